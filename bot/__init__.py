@@ -1,0 +1,1 @@
+"""The players, and the tools around them."""

@@ -1,0 +1,1 @@
+"""The rules, compiled. `engine.game.Game` fronts them for Python."""

@@ -1,0 +1,1 @@
+"""The wire and the files: codecs, the bot's session, the match server, maps and traces."""
