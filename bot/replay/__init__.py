@@ -1,0 +1,1 @@
+"""Recording games, and checking, analysing and showing them afterwards."""
