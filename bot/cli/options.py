@@ -1,0 +1,110 @@
+"""The options that commands share, as annotations: `table: options.Table = 2`."""
+
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from bot import logs
+from engine import budget
+from engine.limits import MAX_NUMBER
+
+_GAME = "Game"
+_LOGS = "Logs"
+
+
+class LogStyle(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+def _set_log_format(style: LogStyle | None) -> None:
+    if style:
+        os.environ[logs.FORMAT_VARIABLE] = style
+        logs.configure()
+
+
+def _set_verbose(verbose: bool) -> None:
+    if verbose:
+        os.environ[logs.VERBOSE_VARIABLE] = "1"
+        logs.configure()
+
+
+def _number(flag: str, metavar: str, text: str, *, low: int, high: int = MAX_NUMBER) -> object:
+    return Option(flag, metavar=metavar, help=text, min=low, max=high, rich_help_panel=_GAME)
+
+
+Map = Annotated[
+    str,
+    Option(
+        "--map",
+        metavar="MAP",
+        help="A file, a name from `microrts-bot maps`, or random:24x24:SEED.",
+        rich_help_panel=_GAME,
+    ),
+]
+Table = Annotated[int, _number("--table", "N", "The unit table's version.", low=1, high=3)]
+Clash = Annotated[
+    int,
+    _number("--clash", "N", "Who loses a clash: 1 both, 2 either, 3 each in turn.", low=1, high=3),
+]
+Frames = Annotated[
+    int | None, _number("--frames", "N", "The frame limit; by default the map's usual one.", low=1)
+]
+Pregame = Annotated[int, _number("--pregame", "MS", "Time to study the map; 0 for none.", low=0)]
+Budget = Annotated[
+    int | None, _number("--budget", "MS", "Time for each frame; 100 by default.", low=1)
+]
+Iterations = Annotated[
+    int | None, _number("--iterations", "N", "Search iterations for each frame.", low=1)
+]
+Seed = Annotated[int | None, _number("--seed", "N", "The seed of all random choices.", low=0)]
+StrictTime = Annotated[
+    bool,
+    Option(
+        "--strict-time",
+        help="A frame more than 20 ms over the budget forfeits the game.",
+        rich_help_panel=_GAME,
+    ),
+]
+Fog = Annotated[
+    bool, Option("--fog", help="Players see only what their units see.", rich_help_panel=_GAME)
+]
+Overrides = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change one setting of the agent; repeatable."),
+]
+Microrts = Annotated[
+    Path | None,
+    Option(
+        "--microrts",
+        metavar="DIR",
+        envvar="MICRORTS_HOME",
+        help="A microRTS that you have built, in place of the downloaded one.",
+    ),
+]
+Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
+LogFormat = Annotated[
+    LogStyle | None,
+    Option(
+        "--log-format",
+        help="Readable logs, or JSON lines.",
+        callback=_set_log_format,
+        rich_help_panel=_LOGS,
+    ),
+]
+Verbose = Annotated[
+    bool,
+    Option(
+        "--verbose", "-v", help="Log every frame.", callback=_set_verbose, rich_help_panel=_LOGS
+    ),
+]
+
+
+def budget_from(milliseconds: int | None, iterations: int | None) -> budget.Budget:
+    """What `--budget` and `--iterations` ask for together."""
+    if milliseconds is None and iterations is None:
+        return budget.DEFAULT_BUDGET
+    return budget.Budget(milliseconds=milliseconds, iterations=iterations)

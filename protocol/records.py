@@ -1,0 +1,186 @@
+"""The records that both encodings share: a JSON object has the keys of an XML element."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from reprlib import repr as brief
+from typing import Any, TypeVar
+
+from engine.errors import InputError
+from engine.limits import MAX_NUMBER, MAX_TYPES, MAX_UNIT_ID, MAX_UNITS
+from engine.orders import UNUSED, Action, Order
+from engine.state import State, Underway, Unit, check_size
+from engine.table import ClashStrategy, Table, UnitType
+from protocol.terrain import decode_terrain
+
+Record = Mapping[str, Any]
+_Item = TypeVar("_Item")
+_Value = TypeVar("_Value")
+
+STRATEGY = "moveConflictResolutionStrategy"
+_ACTIONS = {int(action): action for action in Action}
+_TYPE_NUMBERS = {
+    "cost": "cost",
+    "hp": "hp",
+    "minDamage": "min_damage",
+    "maxDamage": "max_damage",
+    "attackRange": "attack_range",
+    "produceTime": "produce_time",
+    "moveTime": "move_time",
+    "attackTime": "attack_time",
+    "harvestTime": "harvest_time",
+    "returnTime": "return_time",
+    "harvestAmount": "harvest_amount",
+    "sightRadius": "sight_radius",
+}
+_TYPE_FLAGS = {
+    "isResource": "is_resource",
+    "isStockpile": "is_stockpile",
+    "canHarvest": "can_harvest",
+    "canMove": "can_move",
+    "canAttack": "can_attack",
+}
+
+
+def read_each(
+    what: str, items: Sequence[_Item], read: Callable[[_Item], _Value], limit: int = MAX_UNITS
+) -> tuple[_Value, ...]:
+    """Read a list; a fault names its place in it."""
+    if len(items) > limit:
+        raise InputError(f"{len(items)} {what}s are more than the limit of {limit}")
+    values: list[_Value] = []
+    try:
+        for item in items:
+            values.append(read(item))
+    except InputError as error:
+        raise InputError(f"{what} {len(values) + 1} in the list: {error}") from None
+    return tuple(values)
+
+
+def field(record: Record, key: str, convert: Callable[[Any], _Value], kind: str) -> _Value:
+    try:
+        value = record[key]
+    except (KeyError, TypeError):
+        raise InputError(f"{key!r} is missing") from None
+    try:
+        return convert(value)
+    except (KeyError, TypeError, ValueError):
+        raise InputError(f"{key!r} is {brief(value)}, not {kind}") from None
+
+
+def text(record: Record, key: str) -> str:
+    return field(record, key, str.__str__, "text")
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Turns records into the engine's types, given how an encoding spells its values."""
+
+    to_integer: Callable[[Any], int]
+    booleans: Mapping[Any, bool]
+
+    def integer(self, record: Record, key: str, limit: int = MAX_NUMBER) -> int:
+        value = field(record, key, self.to_integer, "a whole number")
+        if abs(value) > limit:
+            raise InputError(f"{key!r} is {brief(value)}, past the limit of {limit}")
+        return value
+
+    def table(self, record: Record, types: Sequence[Record]) -> Table:
+        """Each type's record holds its products as a list of names."""
+        strategy = self.integer(record, STRATEGY)
+        if strategy not in list(ClashStrategy):
+            raise InputError(f"clash strategy {strategy} is not 1, 2 or 3")
+        unit_types = read_each("unit type", types, self._unit_type, MAX_TYPES)
+        return Table(unit_types, ClashStrategy(strategy))
+
+    def _unit_type(self, record: Record) -> UnitType:
+        values: dict[str, Any] = {
+            name: self.integer(record, key) for key, name in _TYPE_NUMBERS.items()
+        }
+        for key, name in _TYPE_FLAGS.items():
+            values[name] = field(record, key, self.booleans.__getitem__, "true or false")
+        produces = field(record, "produces", lambda names: tuple(map(str.__str__, names)), "names")
+        return UnitType(name=text(record, "name"), produces=produces, **values)
+
+    def board(self, record: Record, earlier: State | None) -> tuple[int, int, str]:
+        """Width, height and terrain, which a server may send in the first state only."""
+        if earlier and "terrain" not in record:
+            return earlier.width, earlier.height, earlier.terrain
+        width, height = self.integer(record, "width"), self.integer(record, "height")
+        check_size(width, height)
+        return width, height, decode_terrain(text(record, "terrain"), width * height)
+
+    def stocks(self, players: Sequence[Record]) -> tuple[int, int]:
+        stocks = dict(read_each("player", players, self._stock))
+        if len(players) != 2 or stocks.keys() != {0, 1}:
+            raise InputError(f"there must be two players, with IDs 0 and 1, not {list(stocks)}")
+        return stocks[0], stocks[1]
+
+    def _stock(self, player: Record) -> tuple[int, int]:
+        return self.integer(player, "ID"), self.integer(player, "resources")
+
+    def unit(self, record: Record) -> Unit:
+        """Most of a state is units, so their ranges are left to `State` to check."""
+        number = self.to_integer
+        try:
+            return Unit(
+                number(record["ID"]),
+                str.__str__(record["type"]),
+                number(record["player"]),
+                number(record["x"]),
+                number(record["y"]),
+                number(record["resources"]),
+                number(record["hitpoints"]),
+            )
+        except (KeyError, TypeError, ValueError):
+            for key in ("ID", "player", "x", "y", "resources", "hitpoints"):
+                self.integer(record, key, MAX_UNIT_ID)
+            raise InputError("'type' is missing, or is not text") from None
+
+    def order(self, holder: Record, id_key: str, record: Record) -> Order:
+        """The order in `record`, for the unit that `holder` names."""
+        unit_id = self.integer(holder, id_key, MAX_UNIT_ID)
+        action = _ACTIONS.get(number := self.integer(record, "type"))
+        if action is None:
+            raise InputError(f"'type' is {number}, not an order type from 0 to {max(_ACTIONS)}")
+        if action is Action.ATTACK:
+            return Order.attack(unit_id, self._optional(record, "x"), self._optional(record, "y"))
+        product = text(record, "unitType") if action is Action.PRODUCE else None
+        return Order(unit_id, action, self._optional(record, "parameter"), product)
+
+    def underway(self, holder: Record, record: Record) -> Underway:
+        return Underway(self.order(holder, "ID", record), self.integer(holder, "time"))
+
+    def _optional(self, record: Record, key: str) -> int:
+        return self.integer(record, key) if key in record else UNUSED
+
+
+def type_records(table: Table) -> Iterable[dict[str, Any]]:
+    for number, unit_type in enumerate(table.types):
+        names = _TYPE_NUMBERS | _TYPE_FLAGS
+        yield {
+            "ID": number,
+            "name": unit_type.name,
+            **{key: getattr(unit_type, name) for key, name in names.items()},
+            "produces": list(unit_type.produces),
+            "producedBy": [each.name for each in table.types if unit_type.name in each.produces],
+        }
+
+
+def unit_record(unit: Unit) -> dict[str, Any]:
+    return {
+        "type": unit.type,
+        "ID": unit.id,
+        "player": unit.player,
+        "x": unit.x,
+        "y": unit.y,
+        "resources": unit.resources,
+        "hitpoints": unit.hp,
+    }
+
+
+def order_record(order: Order) -> dict[str, Any]:
+    """Casts to `int`, since an agent may hand over NumPy's integers."""
+    if order.action == Action.ATTACK:
+        return {"type": int(order.action), "x": int(order.x), "y": int(order.y)}
+    record = {"type": int(order.action), "parameter": int(order.parameter)}
+    return {**record, "unitType": order.product} if order.action == Action.PRODUCE else record
