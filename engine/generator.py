@@ -1,0 +1,112 @@
+"""Fair random maps: each is the same for both players when turned half round."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.maps import from_drawing
+from engine.orders import OFFSETS
+from engine.state import State, check_size
+from engine.table import Table
+
+STYLES = ("open", "walled", "resource-walls")
+MIN_SIDE = 8
+
+_HOME_RADIUS = 2
+_BARRIER_PILE_SIZE = 5
+
+Cell = tuple[int, int]
+
+
+def generate_map(
+    width: int, height: int, seed: int, table: Table, style: str | None = None
+) -> State:
+    """The same arguments always give the same map. Without a style, the seed picks one."""
+    check_size(width, height)
+    if min(width, height) < MIN_SIDE:
+        raise InputError(f"a generated map is at least {MIN_SIDE}x{MIN_SIDE}, not {width}x{height}")
+    style = style or STYLES[seed % len(STYLES)]
+    if style not in STYLES:
+        raise InputError(f"no map style is called {style!r}; the styles are {', '.join(STYLES)}")
+    sketch = _Sketch(width, height, random.Random(f"{width}x{height}:{seed}"))
+    sketch.add_home()
+    sketch.add_far_piles()
+    if style == "walled":
+        sketch.add_walls()
+    barrier = sketch.add_barrier() if style == "resource-walls" else set()
+    state = from_drawing("\n".join(map("".join, sketch.symbols)), table)
+    units = (
+        unit._replace(resources=_BARRIER_PILE_SIZE) if (unit.x, unit.y) in barrier else unit
+        for unit in state.units
+    )
+    return replace(state, units=tuple(units))
+
+
+class _Sketch:
+    def __init__(self, width: int, height: int, dice: random.Random) -> None:
+        self.width, self.height, self.dice = width, height, dice
+        self.symbols = np.full((height, width), ".")
+        self.base = (dice.randint(2, max(2, width // 5)), dice.randint(1, max(1, height // 4)))
+
+    def add_home(self) -> None:
+        x, y = self.base
+        self._put((x, y), "b")
+        self._put((x - 1, y), "w")
+        for row in range(y - 1, y - 1 + (1 if self.width < 12 else self.dice.randint(2, 3))):
+            self._put((x - 2, row), "$")
+
+    def add_far_piles(self) -> None:
+        for _ in range(self.dice.randint(0, min(self.width * self.height // 128, 12))):
+            self._try_obstacle(self._random_line(longest=2), "$")
+
+    def add_walls(self) -> None:
+        for _ in range(min(2 + self.width * self.height // 64, 40)):
+            self._try_obstacle(self._random_line(max(self.width, self.height) // 3), "#")
+
+    def add_barrier(self) -> set[Cell]:
+        """A line of small piles across the middle, which must be dug through or shot across."""
+        line = {(self.width // 2, y) for y in range(self.height)}
+        for cell in line:
+            self._put(cell, "$")
+        return line | {self._opposite(cell) for cell in line}
+
+    def _random_line(self, longest: int) -> list[Cell]:
+        x, y = self.dice.randrange(self.width), self.dice.randrange(self.height)
+        dx, dy = self.dice.choice([(1, 0), (0, 1)])
+        line = ((x + dx * step, y + dy * step) for step in range(self.dice.randint(2, longest)))
+        return [cell for cell in line if self._is_empty(cell) and not self._is_near_home(cell)]
+
+    def _try_obstacle(self, cells: list[Cell], symbol: str) -> None:
+        before = self.symbols.copy()
+        for cell in cells:
+            self._put(cell, symbol)
+        if not self._is_connected():
+            self.symbols = before
+
+    def _is_connected(self) -> bool:
+        passable = {(int(x), int(y)) for y, x in np.argwhere(~np.isin(self.symbols, ("#", "$")))}
+        frontier = {self.base}
+        while frontier:
+            passable -= frontier
+            frontier = {(x + dx, y + dy) for x, y in frontier for dx, dy in OFFSETS.values()}
+            frontier &= passable
+        return not passable
+
+    def _put(self, cell: Cell, symbol: str) -> None:
+        (x, y), (far_x, far_y) = cell, self._opposite(cell)
+        self.symbols[y, x], self.symbols[far_y, far_x] = symbol, symbol.upper()
+
+    def _opposite(self, cell: Cell) -> Cell:
+        return self.width - 1 - cell[0], self.height - 1 - cell[1]
+
+    def _is_empty(self, cell: Cell) -> bool:
+        x, y = cell
+        return x < self.width and y < self.height and self.symbols[y, x] == "."
+
+    def _is_near_home(self, cell: Cell) -> bool:
+        return any(
+            max(abs(cell[0] - x), abs(cell[1] - y)) <= _HOME_RADIUS
+            for x, y in (self.base, self._opposite(self.base))
+        )

@@ -1,0 +1,93 @@
+"""The decorators that compile kernels, and their cache.
+
+With `NUMBA_DISABLE_JIT=1` they change nothing, and kernels run as plain Python.
+"""
+
+import contextlib
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+from numba import config, types
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserWideCacheLocator
+from numba.core.registry import CPUDispatcher
+
+from engine.cache import kernel_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+INTERPRETED = bool(config.DISABLE_JIT)
+
+# Kernels never allocate, so they need no reference counts.
+_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def entry(function: Function) -> Function:
+    """A kernel that Python calls. It releases the GIL."""
+    return _compile(_Kernel, function, nogil=True)
+
+
+def kernel(function: Function) -> Function:
+    """A kernel that other kernels call."""
+    return _compile(_InnerKernel, function, no_cpython_wrapper=True)
+
+
+def inline(function: Function) -> Function:
+    """A kernel so small or so hot that it is always merged into its callers."""
+    return _compile(_InnerKernel, function, no_cpython_wrapper=True, forceinline=True)
+
+
+def _compile(dispatcher: type["_Kernel"], function: Function, **options: bool) -> Function:
+    if INTERPRETED:
+        return function
+    compiled = dispatcher(function, targetoptions=_OPTIONS | options)
+    compiled._cache = _Cache(function)
+    return cast(Function, compiled)
+
+
+class _Kernel(CPUDispatcher):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Compile once, not again for each constant or width of integer that a caller passes."""
+        widened = (
+            types.int64 if isinstance(each, types.Integer) else types.unliteral(each)
+            for each in args
+        )
+        return super().get_call_template(tuple(widened), kws)
+
+
+class _InnerKernel(_Kernel):
+    """Has no wrapper for Python, which saves much compile time, until a test calls it."""
+
+    @cached_property
+    def _wrapped(self) -> Any:
+        return _Kernel(self.py_func, targetoptions=dict(_OPTIONS))
+
+    def __call__(self, *args: Any) -> Any:
+        return self._wrapped(*args)
+
+
+class _Locator(UserWideCacheLocator):
+    """Numba's own cache misses edits to the kernels that a kernel calls, and bounds checking."""
+
+    def __init__(self, function: Callable[..., Any], path: str) -> None:
+        super().__init__(function, path)
+        self._folder = kernel_folder(path, bounds_checked=bool(config.BOUNDSCHECK))
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], path: str) -> "_Locator":
+        return cls(function, path)
+
+    def get_cache_path(self) -> str:
+        return str(self._folder)
+
+
+class _CacheImpl(CompileResultCacheImpl):
+    _locator_classes = (_Locator,)
+
+
+class _Cache(FunctionCache):
+    _impl_class = _CacheImpl
+
+    def _guard_against_spurious_io_errors(self) -> contextlib.suppress:
+        """An unwritable cache costs a compile at each start, and nothing more."""
+        return contextlib.suppress(OSError)

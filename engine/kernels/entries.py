@@ -1,0 +1,113 @@
+"""The kernels that Python calls to fill, step and question a world."""
+
+from engine.jit import entry, inline
+from engine.kernels.advancing import advance, is_running
+from engine.kernels.calendar import book_in_sequence, unbook
+from engine.kernels.copying import clear_grid, copy_world
+from engine.kernels.issuing import issue
+from engine.kernels.legality import Choices, can_afford, is_legal, list_legal_orders
+from engine.kernels.lives import add_piece
+from engine.kernels.packing import action_of, claims_cell, product_of, target_of, wait
+from engine.kernels.starting import duration, start
+from engine.kernels.tiles import UNCLAIMED, has_mark
+from engine.kernels.world import CALENDAR_DAYS, NONE, PRODUCE, Piece, World, cell_at
+from engine.records import Array, Record
+
+ACCEPTED, ILLEGAL, CELL_CLAIMED, OVERSPENT = range(4)
+
+
+class PieceRow(Record):
+    kind: int
+    owner: int
+    x: int
+    y: int
+    resources: int
+    hp: int
+
+
+class OrderRow(Record):
+    slot: int
+    order: int
+    started: int
+
+
+@entry
+def fill(world: World, pieces: Array[PieceRow], underway: Array[OrderRow]) -> None:
+    """Replace the pieces and their orders. Each piece takes the slot of its row's number."""
+    _empty(world)
+    for index in range(len(pieces)):
+        row = pieces[index]
+        piece = world.pieces[add_piece(world, row.kind, row.owner, cell_at(world, row.x, row.y))]
+        piece.resources, piece.hp = row.resources, row.hp
+    for index in range(len(underway)):
+        given = underway[index]
+        _resume(world, world.pieces[given.slot], given.order, given.started)
+
+
+@entry
+def copy(target: World, source: World) -> None:
+    copy_world(target, source)
+
+
+@entry
+def issue_all(world: World, rows: Array[OrderRow]) -> None:
+    for index in range(len(rows)):
+        issue(world, world.pieces[rows[index].slot], rows[index].order)
+
+
+@entry
+def run_until(world: World, frame: int) -> None:
+    """Always takes one step, as microRTS does even when a map starts with one side empty."""
+    advance(world, frame)
+    while is_running(world, frame):
+        advance(world, frame)
+
+
+@entry
+def legal_orders(world: World, slot: int, choices: Choices) -> None:
+    list_legal_orders(world, world.pieces[slot], choices)
+
+
+@entry
+def judge_orders(trial: World, rows: Array[OrderRow], verdicts: Array[int]) -> None:
+    """Judge orders for distinct idle pieces, starting in a spare world those that pass."""
+    for index in range(len(rows)):
+        piece, order = trial.pieces[rows[index].slot], rows[index].order
+        verdicts[index] = _verdict(trial, piece, order)
+        if verdicts[index] == ACCEPTED:
+            start(trial, piece, order)
+
+
+@inline
+def _verdict(world: World, piece: Piece, order: int) -> int:
+    if not is_legal(world, piece, order):
+        return ILLEGAL
+    if claims_cell(action_of(order)) and not has_mark(world, target_of(order), UNCLAIMED):
+        return CELL_CLAIMED
+    if action_of(order) == PRODUCE and not can_afford(world, piece.owner, product_of(order)):
+        return OVERSPENT
+    return ACCEPTED
+
+
+@inline
+def _empty(world: World) -> None:
+    clear_grid(world)
+    world.births = world.orders_given = world.clashes = world.slots_used = world.ready_count = 0
+    world.free_slot = world.dying_slot = NONE
+    for day in range(CALENDAR_DAYS):
+        world.first_due[day] = NONE
+    for owner in range(3):
+        side = world.sides[owner]
+        side.committed = side.idle = side.count = 0
+
+
+@inline
+def _resume(world: World, piece: Piece, order: int, started: int) -> None:
+    """An order whose cell is taken could only come from a state that was tampered with."""
+    frames = duration(world, piece, order)
+    if claims_cell(action_of(order)) and not has_mark(world, target_of(order), UNCLAIMED):
+        order = wait(frames)
+    start(world, piece, order)
+    unbook(world, piece)
+    piece.started, piece.due = started, max(started + frames, world.time + 1)
+    book_in_sequence(world, piece)

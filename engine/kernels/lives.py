@@ -1,0 +1,89 @@
+"""Births and deaths."""
+
+from engine.jit import inline, kernel
+from engine.kernels.calendar import unbook
+from engine.kernels.packing import claims_cell
+from engine.kernels.tiles import FREE_TILE, put_on_grid
+from engine.kernels.world import IDLE, NONE, PRODUCE, Piece, Side, World
+from engine.limits import MAX_UNITS
+
+
+@inline
+def has_room(world: World) -> bool:
+    return world.free_slot != NONE or world.slots_used < MAX_UNITS
+
+
+@kernel
+def add_piece(world: World, kind: int, owner: int, cell: int) -> int:
+    """Put an idle, unhurt piece on an empty cell and return its slot. There must be room."""
+    slot = _take_slot(world)
+    piece = world.pieces[slot]
+    piece.slot, piece.serial, piece.alive = slot, world.births, True
+    piece.kind, piece.owner, piece.action = kind, owner, IDLE
+    piece.hp, piece.resources, piece.due = world.kinds[kind].hp, 0, world.time
+    place(world, piece, cell)
+    world.births += 1
+    side = world.sides[owner]
+    side.slots[side.count] = slot
+    side.count += 1
+    side.idle += 1
+    return slot
+
+
+@inline
+def place(world: World, piece: Piece, cell: int) -> None:
+    piece.cell, piece.x, piece.y = cell, world.column[cell], world.row[cell]
+    put_on_grid(world, piece)
+
+
+@kernel
+def remove_piece(world: World, piece: Piece) -> None:
+    """An order that is already due will still be carried out, so the slot is not yet free."""
+    side = world.sides[piece.owner]
+    if piece.action == IDLE:
+        side.idle -= 1
+    elif piece.due > world.time:
+        unbook(world, piece)
+        release_claims(world, piece)
+    _strike_off(side, piece.slot)
+    world.tiles[piece.cell] = FREE_TILE
+    piece.alive = False
+    piece.next = world.dying_slot
+    world.dying_slot = piece.slot
+
+
+@inline
+def free_dying_slots(world: World) -> None:
+    while world.dying_slot != NONE:
+        piece = world.pieces[world.dying_slot]
+        world.dying_slot = piece.next
+        piece.next = world.free_slot
+        world.free_slot = piece.slot
+
+
+@inline
+def release_claims(world: World, piece: Piece) -> None:
+    if claims_cell(piece.action):
+        world.tiles[piece.target] = FREE_TILE
+    if piece.action == PRODUCE:
+        world.sides[piece.owner].committed -= world.kinds[piece.product].cost
+
+
+@inline
+def _take_slot(world: World) -> int:
+    slot = world.free_slot
+    if slot == NONE:
+        world.slots_used += 1
+        return world.slots_used - 1
+    world.free_slot = world.pieces[slot].next
+    return slot
+
+
+@inline
+def _strike_off(side: Side, slot: int) -> None:
+    kept = 0
+    for index in range(side.count):
+        other = side.slots[index]
+        side.slots[kept] = other
+        kept += other != slot
+    side.count = kept

@@ -1,0 +1,87 @@
+"""The grid. A tile holds marks in its low byte and the slot of its piece above them."""
+
+import numpy as np
+
+from engine.jit import inline
+from engine.kernels.world import Piece, World, kind_of
+from engine.records import widen
+
+EMPTY = 1
+"""No wall and no piece: a move to here is legal."""
+UNCLAIMED = 2
+"""Empty, and no order under way leads here: a move to here succeeds."""
+OWNED_BY_0 = 4
+OWNED_BY_1 = 8
+NEUTRAL = 16
+PILE = 32
+STOCKPILE = 64
+MOBILE = 128
+
+WALL_TILE = 0
+FREE_TILE = EMPTY | UNCLAIMED
+OCCUPIED = OWNED_BY_0 | OWNED_BY_1 | NEUTRAL
+
+_SLOT_SHIFT = 8
+_MARK_BITS = 0xFF
+_EACH_SIDE = 0x01010101
+_GATHER_SIDES = 0x01020408
+
+# A set of directions is four bits.
+_DIRECTIONS = [[way for way in range(4) if ways >> way & 1] for ways in range(16)]
+_DIRECTION_COUNT = np.array([len(ways) for ways in _DIRECTIONS])
+_NTH_DIRECTION = np.array([(ways + [0] * 4)[:4] for ways in _DIRECTIONS]).ravel()
+
+
+@inline
+def owned_by(player: int) -> int:
+    return OWNED_BY_0 << player
+
+
+@inline
+def has_mark(world: World, cell: int, marks: int) -> bool:
+    """Whether the cell has any of the marks."""
+    return world.tiles[cell] & marks != 0
+
+
+@inline
+def piece_at(world: World, cell: int) -> Piece:
+    """The piece on an `OCCUPIED` cell."""
+    return world.pieces[widen(world.tiles[cell]) >> _SLOT_SHIFT]
+
+
+@inline
+def put_on_grid(world: World, piece: Piece) -> None:
+    marks = kind_of(world, piece).marks | owned_by(piece.owner)
+    world.tiles[piece.cell] = piece.slot << _SLOT_SHIFT | marks
+
+
+@inline
+def surroundings(world: World, cell: int) -> int:
+    """The marks of the four neighbours, a byte each, so that one operation tests them all."""
+    up = widen(world.tiles[cell - world.stride]) & _MARK_BITS
+    right = widen(world.tiles[cell + 1]) & _MARK_BITS
+    down = widen(world.tiles[cell + world.stride]) & _MARK_BITS
+    left = widen(world.tiles[cell - 1]) & _MARK_BITS
+    return up | right << 8 | down << 16 | left << 24
+
+
+@inline
+def directions_with(around: int, mark: int) -> int:
+    """The set of directions in which the surroundings have one constant mark."""
+    return ((around // mark & _EACH_SIDE) * _GATHER_SIDES >> 24) & 15
+
+
+@inline
+def directions_owned(around: int, player: int) -> int:
+    return directions_with(around >> player, OWNED_BY_0)
+
+
+@inline
+def direction_count(directions: int) -> int:
+    return widen(_DIRECTION_COUNT[directions & 15])
+
+
+@inline
+def nth_neighbour(world: World, cell: int, directions: int, index: int) -> int:
+    """The neighbouring cell in the set's `index`-th direction."""
+    return cell + world.steps[_NTH_DIRECTION[(directions * 4 + index) & 63]]

@@ -1,0 +1,172 @@
+"""The compiled state of a game: one record that serves every map.
+
+Cells are numbered row by row on a grid with a border of walls, so no kernel tests bounds.
+"""
+
+import numpy as np
+
+from engine.jit import inline
+from engine.kernels.dice import Dice
+from engine.limits import MAX_SIDE, MAX_TYPES, MAX_UNITS
+from engine.records import Array, Record, array, widen
+
+NONE = -1
+"""No unit, cell, type or order."""
+NOBODY = 2
+"""The side of resource piles."""
+OFF_MAP = 0
+"""A cell of the border."""
+
+# The wall at the end of one row also starts the next.
+MAX_CELLS = (MAX_SIDE + 1) * (MAX_SIDE + 2) + 1
+CALENDAR_DAYS = 128
+
+IDLE = -1
+WAIT, MOVE, HARVEST, RETURN, PRODUCE, ATTACK = range(6)
+
+
+class Kind(Record):
+    """A unit type."""
+
+    cost: int
+    hp: int
+    min_damage: int
+    max_damage: int
+    attack_range: int
+    range_squared: int
+    produce_time: int
+    move_time: int
+    attack_time: int
+    harvest_time: int
+    harvest_amount: int
+    marks: int
+    """The marks that a unit of this type puts on its tile."""
+    can_harvest: bool
+    can_move: bool
+    can_attack: bool
+    is_stockpile: bool
+    product_count: int
+    products: Array[int] = array(int, MAX_TYPES)
+
+
+class Piece(Record):
+    """A unit, building or pile, with its order under way."""
+
+    slot: int
+    serial: int
+    """Its rank in order of birth."""
+    alive: bool
+    kind: int
+    owner: int
+    cell: int
+    x: int
+    y: int
+    hp: int
+    resources: int
+    action: int
+    target: int
+    product: int
+    started: int
+    due: int
+    sequence: int
+    """Its order's rank among all orders given."""
+    next: int
+    """The next slot on the same day of the calendar, or among the free slots."""
+
+
+class Side(Record):
+    stock: int
+    committed: int
+    """What production under way will cost."""
+    idle: int
+    count: int
+    slots: Array[int] = array(int, MAX_UNITS)
+    """In order of birth."""
+
+
+class World(Record):
+    """A copy takes the fields down to the live part of `pieces`, and the live part of `sides`."""
+
+    time: int
+    dice: Dice
+    births: int
+    orders_given: int
+    clashes: int
+    slots_used: int
+    free_slot: int
+    first_due: Array[int] = array(np.int16, CALENDAR_DAYS)
+    last_due: Array[int] = array(np.int16, CALENDAR_DAYS)
+    pieces: Array[Piece] = array(Piece, MAX_UNITS)
+    sides: Array[Side] = array(Side, 3)
+
+    # Fixed for a game.
+    width: int
+    height: int
+    stride: int
+    cell_count: int
+    steps: Array[int] = array(int, 4)
+    """What a step in each direction adds to a cell's number."""
+    clash_strategy: int
+    kind_count: int
+    kinds: Array[Kind] = array(Kind, MAX_TYPES)
+    column: Array[int] = array(np.int16, MAX_CELLS)
+    row: Array[int] = array(np.int16, MAX_CELLS)
+
+    # Follows from the terrain and the pieces.
+    tiles: Array[int] = array(np.int32, MAX_CELLS)
+
+    # Left by the last advance.
+    dying_slot: int
+    ready_count: int
+    ready: Array[int] = array(int, 2 * MAX_UNITS)
+    """The pieces whose orders ended and those just born; some may have died since."""
+
+
+@inline
+def member(world: World, side: Side, index: int) -> Piece:
+    return world.pieces[side.slots[index]]
+
+
+@inline
+def kind_of(world: World, piece: Piece) -> Kind:
+    return world.kinds[piece.kind]
+
+
+@inline
+def spendable(side: Side) -> int:
+    return side.stock - side.committed
+
+
+@inline
+def is_over(world: World) -> bool:
+    return world.sides[0].count == 0 or world.sides[1].count == 0
+
+
+@inline
+def cell_at(world: World, x: int, y: int) -> int:
+    return (y + 1) * world.stride + x + 1
+
+
+@inline
+def manhattan(one: Piece, other: Piece) -> int:
+    return abs(one.x - other.x) + abs(one.y - other.y)
+
+
+@inline
+def squared_distance(one: Piece, other: Piece) -> int:
+    dx, dy = one.x - other.x, one.y - other.y
+    return dx * dx + dy * dy
+
+
+@inline
+def cell_manhattan(world: World, one: int, other: int) -> int:
+    dx = widen(world.column[one] - world.column[other])
+    dy = widen(world.row[one] - world.row[other])
+    return abs(dx) + abs(dy)
+
+
+@inline
+def cell_squared_distance(world: World, one: int, other: int) -> int:
+    dx = widen(world.column[one] - world.column[other])
+    dy = widen(world.row[one] - world.row[other])
+    return dx * dx + dy * dy

@@ -1,0 +1,158 @@
+"""Translation between plain states and orders, and a compiled world."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.kernels import entries
+from engine.kernels.entries import OrderRow, PieceRow
+from engine.kernels.packing import ACTION_MASK, PRODUCT_MASK, PRODUCT_SHIFT, TARGET_SHIFT
+from engine.kernels.tiles import FREE_TILE, MOBILE, PILE, STOCKPILE, WALL_TILE
+from engine.kernels.world import IDLE, NOBODY, OFF_MAP, Kind, Piece, World
+from engine.limits import MAX_NUMBER, MAX_SIDE
+from engine.orders import OFFSETS, Action, Order
+from engine.records import as_numpy
+from engine.state import FLOOR, NEUTRAL, State, Underway, Unit
+from engine.table import Table, UnitType
+
+_PieceValues = NamedTuple("_PieceValues", [(name, int) for name in Piece.__annotations__])  # type: ignore[misc]
+_DIRECTIONS = {offset: int(direction) for direction, offset in OFFSETS.items()}
+_ACTIONS = tuple(Action)
+
+
+class Mirror:
+    """A world, and what it takes to read it as the state that it was loaded from."""
+
+    def __init__(self, state: State) -> None:
+        self.world = World.new()
+        self.origin = state
+        self._lay_out(state)
+        self.load(state)
+
+    def load(self, state: State) -> None:
+        """Afterwards a unit's slot is its place in `state.units`."""
+        if not same_ground(state, self.origin):
+            self._lay_out(state)
+        self.origin = state
+        world, kinds = self.world, state.table.numbers
+        world.time = state.time
+        world.sides[0].stock, world.sides[1].stock = state.stocks
+        pieces = [
+            (kinds[name], NOBODY if player == NEUTRAL else player, x, y, resources, hp)
+            for _, name, player, x, y, resources, hp in state.units
+        ]
+        slots = {unit.id: slot for slot, unit in enumerate(state.units)}
+        underway = [
+            (slots[order.unit_id], self.pack(order, state.by_id[order.unit_id]), start)
+            for order, start in state.underway
+        ]
+        entries.fill(world, _rows(pieces, PieceRow.DTYPE), order_rows(underway))
+
+    def read(self) -> tuple[State, dict[int, int]]:
+        """The world as a state, and the slot of each unit by its ID."""
+        world, origin = self.world, self.origin
+        rows = as_numpy(world.pieces)[: world.slots_used].tolist()
+        pieces: list[Any] = [piece for piece in map(_PieceValues._make, rows) if piece.alive]  # type: ignore[attr-defined]
+        pieces.sort(key=lambda piece: piece.serial)
+        ids = [unit.id for unit in origin.units]
+        first_new = max(ids, default=-1) + 1
+        ids += range(first_new, first_new + world.births - len(ids))
+        units = {piece.slot: self._unit(piece, ids[piece.serial]) for piece in pieces}
+        busy = sorted((p for p in pieces if p.action != IDLE), key=lambda piece: piece.sequence)
+        state = State(
+            table=origin.table,
+            width=origin.width,
+            height=origin.height,
+            terrain=origin.terrain,
+            stocks=(int(world.sides[0].stock), int(world.sides[1].stock)),
+            units=tuple(units.values()),
+            underway=tuple(
+                Underway(self._order(units[p.slot], p.action, p.target, p.product), p.started)
+                for p in busy
+            ),
+            time=int(world.time),
+        )
+        return state, {unit.id: slot for slot, unit in units.items()}
+
+    def pack(self, order: Order, unit: Unit) -> int:
+        """An order that aims off the map, or in no direction, aims at the border instead."""
+        if order.action == Action.WAIT:
+            return min(max(order.parameter, 1), MAX_NUMBER) << TARGET_SHIFT | Action.WAIT
+        origin = self.origin
+        x, y = order.target(unit.x, unit.y) or (-1, -1)
+        on_map = 0 <= x < origin.width and 0 <= y < origin.height
+        cell = (y + 1) * (origin.width + 1) + x + 1 if on_map else OFF_MAP
+        is_production = order.action == Action.PRODUCE
+        product = origin.table.numbers[order.product or ""] if is_production else 0
+        return cell << TARGET_SHIFT | product << PRODUCT_SHIFT | order.action
+
+    def unpack(self, order: int, unit: Unit) -> Order:
+        product = order >> PRODUCT_SHIFT & PRODUCT_MASK
+        return self._order(unit, order & ACTION_MASK, order >> TARGET_SHIFT, product)
+
+    def _order(self, unit: Unit, action: int, target: int, product: int) -> Order:
+        if action == Action.WAIT:
+            return Order.wait(unit.id, target)
+        row, column = divmod(target, self.origin.width + 1)
+        x, y = column - 1, row - 1
+        if action == Action.ATTACK:
+            return Order.attack(unit.id, x, y)
+        name = self.origin.table.types[product].name if action == Action.PRODUCE else None
+        return Order(unit.id, _ACTIONS[action], _DIRECTIONS.get((x - unit.x, y - unit.y), -1), name)
+
+    def _unit(self, piece: Piece, unit_id: int) -> Unit:
+        name = self.origin.table.types[piece.kind].name
+        player = NEUTRAL if piece.owner == NOBODY else piece.owner
+        return Unit(unit_id, name, player, piece.x, piece.y, piece.resources, piece.hp)
+
+    def _lay_out(self, state: State) -> None:
+        world, stride = self.world, state.width + 1
+        world.width, world.height, world.stride = state.width, state.height, stride
+        world.cell_count = count = stride * (state.height + 2) + 1
+        world.slots_used = 0
+        as_numpy(world.steps)[:] = [dx + dy * stride for dx, dy in OFFSETS.values()]
+        rows, columns = np.divmod(np.arange(count), stride)
+        as_numpy(world.row)[:count], as_numpy(world.column)[:count] = rows - 1, columns - 1
+        floor = np.frombuffer(state.terrain.encode(), np.uint8) == ord(FLOOR)
+        tiles = as_numpy(world.tiles)[:count]
+        tiles[:] = WALL_TILE
+        inside = tiles[:-1].reshape(-1, stride)[1:-1, 1:]
+        inside[floor.reshape(state.height, state.width)] = FREE_TILE
+        world.clash_strategy, world.kind_count = state.table.clash_strategy, len(state.table.types)
+        for number, unit_type in enumerate(state.table.types):
+            _describe(world.kinds[number], unit_type, state.table)
+
+
+def same_ground(one: State, other: State) -> bool:
+    """Whether two states have the same terrain and table."""
+    same_table = one.table is other.table or one.table == other.table
+    return same_table and one.width == other.width and one.terrain == other.terrain
+
+
+def order_rows(rows: Iterable[tuple[int, int, int]]) -> Any:
+    return _rows(list(rows), OrderRow.DTYPE)
+
+
+def _rows(rows: list[Any], dtype: np.dtype[Any]) -> Any:
+    return np.array(rows, dtype)
+
+
+def _describe(kind: Kind, unit_type: UnitType, table: Table) -> None:
+    kind.cost, kind.hp, kind.harvest_amount = unit_type.cost, unit_type.hp, unit_type.harvest_amount
+    kind.min_damage, kind.max_damage = unit_type.min_damage, unit_type.max_damage
+    kind.attack_range = min(unit_type.attack_range, 2 * MAX_SIDE)
+    kind.range_squared = kind.attack_range**2
+    # An order of no frames still takes effect on the next one.
+    for field in ("produce_time", "move_time", "attack_time", "harvest_time"):
+        setattr(kind, field, max(getattr(unit_type, field), 1))
+    kind.can_harvest, kind.can_move = unit_type.can_harvest, unit_type.can_move
+    kind.can_attack, kind.is_stockpile = unit_type.can_attack, unit_type.is_stockpile
+    kind.marks = (
+        PILE * unit_type.is_resource
+        + STOCKPILE * unit_type.is_stockpile
+        + MOBILE * unit_type.can_move
+    )
+    products = [table.numbers[name] for name in dict.fromkeys(unit_type.produces)]
+    kind.product_count = len(products)
+    as_numpy(kind.products)[: len(products)] = products

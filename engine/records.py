@@ -1,0 +1,92 @@
+"""Fixed-size records, the only data that kernels handle.
+
+A record is declared as a class, so that mypy checks every field that a kernel names. What exists at
+run time is a NumPy record of the matching dtype, which compiled code receives as one pointer.
+"""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, Protocol, Self, TypeVar, cast
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
+from numpy.typing import DTypeLike, NDArray
+
+Item = TypeVar("Item")
+
+# Scalars are 64 bits wide, so that interpreted arithmetic equals compiled arithmetic.
+_SCALARS: dict[Any, DTypeLike] = {int: np.int64, float: np.float64, bool: np.bool_}
+
+
+widen = cast(Callable[[int], int], np.int64)
+"""Read an item of a narrow array through this: interpreted, its arithmetic would wrap."""
+
+
+class Array(Protocol[Item]):
+    """A fixed-length array inside a record."""
+
+    def __getitem__(self, index: int) -> Item: ...
+    def __setitem__(self, index: int, item: Item) -> None: ...
+    def __len__(self) -> int: ...
+
+
+class Record:
+    """Subclass it with annotated fields: scalars, records, and `Array[...] = array(...)`."""
+
+    DTYPE: ClassVar[np.dtype[Any]]
+
+    def __init_subclass__(cls) -> None:
+        fields = [
+            (name, vars(cls)[name] if name in vars(cls) else _dtype_of(annotation))
+            for name, annotation in cls.__annotations__.items()
+        ]
+        if hidden := [name for name, _ in fields if hasattr(np.record, name)]:
+            raise TypeError(f"NumPy's own attributes would hide the fields {hidden}")
+        cls.DTYPE = np.dtype((np.record, np.dtype(fields, align=True)))
+
+    @classmethod
+    def new(cls) -> Self:
+        """All zero. Memory is only taken as it is written to, so unused capacity is free."""
+        return cast(Self, np.zeros(1, cls.DTYPE)[0])
+
+    @classmethod
+    def offset_of(cls, field: str) -> int:
+        assert cls.DTYPE.fields is not None
+        return cls.DTYPE.fields[field][1]
+
+
+def array(item: Any, length: int) -> Any:
+    """Declare an array field of scalars, records or a narrow NumPy type."""
+    return np.dtype((_dtype_of(item), (length,)))
+
+
+def as_numpy(field: Array[Any]) -> NDArray[Any]:
+    """An array field as the NumPy array that it is, for bulk access from Python."""
+    return cast(NDArray[Any], field)
+
+
+def copy_bytes(target: Record, source: Record, count: int) -> None:
+    """Copy the first `count` bytes of a record. Kernels may call this too."""
+    _bytes_of(target)[:count] = _bytes_of(source)[:count]
+
+
+def _bytes_of(record: Any) -> NDArray[np.uint8]:
+    return np.asarray(record).reshape(1).view(np.uint8)
+
+
+def _dtype_of(item: Any) -> Any:
+    return getattr(item, "DTYPE", _SCALARS.get(item, item))
+
+
+@intrinsic
+def _memcpy(_typing: Any, target: Any, source: Any, _count: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        cgutils.raw_memcpy(builder, *arguments, itemsize=1)
+
+    return types.void(target, source, types.int64), generate
+
+
+@overload(copy_bytes, inline="always")
+def _compiled_copy_bytes(target, source, count):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
+    return lambda target, source, count: _memcpy(target, source, count)
