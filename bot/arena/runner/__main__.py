@@ -1,0 +1,3 @@
+from bot.arena.runner.worker import main
+
+main()

@@ -1,0 +1,163 @@
+"""Deals jobs out in batches, and deals them again when a worker dies."""
+
+import pickle
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from importlib.util import find_spec
+from itertools import islice
+from typing import Generic, Protocol, Self, TypeVar
+
+import structlog
+
+from bot.arena.runner.crew import WorkerDiedError
+from bot.arena.runner.local import LocalPool
+from bot.arena.runner.worker import Failure
+from engine.errors import InputError, UserError
+
+MAX_BATCH = 256
+MAX_DEATHS = 3
+"""A job is given up when this many workers have died while they held it."""
+_RESIZE_SECONDS = 2.0
+
+Job = TypeVar("Job")
+Answer = TypeVar("Answer")
+
+log = structlog.get_logger()
+
+
+class Pool(Protocol):
+    """Somewhere to run pickled batches."""
+
+    def size(self) -> int:
+        """How many batches can run at once."""
+
+    def submit(self, request: bytes) -> Future[bytes]: ...
+
+    def reply(self, future: Future[bytes]) -> bytes:
+        """The outcome of a finished batch. Raises `WorkerDiedError` if there is none."""
+
+    def close(self) -> None: ...
+
+
+class Runner:
+    """Worker processes, here or behind a Dask `scheduler`, that live until `close`.
+
+    `timed` says that jobs think against the clock: no machine then runs more than it has cores.
+    Functions, jobs and answers travel by pickle, so a function must be importable.
+    """
+
+    def __init__(
+        self, *, workers: int | None = None, scheduler: str | None = None, timed: bool = True
+    ) -> None:
+        self._pool = _open_pool(workers, scheduler, timed)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the workers and all that they started. Jobs under way are dropped."""
+        self._pool.close()
+
+    def map(self, function: Callable[[Job], Answer], jobs: Iterable[Job]) -> list[Answer]:
+        """The answers in the order of the jobs. Raises `UserError` at the first job that fails."""
+        answers = {}
+        for ticket, answer in self._deal(function, jobs):
+            if isinstance(answer, Failure):
+                raise UserError(
+                    f"job {ticket.number} failed: {answer.message}\n{answer.traceback}".strip()
+                )
+            answers[ticket.number] = answer
+        return [answers[number] for number in range(len(answers))]
+
+    def as_finished(
+        self, function: Callable[[Job], Answer], jobs: Iterable[Job]
+    ) -> Iterator[tuple[Job, Answer | Failure]]:
+        """Each job once, with its answer or its failure. `jobs` is read lazily."""
+        return ((ticket.job, answer) for ticket, answer in self._deal(function, jobs))
+
+    def _deal(
+        self, function: Callable[[Job], Answer], jobs: Iterable[Job]
+    ) -> Iterator[tuple["_Ticket[Job]", Answer | Failure]]:
+        backlog = _Backlog(jobs)
+        running: dict[Future[bytes], list[_Ticket[Job]]] = {}
+        finished: list[tuple[_Ticket[Job], Answer | Failure]] = []
+        while True:
+            # Workers get their next batch first, and work while the caller takes the answers.
+            try:
+                size = self._pool.size()
+                while len(running) < size and (batch := backlog.take()):
+                    request = pickle.dumps((function, [ticket.job for ticket in batch]))
+                    running[self._pool.submit(request)] = batch
+            except UserError:
+                yield from finished
+                raise
+            yield from finished
+            if not running:
+                return
+            finished = []
+            for future in wait(running, _RESIZE_SECONDS, FIRST_COMPLETED).done:
+                batch = running.pop(future)
+                try:
+                    answers, has_time = pickle.loads(self._pool.reply(future))
+                except WorkerDiedError as death:
+                    log.warning("a worker died", cause=str(death))
+                    failure = Failure(f"its worker died {MAX_DEATHS} times ({death})")
+                    finished += [(ticket, failure) for ticket in backlog.lose(batch)]
+                else:
+                    backlog.settle(batch, len(answers), has_time=has_time)
+                    finished += zip(batch, answers, strict=False)
+
+
+@dataclass
+class _Ticket(Generic[Job]):
+    number: int
+    job: Job
+    deaths: int = 0
+
+
+class _Backlog(Generic[Job]):
+    """The jobs that no worker holds. Batches grow for as long as workers finish them in a slice."""
+
+    def __init__(self, jobs: Iterable[Job]) -> None:
+        self._fresh = (_Ticket(number, job) for number, job in enumerate(jobs))
+        self._returned: deque[_Ticket[Job]] = deque()
+        self._suspects: deque[_Ticket[Job]] = deque()
+        self._batch_size = 1
+
+    def take(self) -> list[_Ticket[Job]]:
+        if self._suspects:  # One at a time, so that only the guilty job is given up.
+            return [self._suspects.popleft()]
+        count = min(self._batch_size, len(self._returned))
+        batch = [self._returned.popleft() for _ in range(count)]
+        return batch + list(islice(self._fresh, self._batch_size - count))
+
+    def settle(self, batch: list[_Ticket[Job]], answered: int, *, has_time: bool) -> None:
+        """Take back the jobs that did not fit in the worker's slice."""
+        self._returned.extendleft(reversed(batch[answered:]))
+        self._batch_size = min(MAX_BATCH, 2 * answered if has_time else answered)
+
+    def lose(self, batch: list[_Ticket[Job]]) -> list[_Ticket[Job]]:
+        """Take back a dead worker's jobs, and return those that are given up."""
+        for ticket in batch:
+            ticket.deaths += 1
+        self._suspects.extend(ticket for ticket in batch if ticket.deaths < MAX_DEATHS)
+        return [ticket for ticket in batch if ticket.deaths >= MAX_DEATHS]
+
+
+def _open_pool(workers: int | None, scheduler: str | None, timed: bool) -> Pool:
+    if workers is not None and workers < 1:
+        raise InputError(f"the number of workers must be at least 1, not {workers}")
+    if scheduler is None:
+        return LocalPool(workers, timed=timed)
+    if workers is not None:
+        raise InputError("give --workers or --scheduler, not both: a cluster has its own workers")
+    if find_spec("distributed") is None:
+        raise UserError("--scheduler needs Dask: pip install 'microrts-bot[dask]'")
+    from bot.arena.runner.cluster import ClusterPool
+
+    return ClusterPool(scheduler, timed=timed)

@@ -1,0 +1,41 @@
+"""Functions for workers to import."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+
+def square(number):
+    return number * number
+
+
+def square_unless_unlucky(number):
+    if number == 13:
+        os.kill(os.getpid(), signal.SIGKILL)
+    if number == 7:
+        raise ValueError("seven")
+    return number * number
+
+
+def die_the_first_time(marker):
+    if not marker.exists():
+        marker.touch()
+        os._exit(3)
+    return "survived"
+
+
+def nap(seconds):
+    start = time.monotonic()
+    time.sleep(seconds)
+    return os.getpid(), start, time.monotonic()
+
+
+def hang_with_a_child(note):
+    """Without a note it returns at once; with one it writes both process ids there and hangs."""
+    if note:
+        child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(120)"])
+        Path(note).write_text(f"{os.getpid()} {child.pid}\n")
+        time.sleep(120)
