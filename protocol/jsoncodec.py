@@ -42,7 +42,7 @@ def decode_orders(payload: bytes) -> list[Order]:
 
 def encode_orders(orders: Iterable[Order]) -> bytes:
     return orjson.dumps(
-        [{"unitID": int(each.unit_id), "unitAction": records.order_record(each)} for each in orders]
+        [{"unitID": each.unit_id, "unitAction": records.order_record(each)} for each in orders]
     )
 
 

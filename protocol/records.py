@@ -179,8 +179,7 @@ def unit_record(unit: Unit) -> dict[str, Any]:
 
 
 def order_record(order: Order) -> dict[str, Any]:
-    """Casts to `int`, since an agent may hand over NumPy's integers."""
     if order.action == Action.ATTACK:
-        return {"type": int(order.action), "x": int(order.x), "y": int(order.y)}
-    record = {"type": int(order.action), "parameter": int(order.parameter)}
+        return {"type": int(order.action), "x": order.x, "y": order.y}
+    record = {"type": int(order.action), "parameter": order.parameter}
     return {**record, "unitType": order.product} if order.action == Action.PRODUCE else record

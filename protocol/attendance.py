@@ -1,0 +1,155 @@
+"""One game as the bot sees it, from its first state to its result."""
+
+import time
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+import structlog
+
+from engine.agent import Agent
+from engine.budget import Budget
+from engine.orders import Order
+from engine.outcome import DRAW, Observer, Reason, Result, Turn
+from engine.state import State
+from protocol import interpreter
+from protocol.audience import Audience
+from protocol.clock import Pace, is_late, pregame_budget
+from protocol.pilot import Pilot
+from protocol.worker import Worker
+
+_PREGAME_MARGIN = 0.03
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opening:
+    """What is known at a game's first `getAction`."""
+
+    state: State
+    pregame: State | None
+    player: int
+    budget: Budget
+    fog: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bot:
+    """What a session plays with. The factories are called once for each game."""
+
+    agent: Callable[[], Agent]
+    fallback: Callable[[], Agent]
+    """A cheap script, whose orders go out when the agent throws or overruns."""
+    observers: Callable[[Opening], Iterable[Observer]] = lambda _: ()
+    budget: Budget | None = None
+    """Replaces the server's."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """A `getAction`, decoded."""
+
+    state: State
+    player: int
+    budget: Budget
+    arrived: float
+    size: int
+    marked_as_fog: bool
+
+
+class Attendance:
+    """Observers run on a thread of their own, so a slow one delays no answer."""
+
+    def __init__(self, bot: Bot, state: State) -> None:
+        self.latest = state
+        self.player: int | None = None
+        """Unknown until the first frame."""
+        self._bot = bot
+        self._pregame: State | None = None
+        self._pace = Pace()
+        self._audience = Audience(())
+        with ExitStack() as stack:
+            stack.enter_context(interpreter.quiet())
+            self._pilot = Pilot(bot.agent, bot.fallback, state)
+            stack.callback(self._pilot.close)
+            self._reporter = Worker("observers")
+            stack.callback(self._reporter.stop)
+            self._resources = stack.pop_all()
+
+    def continues_with(self, state: State, player: int) -> bool:
+        """A server may start another game without having said `gameOver`."""
+        latest = self.latest
+        return (
+            self.player in (None, player)
+            and state.time >= latest.time
+            and (state.width, state.terrain) == (latest.width, latest.terrain)
+            and state.table is latest.table
+        )
+
+    def prepare(self, milliseconds: int, budget: Budget, arrived: float) -> None:
+        self._pregame = self.latest
+        allowed = pregame_budget(milliseconds, budget)
+        self._pilot.prepare(self.latest, allowed.deadline(arrived, milliseconds * _PREGAME_MARGIN))
+
+    def answer(self, question: Question, send: Callable[[tuple[Order, ...]], None]) -> None:
+        state, player, budget = question.state, question.player, question.budget
+        allowance = self._pace.allow(budget, question.arrived, question.size)
+        decision = self._pilot.decide(state, player, allowance)
+        send(decision.orders)
+        milliseconds = (time.perf_counter() - question.arrived) * 1e3
+
+        if self.player is None:
+            self._reporter.submit(lambda: self._gather_audience(question))
+        self.latest, self.player = state, player
+        turn = Turn(
+            orders=decision.orders,
+            milliseconds=milliseconds,
+            late=is_late(milliseconds, budget),
+            illegal=decision.illegal,
+            fault=decision.fault,
+            thoughts=self._pilot.review(decision, state.time),
+        )
+        self._reporter.submit(lambda: self._report(state, player, turn))
+        interpreter.tidy()
+        # The chores count as overhead, since the next request may be waiting behind them.
+        due = max(allowance.deadline.at, question.arrived)
+        self._pace.record((time.perf_counter() - min(decision.ready, due)) * 1e3)
+
+    def end(self, winner: int | None, detail: str = "") -> Result | None:
+        """A winner of `None` breaks the game off. A game with no frame has no result."""
+        with self._resources:
+            if self.player is None:
+                return None
+            result = Result(
+                winner=DRAW if winner is None else winner,
+                frames=self.latest.time + 1,
+                reason=Reason.BROKEN_OFF if winner is None else Reason.UNTOLD,
+                detail=detail,
+            )
+            self._reporter.submit(lambda: self._audience.finish(result, None)).result()
+            return result
+
+    def _gather_audience(self, first: Question) -> None:
+        state, pregame = first.state, self._pregame
+        # JSON does not mark fog, but a game cannot start with no enemy, or with units gone.
+        is_hiding = not state.units_of(1 - first.player) or bool(
+            pregame and pregame.time == state.time and len(state.units) < len(pregame.units)
+        )
+        opening = Opening(
+            state=state,
+            pregame=pregame,
+            player=first.player,
+            budget=first.budget,
+            fog=first.marked_as_fog or is_hiding,
+        )
+        try:
+            self._audience = Audience(self._bot.observers(opening))
+        except Exception:
+            log.exception("the game cannot be observed, but goes on")
+
+    def _report(self, state: State, player: int, turn: Turn) -> None:
+        log.debug("frame", frame=state.time, ms=round(turn.milliseconds, 2), fault=turn.fault)
+        for order, reason in turn.illegal:
+            log.debug("order withheld", unit=order.unit_id, reason=reason)
+        self._audience.frame(state, {player: turn})

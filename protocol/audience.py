@@ -1,0 +1,33 @@
+"""A game's observers as one, so that none of them can end the game."""
+
+from collections.abc import Iterable, Mapping
+
+import structlog
+
+from engine.outcome import Observer, Result, Turn
+from engine.state import State
+
+log = structlog.get_logger()
+
+
+class Audience:
+    """An observer that fails is logged, sees no more frames, and is still told the result."""
+
+    def __init__(self, observers: Iterable[Observer]) -> None:
+        self._observers = tuple(observers)
+        self._watching = list(self._observers)
+
+    def frame(self, state: State, turns: Mapping[int, Turn]) -> None:
+        for observer in tuple(self._watching):
+            try:
+                observer.frame(state, turns)
+            except Exception:
+                log.exception("an observer failed; the game goes on", frame=state.time)
+                self._watching.remove(observer)
+
+    def finish(self, result: Result, final: State | None) -> None:
+        for observer in self._observers:
+            try:
+                observer.finish(result, final)
+            except Exception:
+                log.exception("an observer failed at the end of the game")

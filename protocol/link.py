@@ -1,0 +1,89 @@
+"""Lines over a socket."""
+
+import socket
+import time
+from contextlib import suppress
+
+from engine.errors import InputError, UserError
+
+MAX_LINE_BYTES = 8 * 2**20
+_CHUNK = 2**16
+_QUICKACK: int | None = getattr(socket, "TCP_QUICKACK", None)
+
+
+class DisconnectedError(UserError):
+    """The peer closed the connection, or it broke."""
+
+
+class Link:
+    """One end of a connection. A socket's own timeout, if it has one, raises `TimeoutError`."""
+
+    def __init__(self, sock: socket.socket, *, is_bot: bool = False) -> None:
+        self._sock = sock
+        self._is_bot = is_bot
+        self._buffer = bytearray()
+        self.arrived = 0.0
+        """When the first byte of the last line came, on `time.perf_counter`."""
+        self._is_tcp = sock.family in (socket.AF_INET, socket.AF_INET6)
+        if self._is_tcp:
+            # A connection that is already broken says so on the first read.
+            with suppress(OSError):
+                sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+
+    def read_line(self) -> bytes:
+        """The next line, without the white space round it."""
+        if not self._buffer:
+            self._receive()
+        self.arrived = time.perf_counter()
+        searched = 0
+        while (end := self._buffer.find(b"\n", searched)) < 0:
+            searched = len(self._buffer)
+            if searched > MAX_LINE_BYTES:
+                raise InputError(f"a line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
+            self._receive()
+        line = bytes(self._buffer[:end])
+        del self._buffer[: end + 1]
+        return line.strip()
+
+    def send(self, *lines: bytes) -> None:
+        """Send lines in one write."""
+        try:
+            self._sock.sendall(b"\n".join((*lines, b"")))
+        except TimeoutError:
+            raise
+        except OSError as error:
+            raise DisconnectedError(f"the connection broke: {error.strerror}") from None
+
+    def discard_arrived(self) -> None:
+        """Drop surplus lines that have already been received."""
+        del self._buffer[: self._buffer.rfind(b"\n") + 1]
+
+    def interrupt(self) -> None:
+        """End the conversation, waking any thread that waits on it."""
+        with suppress(OSError):
+            self._sock.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        self.interrupt()
+        self._sock.close()
+
+    def _receive(self) -> None:
+        try:
+            self._acknowledge()
+            data = self._sock.recv(_CHUNK)
+        except TimeoutError:
+            raise
+        except OSError as error:
+            raise DisconnectedError(f"the connection broke: {error.strerror}") from None
+        if not data:
+            raise DisconnectedError("the other side closed the connection")
+        self._buffer += data
+
+    def _acknowledge(self) -> None:
+        """microRTS writes 8 KB at a time and waits for each piece's ACK, which we delay 40 ms."""
+        if self._is_tcp and _QUICKACK is not None:
+            self._sock.setsockopt(socket.IPPROTO_TCP, _QUICKACK, 1)
+        elif self._is_tcp and self._is_bot and self._buffer:
+            # The space carries the ACK, and becomes the harmless start of the reply.
+            self._sock.sendall(b" ")

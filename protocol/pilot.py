@@ -1,0 +1,129 @@
+"""An agent kept to its time: whatever it does, legal orders are there by the cutoff."""
+
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from operator import index
+from typing import Any
+
+import structlog
+
+from engine.agent import Agent, Thoughts
+from engine.budget import Deadline
+from engine.game import Game
+from engine.limits import MAX_NUMBER
+from engine.orders import Action, Order, Rejection
+from engine.state import State
+from protocol.clock import Allowance
+from protocol.worker import Worker, describe, finishes_by
+
+_LEAST_WAIT_SECONDS = 0.005
+"""What an agent gets even if the request itself took the whole budget to arrive."""
+_GRACE_SECONDS = 2.0
+"""For overrunning the pre-game time, which microRTS does not enforce, and for closing."""
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision:
+    orders: tuple[Order, ...]
+    """One for each idle unit."""
+    illegal: tuple[Rejection, ...]
+    fault: str | None
+    ready: float
+    """When the agent was back, or was given up on."""
+
+
+def orders_of(agent: Agent, state: State, player: int, deadline: Deadline) -> list[Order]:
+    """Call `act`, which may be a user's own, and check what kind of thing came back."""
+    answer: Any = agent.act(state, player, deadline)
+    return [_plain(each) for each in (answer if isinstance(answer, Iterable) else [answer])]
+
+
+def _plain(order: object) -> Order:
+    """The order with Python's own integers in place of NumPy's, all within Java's range."""
+    if not isinstance(order, Order):
+        raise TypeError(f"act must return a list of Order, but gave {order!r}")
+    unit_id, parameter, x, y = map(index, (order.unit_id, order.parameter, order.x, order.y))
+    if max(abs(parameter), abs(x), abs(y)) > MAX_NUMBER:
+        raise ValueError(f"{order!r} holds a number past {MAX_NUMBER}")
+    product = None if order.product is None else str(order.product)
+    return Order(unit_id, Action(order.action), parameter, product, x, y)
+
+
+def thoughts_of(agent: Agent) -> Thoughts | None:
+    try:
+        return agent.thoughts()
+    except Exception as error:
+        log.debug("the agent cannot explain itself", error=describe(error))
+        return None
+
+
+class Pilot:
+    """One seat of one game. The agent is built, called and closed on a thread of its own."""
+
+    def __init__(
+        self, agent: Callable[[], Agent], fallback: Callable[[], Agent], state: State
+    ) -> None:
+        self._worker = Worker("agent")
+        self._agent = self._worker.submit(agent)
+        self._call: Future[Any] | None = None
+        self._fallback = fallback()
+        self._game = Game(state)
+        self._faults_logged: set[str] = set()
+
+    def prepare(self, state: State, deadline: Deadline) -> None:
+        self._call = self._worker.submit(lambda: self._agent.result().prepare(state, deadline))
+        if not finishes_by(self._call, deadline.at + _GRACE_SECONDS):
+            log.warning("the agent overran its pre-game time")
+        elif error := self._call.exception():
+            log.warning("the agent failed before the game", exc_info=error)
+
+    def decide(self, state: State, player: int, allowance: Allowance) -> Decision:
+        orders, fault = self._ask(state, player, allowance)
+        ready = time.perf_counter()
+        if fault:
+            orders = self._fallback.act(state, player, Deadline(at=ready))
+        rejected: list[Rejection] = []
+        if orders:
+            self._game.load(state)
+            orders, rejected = self._game.vet(player, orders)
+        # microRTS puts an idle unit that is left out to sleep for ten frames.
+        ordered = {order.unit_id for order in orders}
+        waits = [Order.wait(unit.id) for unit in state.idle_units(player) if unit.id not in ordered]
+        return Decision(orders=(*orders, *waits), illegal=tuple(rejected), fault=fault, ready=ready)
+
+    def review(self, decision: Decision, frame: int) -> Thoughts | None:
+        """Once the orders have gone out: log each kind of fault once, and fetch the thoughts."""
+        if decision.fault is None:
+            return thoughts_of(self._agent.result())
+        kind = decision.fault.partition(":")[0]
+        if kind not in self._faults_logged:
+            self._faults_logged.add(kind)
+            error = self._call.exception() if self._call and self._call.done() else None
+            log.warning("a script stood in", fault=decision.fault, frame=frame, exc_info=error)
+        return None
+
+    def close(self) -> None:
+        closing = self._worker.submit(lambda: self._agent.result().close())
+        self._worker.stop()
+        self._fallback.close()
+        if not finishes_by(closing, time.perf_counter() + _GRACE_SECONDS):
+            log.warning("the agent is still busy after the game")
+
+    def _ask(
+        self, state: State, player: int, allowance: Allowance
+    ) -> tuple[list[Order], str | None]:
+        deadline, cutoff = allowance
+        if self._call and not finishes_by(self._call, deadline.at):
+            return [], "the agent is still busy with an earlier request"
+        self._call = call = self._worker.submit(
+            lambda: orders_of(self._agent.result(), state, player, deadline)
+        )
+        if not finishes_by(call, max(cutoff, time.perf_counter() + _LEAST_WAIT_SECONDS)):
+            return [], "the agent overran its time"
+        if error := call.exception():
+            return [], describe(error)
+        return call.result(), None

@@ -1,0 +1,186 @@
+"""The game loop of our own engine."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import TypeVar
+
+import structlog
+
+from engine import fog
+from engine.agent import Agent
+from engine.budget import DEFAULT_BUDGET, Budget
+from engine.errors import UserError
+from engine.game import Game
+from engine.orders import Action, Order
+from engine.outcome import DRAW, Observer, Reason, Result, Turn
+from engine.state import State
+from protocol import interpreter
+from protocol.audience import Audience
+from protocol.clock import is_late, pregame_budget
+from protocol.pilot import orders_of, thoughts_of
+from protocol.remote import RemoteAgent
+from protocol.worker import Worker, describe, finishes_by
+
+_Value = TypeVar("_Value")
+
+_SLEEP_FRAMES = 10
+_FAREWELL_SECONDS = 2.0
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seat:
+    agent: Agent
+    budget: Budget = DEFAULT_BUDGET
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conditions:
+    frame_limit: int
+    fog: bool = False
+    pregame_ms: int = 1000
+    """0 skips the pre-game call."""
+    strict_time: bool = False
+    seed: int = 0
+    hang_seconds: float = 30.0
+    """How long past its budget a player may stay silent before it forfeits."""
+
+
+def play_game(
+    start: State, seats: Sequence[Seat], conditions: Conditions, observers: Iterable[Observer] = ()
+) -> Result:
+    """Play one game and close its agents. A player's fault loses it the game, and is not raised."""
+    audience = Audience(observers)
+    game = Game(start, conditions.seed)
+    players = [_Player(number, seat, conditions) for number, seat in enumerate(seats)]
+    result = None
+    with interpreter.quiet(), ExitStack() as leaving:
+        for player in players:
+            leaving.callback(player.leave)
+        try:
+            result = _play(game, players, conditions, audience)
+            for player in players:
+                player.hear(result)
+            return result
+        finally:
+            stopped = Result(winner=DRAW, frames=game.time, reason=Reason.BROKEN_OFF)
+            audience.finish(result or stopped, game.state())
+
+
+def _play(
+    game: Game, players: Sequence["_Player"], conditions: Conditions, audience: Audience
+) -> Result:
+    try:
+        for player in players:
+            player.join(game.state())
+        while not game.is_over and game.time < conditions.frame_limit:
+            state = game.state()
+            turns = {player.number: player.take_turn(game, state) for player in players}
+            game.step(turns[0].orders, turns[1].orders)
+            audience.frame(state, turns)
+            interpreter.tidy()
+    except _ForfeitError as forfeit:
+        winner = 1 - forfeit.player
+        return Result(winner=winner, frames=game.time, reason=forfeit.reason, detail=str(forfeit))
+    if game.is_over:
+        return Result(winner=game.winner, frames=game.time, reason=Reason.ELIMINATION)
+    return Result(winner=DRAW, frames=game.time, reason=Reason.FRAME_LIMIT)
+
+
+class _ForfeitError(Exception):
+    def __init__(self, player: int, reason: Reason, detail: str) -> None:
+        super().__init__(f"player {player}: {detail}")
+        self.player = player
+        self.reason = reason
+
+
+class _Player:
+    """A seat during a game. Its agent runs on a thread of its own, so a hang can be judged."""
+
+    def __init__(self, number: int, seat: Seat, conditions: Conditions) -> None:
+        self.number = number
+        self._agent = seat.agent
+        self._remote = seat.agent if isinstance(seat.agent, RemoteAgent) else None
+        self._budget = seat.budget
+        self._conditions = conditions
+        self._worker = Worker(f"player {number}")
+
+    def join(self, state: State) -> None:
+        """As in microRTS, the pre-game state hides nothing, even under fog."""
+        remote, milliseconds = self._remote, self._conditions.pregame_ms
+        if remote:
+            self._call(lambda: remote.begin(state.table, self._budget, fog=self._conditions.fog), 0)
+        if milliseconds and remote:
+            self._call(lambda: remote.study(state, milliseconds), milliseconds)
+        elif milliseconds:
+            deadline = pregame_budget(milliseconds, self._budget).deadline(time.perf_counter())
+            self._call(lambda: self._agent.prepare(state, deadline), milliseconds)
+
+    def take_turn(self, game: Game, state: State) -> Turn:
+        seen = fog.view(state, self.number) if self._conditions.fog else state
+        asked, milliseconds = self._call(lambda: self._act(seen), self._budget.milliseconds or 0)
+        late = is_late(milliseconds, self._budget)
+        if late and self._conditions.strict_time:
+            detail = f"took {milliseconds:.0f} ms of a budget of {self._budget.milliseconds:g}"
+            raise _ForfeitError(self.number, Reason.LATE, detail)
+        legal, illegal = game.vet(self.number, asked) if asked else ([], [])
+        for order, reason in illegal:
+            log.debug("illegal order", player=self.number, unit=order.unit_id, reason=reason)
+        return Turn(
+            orders=tuple(_as_microrts_takes(asked, state, self.number) if self._remote else legal),
+            milliseconds=milliseconds,
+            late=late,
+            illegal=tuple(illegal),
+            thoughts=thoughts_of(self._agent),
+        )
+
+    def hear(self, result: Result) -> None:
+        """Nothing that a bot does with the news changes it."""
+        if remote := self._remote:
+            telling = self._worker.submit(lambda: remote.announce(result.winner))
+            finishes_by(telling, time.perf_counter() + _FAREWELL_SECONDS)
+
+    def leave(self) -> None:
+        if self._remote:
+            self._remote.close()
+        closing = self._worker.submit(self._agent.close)
+        self._worker.stop()
+        finishes_by(closing, time.perf_counter() + _FAREWELL_SECONDS)
+
+    def _act(self, state: State) -> tuple[list[Order], float]:
+        start = time.perf_counter()
+        orders = orders_of(self._agent, state, self.number, self._budget.deadline(start))
+        return orders, (time.perf_counter() - start) * 1e3
+
+    def _call(self, call: Callable[[], _Value], milliseconds: float) -> _Value:
+        seconds = milliseconds / 1e3 + self._conditions.hang_seconds
+        future = self._worker.submit(call)
+        if not finishes_by(future, time.perf_counter() + seconds):
+            raise _ForfeitError(self.number, Reason.HANG, f"no answer in {seconds:g} s")
+        error = future.exception()
+        if isinstance(error, UserError):
+            raise _ForfeitError(self.number, Reason.CRASH, str(error))
+        if error:
+            log.warning("an agent failed", player=self.number, exc_info=error)
+            raise _ForfeitError(self.number, Reason.CRASH, describe(error))
+        return future.result()
+
+
+def _as_microrts_takes(orders: list[Order], state: State, player: int) -> list[Order]:
+    """A socket bot meets the real game's rules for illegal orders and for units left out.
+
+    Refused are only the orders that microRTS would die of, or carry out for the enemy.
+    """
+    own = {unit.id for unit in state.units_of(player)}
+    taken = [
+        order
+        for order in orders
+        if order.unit_id in own
+        and (order.action != Action.PRODUCE or order.product in state.table.numbers)
+    ]
+    ordered = {order.unit_id for order in taken}
+    left_out = (unit for unit in state.idle_units(player) if unit.id not in ordered)
+    return taken + [Order.wait(unit.id, _SLEEP_FRAMES) for unit in left_out]

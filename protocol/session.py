@@ -1,0 +1,184 @@
+"""The bot's side of a connection: it greets, then answers each request with exactly one line."""
+
+import socket
+from collections.abc import Callable
+
+import structlog
+
+from engine.budget import DEFAULT_BUDGET, Budget
+from engine.errors import InputError, UserError
+from engine.orders import Action, Order
+from engine.outcome import Result
+from engine.state import State
+from engine.table import Table
+from protocol import requests
+from protocol.attendance import Attendance, Bot, Opening, Question
+from protocol.codec import codec_of, is_payload
+from protocol.link import DisconnectedError, Link
+from protocol.xmlcodec import FOGGED_STATE
+
+__all__ = ["Bot", "Opening", "Session"]
+
+GREETING = b"microrts-bot"
+MAX_STRAY_LINES = 100
+"""In a row. More than this is not microRTS."""
+
+log = structlog.get_logger()
+
+
+class Session:
+    """Plays game after game on one connection, in the caller's thread."""
+
+    def __init__(self, sock: socket.socket, bot: Bot) -> None:
+        self.results: list[Result] = []
+        self._link = Link(sock, is_bot=True)
+        self._bot = bot
+        self._budget = DEFAULT_BUDGET
+        self._table: Table | None = None
+        self._latest: State | None = None
+        self._game: Attendance | None = None
+        self._stray_lines = 0
+        self._is_stopped = False
+        self._production = _ProductionWatch()
+        self._handlers: dict[bytes, Callable[..., None]] = {
+            requests.BUDGET: self._set_budget,
+            requests.TABLE: self._set_table,
+            requests.PREGAME: self._prepare,
+            requests.GET_ACTION: self._answer,
+            requests.GAME_OVER: self._game_over,
+        }
+
+    def run(self, games: int | None = None) -> list[Result]:
+        """Play until the connection ends or this many games have, then close the socket.
+
+        A game that is cut short gets the result `BROKEN_OFF`. An unreadable request also
+        raises `UserError`.
+        """
+        why = "the bot was stopped"
+        try:
+            self._link.send(GREETING)
+            while games is None or len(self.results) < games:
+                self._serve(self._link.read_line())
+        except DisconnectedError as error:
+            why = why if self._is_stopped else str(error)
+        except InputError as error:
+            why = f"the server sent something unreadable: {error}"
+            raise UserError(why) from None
+        finally:
+            self._link.close()
+            self._end_game(None, why)
+        return self.results
+
+    @property
+    def is_resting(self) -> bool:
+        """Whether it has finished a game and is not playing another."""
+        return bool(self.results) and self._game is None
+
+    def stop(self) -> None:
+        """Make `run` return, from another thread."""
+        self._is_stopped = True
+        self._link.interrupt()
+
+    def _serve(self, line: bytes) -> None:
+        request = requests.parse_request(line) if line else None
+        if request is None:
+            self._pass_over(line)
+            return
+        self._stray_lines = 0
+        try:
+            self._handlers[request.command](*request.numbers)
+        except InputError as error:
+            raise InputError(f"{request.command.decode()}: {error}") from None
+
+    def _pass_over(self, line: bytes) -> None:
+        """The game waits for an answer to any command, but an extra line shifts all later ones."""
+        self._stray_lines += 1
+        if self._stray_lines > MAX_STRAY_LINES:
+            raise InputError(f"{MAX_STRAY_LINES} lines in a row are not microRTS requests")
+        if line and not is_payload(line):
+            self._link.send(requests.ACK)
+            if self._stray_lines == 1:
+                log.warning("unknown request", line=line[:60])
+
+    def _set_budget(self, milliseconds: int, iterations: int) -> None:
+        self._budget = requests.budget_from(milliseconds, iterations)
+        self._production.is_suspect = (milliseconds, iterations) == (100, 0)
+        self._link.send(requests.ACK)
+
+    def _set_table(self) -> None:
+        payload = self._link.read_line()
+        table = codec_of(payload).decode_table(payload)
+        if table != self._table:
+            self._table = table
+        self._link.send(requests.ACK)
+
+    def _prepare(self, milliseconds: int) -> None:
+        arrived = self._link.arrived
+        state = self._decode(self._link.read_line())
+        self._end_game(None, "the server started another game")
+        self._game = Attendance(self._bot, state)
+        self._game.prepare(max(milliseconds, 0), self._budget_in_force, arrived)
+        self._link.send(requests.ACK)
+
+    def _answer(self, player: int) -> None:
+        arrived = self._link.arrived
+        payload = self._link.read_line()
+        state = self._decode(payload)
+        if self._game is None or not self._game.continues_with(state, player):
+            self._end_game(None, "the server started another game")
+            self._game = Attendance(self._bot, state)
+        question = Question(
+            state=state,
+            player=player,
+            budget=self._budget_in_force,
+            arrived=arrived,
+            size=len(payload),
+            marked_as_fog=payload.startswith(FOGGED_STATE.encode(), 1),
+        )
+
+        def send(orders: tuple[Order, ...]) -> None:
+            self._link.send(codec_of(payload).encode_orders(orders))
+            self._production.check(state, orders)
+
+        self._game.answer(question, send)
+
+    def _game_over(self, winner: int) -> None:
+        try:
+            self._link.send(requests.ACK)
+        finally:
+            self._end_game(winner)
+
+    @property
+    def _budget_in_force(self) -> Budget:
+        return self._bot.budget or self._budget
+
+    def _decode(self, payload: bytes) -> State:
+        if self._table is None:
+            raise InputError("a state came before the unit table (utt)")
+        self._latest = codec_of(payload).decode_state(payload, self._table, self._latest)
+        return self._latest
+
+    def _end_game(self, winner: int | None, detail: str = "") -> None:
+        game, self._game = self._game, None
+        if game and (result := game.end(winner, detail)):
+            self.results.append(result)
+
+
+class _ProductionWatch:
+    """Warns of microRTS's SERVER and CLIENT modes, which turn all production into waits."""
+
+    def __init__(self) -> None:
+        self.is_suspect = False
+        self._producers: set[int] = set()
+
+    def check(self, state: State, orders: tuple[Order, ...]) -> None:
+        if not self.is_suspect:
+            return
+        seen = {order.action for order, _ in state.underway if order.unit_id in self._producers}
+        self._producers = {order.unit_id for order in orders if order.action == Action.PRODUCE}
+        self.is_suspect = not seen
+        if seen == {Action.WAIT}:
+            log.warning(
+                "legal production came back as a wait: microRTS's SERVER and CLIENT modes never "
+                "let a socket bot produce. Use STANDALONE with ai.socket.SocketAI, or a tournament"
+            )

@@ -1,0 +1,52 @@
+"""A thread for calls that may never come back."""
+
+import contextvars
+import math
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+_Value = TypeVar("_Value")
+
+
+class Worker:
+    """Runs calls in turn. Unlike an executor's thread, a stuck one lets the process exit."""
+
+    def __init__(self, name: str) -> None:
+        self._jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
+        log_context = contextvars.copy_context()
+        threading.Thread(target=log_context.run, args=[self._run], name=name, daemon=True).start()
+
+    def submit(self, call: Callable[[], _Value]) -> Future[_Value]:
+        future: Future[_Value] = Future()
+        self._jobs.put((call, future))
+        return future
+
+    def stop(self) -> None:
+        """Let the thread end once it has run what was submitted."""
+        self._jobs.put(None)
+
+    def _run(self) -> None:
+        while job := self._jobs.get():
+            call, future = job
+            try:
+                future.set_result(call())
+            except BaseException as error:  # A user's agent may call sys.exit.
+                future.set_exception(error)
+
+
+def finishes_by(future: Future[Any], moment: float) -> bool:
+    """Wait for a call until a moment on `time.perf_counter`; tell whether it is done."""
+    seconds = min(moment - time.perf_counter(), threading.TIMEOUT_MAX)
+    try:
+        future.exception(None if moment == math.inf else seconds)
+    except TimeoutError:
+        return False
+    return True
+
+
+def describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
