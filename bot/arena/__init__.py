@@ -1,0 +1,1 @@
+"""Matches, the Java bridge and tournaments."""

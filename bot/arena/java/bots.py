@@ -1,0 +1,127 @@
+"""The Java bots that have a name, and any other given as CLASS@JAR."""
+
+import hashlib
+import re
+import zipfile
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+
+from bot.arena.java.cache import cached_folder
+from bot.arena.java.installation import Installation, find_installation
+from engine.errors import InputError
+
+AUTHORS_JAR = "Izanagi.jar"
+"""Holds the code of Moraes et al., which our classes in the package `reference` set up."""
+
+
+@dataclass(frozen=True)
+class JavaBot:
+    """A subclass of `ai.core.AI` with a constructor that takes the unit table."""
+
+    class_name: str
+    description: str = ""
+    jars: tuple[str, ...] = ()
+    """From the installation's `lib/bots`. They repeat class names, so order matters."""
+    needs: str | None = None
+    """A path that only an upstream checkout has."""
+    own_jar: bytes | None = field(default=None, repr=False)
+    """The user's jar itself, since the game may run on another machine."""
+
+    @property
+    def settings(self) -> dict[str, object]:
+        return {"class": self.class_name, "jars": [*self.jars, *filter(None, [self._jar_hash])]}
+
+    def class_path(self, installation: Installation) -> list[Path]:
+        """What the bot adds to the engine's class path."""
+        if (jar := self.own_jar) is None:
+            return [installation.bot_jar(name) for name in self.jars]
+
+        def save(folder: Path) -> None:
+            (folder / "bot.jar").write_bytes(jar)
+
+        return [cached_folder(f"jar-{self._jar_hash}", save) / "bot.jar"]
+
+    @property
+    def _jar_hash(self) -> str | None:
+        return None if self.own_jar is None else hashlib.sha256(self.own_jar).hexdigest()
+
+
+_MIXED = ("MixedBot.jar", AUTHORS_JAR)
+_FOG_RUSHES = "ai.abstraction.partialobservability"
+
+NAMED_BOTS = {
+    "mayari": JavaBot("mayariBot.mayari", "script; won in 2021", ("mayariBot.jar",)),
+    "coac": JavaBot("ai.coac.CoacAI", "script; won in 2020", ("Coac.jar",)),
+    "tiamat": JavaBot("ai.competition.tiamat.Tiamat", "won in 2018", ("TiamatBot.jar",)),
+    "izanagi": JavaBot("ai.competition.IzanagiBot.Izanagi", "competition entry", (AUTHORS_JAR,)),
+    "droplet": JavaBot("GNS.Droplet", "competition entry", ("Droplet.jar",)),
+    "mixedbot": JavaBot("ai.JZ.MixedBot", "competition entry", _MIXED),
+    "capivara": JavaBot(
+        "ai.JZ.competition.capivara.ImprovedCapivara", "Capivara, as improved in MixedBot", _MIXED
+    ),
+    "strategy-tactics": JavaBot(
+        "ai.JZ.competition.ImprovedStrategyTactics",
+        "the winner of 2017, as improved in MixedBot",
+        _MIXED,
+    ),
+    "guided-a3n": JavaBot(
+        "ai.competition.GRojoA3N.GuidedRojoA3N", "A3N guided by Rojo", ("GRojoA3N.jar",)
+    ),
+    "rojo": JavaBot("ai.competition.rojobot.Rojo", "script", ("GRojoA3N.jar",)),
+    "a1n": JavaBot("reference.A1N", "the authors' A1N", (AUTHORS_JAR,)),
+    "a2n": JavaBot("reference.A2N", "the authors' A2N", (AUTHORS_JAR,)),
+    "a3n": JavaBot("reference.A3N", "the authors' A3N: closest to an enemy, N = 1", (AUTHORS_JAR,)),
+    "naive-mcts": JavaBot("ai.mcts.naivemcts.NaiveMCTS", "NaiveMCTS"),
+    "puppet": JavaBot("ai.puppet.PuppetSearchMCTS", "Puppet Search with MCTS"),
+    "worker-rush": JavaBot("ai.abstraction.WorkerRush", "script"),
+    "light-rush": JavaBot("ai.abstraction.LightRush", "script"),
+    "heavy-rush": JavaBot("ai.abstraction.HeavyRush", "script"),
+    "ranged-rush": JavaBot("ai.abstraction.RangedRush", "script"),
+    "po-worker-rush": JavaBot(f"{_FOG_RUSHES}.POWorkerRush", "script that scouts under fog"),
+    "po-light-rush": JavaBot(f"{_FOG_RUSHES}.POLightRush", "script that scouts under fog"),
+    "random-biased": JavaBot("ai.RandomBiasedAI", "random, leaning to attacks and harvests"),
+    "ahtn": JavaBot("ai.ahtn.AHTNAI", "adversarial HTN planner", needs="data/ahtn"),
+    "scv": JavaBot("ai.scv.SCV", "strategy creation via voting", needs="lib/weka.jar"),
+}
+
+
+def _plain(name: str) -> str:
+    return re.sub("[-_]", "", name).lower()
+
+
+_BY_PLAIN_NAME = {_plain(name): bot for name, bot in NAMED_BOTS.items()}
+
+
+def resolve_bot(spec: str, microrts: Path | None) -> JavaBot:
+    """The bot of `java:SPEC`. In a name, case and hyphens do not matter."""
+    class_name, is_from_jar, jar = spec.partition("@")
+    if is_from_jar:
+        return _from_jar(class_name, Path(jar).expanduser())
+    bot = _BY_PLAIN_NAME.get(_plain(spec))
+    if bot is None:
+        near = get_close_matches(spec.lower(), NAMED_BOTS, n=1)
+        hint = f"did you mean java:{near[0]}?" if near else "`microrts-bot agents` lists them"
+        raise InputError(f"there is no Java bot named {spec!r}; {hint}")
+    if bot.needs and not (microrts and (find_installation(microrts).root / bot.needs).exists()):
+        raise InputError(
+            f"java:{spec} needs --microrts DIR, with a build of upstream microRTS "
+            f"that has {bot.needs}"
+        )
+    return bot
+
+
+def _from_jar(class_name: str, jar: Path) -> JavaBot:
+    try:
+        with zipfile.ZipFile(jar) as archive:
+            members = archive.namelist()
+    except (OSError, zipfile.BadZipFile) as error:
+        raise InputError(f"cannot read the jar {jar}: {error}") from error
+    classes = [
+        name[: -len(".class")].replace("/", ".") for name in members if name.endswith(".class")
+    ]
+    if class_name not in classes:
+        near = [name for name in classes if name.lower().endswith(class_name.lower())]
+        hint = f"; did you mean {near[0]}?" if near else ""
+        raise InputError(f"{jar} holds no class {class_name!r}{hint}")
+    return JavaBot(class_name, own_jar=jar.read_bytes())

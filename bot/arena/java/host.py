@@ -1,0 +1,155 @@
+"""JVMs that run `src/host`, kept from game to game."""
+
+import atexit
+import subprocess
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import orjson
+
+from bot.arena.chatter import chatter_log
+from bot.arena.java.installation import Installation
+from bot.arena.java.launcher import host_class_path, java_tool, join_paths
+from engine.errors import UserError
+from engine.outcome import Reason
+
+Event = dict[str, Any]
+
+# The collector keeps to the game's own core, so that two games do not disturb each other.
+_JVM_OPTIONS = (
+    "-XX:+UseSerialGC",
+    "-Xms128m",
+    "-XX:-UsePerfData",
+    "-XX:+DisplayVMOutputToStderr",
+    "-Xlog:disable",
+    "-Djava.awt.headless=true",
+)
+_CLOSING_S = 5.0
+
+
+class SeatFaultError(UserError):
+    """A player has crashed, hung or been late."""
+
+    def __init__(self, event: Event) -> None:
+        super().__init__(event["detail"])
+        self.seat: int = event["seat"]
+        self.reason = Reason(event["reason"])
+
+
+class Host:
+    """One JVM, which does one thing at a time. It halts when its standard input closes."""
+
+    def __init__(self, installation: Installation) -> None:
+        self.installation = installation
+        self.log = chatter_log("java")
+        self.winner: int | None = None
+        """What the players are told when the game is closed, if anything."""
+        self._is_busy = False
+        self._is_spoiled = False
+        class_path = join_paths(host_class_path(installation))
+        with self.log.open("ab") as log:
+            self._process = subprocess.Popen(
+                [java_tool("java"), *_JVM_OPTIONS, "-cp", class_path, "host.Host"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                cwd=installation.root,  # AHTN reads its domain by a relative path.
+                start_new_session=True,  # Ctrl-C is for us to handle.
+            )
+        assert self._process.stdin
+        assert self._process.stdout
+        self._commands, self._events = self._process.stdin, self._process.stdout
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def tell(self, command: str, **fields: object) -> None:
+        line = orjson.dumps({"do": command, **fields}, default=tuple)
+        with suppress(BrokenPipeError):  # The missing answer reports that.
+            self._commands.write(line + b"\n")
+            self._commands.flush()
+
+    def ask(
+        self, command: str, on_frame: Callable[[Event], None] | None = None, **fields: object
+    ) -> Event:
+        """Carry out a command. The JVM watches its players' time, so this needs no limit."""
+        self._is_busy = True
+        self.tell(command, **fields)
+        for line in self._events:
+            # Native code in a bot can still print here.
+            event: Event = orjson.loads(line) if line.startswith(b'{"') else {}
+            match event.get("event"):
+                case "frame" if on_frame:
+                    on_frame(event)
+                case "done":
+                    self._is_busy = False
+                    return event
+                case "fault":
+                    fault = SeatFaultError(event)
+                    self._is_busy = fault.reason == Reason.HANG
+                    self._is_spoiled = fault.reason != Reason.LATE
+                    raise fault
+                case "error":
+                    raise UserError(f"Java: {event['message']}")
+        raise UserError(f"the Java process has ended unexpectedly; see {self.log}")
+
+    def close_game(self) -> bool:
+        """Tell the players the result, and say whether the JVM is fit for another game."""
+        if self._is_busy:
+            return False
+        limit = threading.Timer(_CLOSING_S, self._process.kill)
+        limit.start()
+        try:
+            return self.ask("close", winner=self.winner)["clean"] and not self._is_spoiled
+        except UserError:
+            return False
+        finally:
+            limit.cancel()
+            self.winner = None
+
+    def stop(self) -> None:
+        # Closing the pipe first lets the JVM end what its bots have started.
+        with suppress(BrokenPipeError):
+            self._commands.close()
+        self._events.close()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_CLOSING_S)
+        self._process.kill()
+        self._process.wait()
+
+
+_idle: defaultdict[Installation, list[Host]] = defaultdict(list)
+
+
+@contextmanager
+def leased_host(installation: Installation) -> Iterator[Host]:
+    """A JVM for one game. It is kept only if no player crashed, hung or left a thread running."""
+    host = _take(installation)
+    is_fit = False
+    try:
+        yield host
+        is_fit = host.close_game()
+    finally:
+        if is_fit:
+            _idle[installation].append(host)
+        else:
+            host.stop()
+
+
+def _take(installation: Installation) -> Host:
+    with suppress(IndexError):
+        while not (host := _idle[installation].pop()).is_alive:
+            host.stop()
+        return host
+    return Host(installation)
+
+
+@atexit.register
+def stop_idle_hosts() -> None:
+    for hosts in _idle.values():
+        while hosts:
+            hosts.pop().stop()

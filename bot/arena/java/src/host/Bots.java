@@ -1,0 +1,45 @@
+package host;
+
+import ai.core.AI;
+import com.eclipsesource.json.JsonObject;
+import com.eclipsesource.json.JsonValue;
+import java.io.File;
+import java.lang.reflect.Constructor;
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import rts.units.UnitTypeTable;
+
+/** Loads bots. Each has a class loader for each seat, kept so that its code stays compiled. */
+final class Bots {
+    private static final Map<String, ClassLoader> LOADERS = new HashMap<>();
+
+    /** A mistake in naming the bot, not a game that it has lost. */
+    static final class Unusable extends Exception {
+        private static final long serialVersionUID = 1;
+
+        Unusable(String message) {
+            super(message);
+        }
+    }
+
+    static Constructor<? extends AI> constructor(JsonObject bot, int seat) throws Unusable, MalformedURLException {
+        String name = bot.get("class").asString();
+        List<URL> path = new ArrayList<>();
+        for (JsonValue entry : bot.get("path").asArray()) path.add(new File(entry.asString()).toURI().toURL());
+        ClassLoader loader = LOADERS.computeIfAbsent(seat + name + path, key -> new URLClassLoader(path.toArray(new URL[0])));
+        try {
+            return loader.loadClass(name).asSubclass(AI.class).getConstructor(UnitTypeTable.class);
+        } catch (ClassCastException error) {
+            throw new Unusable(name + " is not a subclass of ai.core.AI");
+        } catch (NoSuchMethodException error) {
+            throw new Unusable(name + " has no public constructor that takes a UnitTypeTable");
+        } catch (ClassNotFoundException | LinkageError error) {
+            throw new Unusable(name + " cannot be loaded: " + error);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package host;
+
+import com.eclipsesource.json.JsonArray;
+import com.eclipsesource.json.JsonObject;
+import java.io.IOException;
+import rts.GameState;
+import rts.PartiallyObservableGameState;
+import rts.PlayerAction;
+
+/** A Java bot in a game that runs on the Python engine, which also judges its orders. */
+final class Guest {
+    private final Mirror mirror;
+    private final Seat seat;
+    private final boolean fog;
+
+    Guest(JsonObject command) throws IOException, Bots.Unusable, Fault {
+        mirror = new Mirror(command);
+        seat = new Seat(0, command.get("seat").asObject());
+        fog = command.get("fog").asBoolean();
+        seat.fill(mirror.table);
+    }
+
+    JsonObject prepare(JsonObject command) throws Fault {
+        seat.prepare(mirror.read(command.get("state").asObject()), command.get("ms").asLong());
+        return new JsonObject();
+    }
+
+    JsonObject act(JsonObject command) throws Fault, IllegalAccessException {
+        int player = command.get("player").asInt();
+        GameState state = mirror.read(command.get("state").asObject());
+        PlayerAction reply = seat.act(player, fog ? new PartiallyObservableGameState(state, player) : state);
+        JsonArray orders = Watch.call(0, Long.MAX_VALUE, () -> Snapshots.orders(reply));
+        return new JsonObject().add("orders", orders).add("playouts", seat.newPlayouts());
+    }
+
+    void close(Integer winner) throws IOException {
+        seat.close(winner);
+    }
+}

@@ -1,0 +1,105 @@
+package host;
+
+import com.eclipsesource.json.JsonArray;
+import com.eclipsesource.json.JsonObject;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.util.Random;
+import rts.GameState;
+import rts.PartiallyObservableGameState;
+import rts.PlayerAction;
+import rts.UnitAction;
+import rts.units.Unit;
+
+/** One game on the Java engine, in the sequence of microRTS's tournaments. Each frame is reported. */
+final class Referee {
+    private final Seat[] seats = new Seat[2];
+    private final GameState state;
+    private final int frameLimit;
+    private final long pregameMs;
+    private final double toleranceMs;
+    private final boolean fog;
+    private final boolean strictTime;
+    /** Null when nobody follows the game's states. */
+    private final Snapshots snapshots;
+
+    Referee(JsonObject command) throws Exception {
+        Unit.next_ID = 0;
+        state = new Mirror(command).read(command.get("state").asObject());
+        frameLimit = command.get("frame_limit").asInt();
+        pregameMs = command.get("pregame_ms").asLong();
+        toleranceMs = command.get("tolerance_ms").asDouble();
+        fog = command.get("fog").asBoolean();
+        strictTime = command.get("strict_time").asBoolean();
+        snapshots = command.get("states").asBoolean() ? new Snapshots() : null;
+        seedDice(command.get("seed").asLong());
+        for (int number = 0; number < 2; number++) {
+            seats[number] = new Seat(number, command.get("seats").asArray().get(number).asObject());
+            if (seats[number].door != null) Door.warmUp(state);
+        }
+    }
+
+    JsonObject ports() {
+        JsonArray ports = new JsonArray();
+        for (Seat seat : seats) ports.add(seat.door == null ? 0 : seat.door.getLocalPort());
+        return new JsonObject().add("ports", ports);
+    }
+
+    void stopWaitingAt(int port) throws IOException {
+        for (Seat seat : seats) {
+            if (seat.door != null && seat.door.getLocalPort() == port) seat.door.stopWaiting();
+        }
+    }
+
+    JsonObject play() throws Fault, IllegalAccessException {
+        for (Seat seat : seats) seat.fill(state.getUnitTypeTable());
+        for (Seat seat : seats) if (pregameMs > 0) seat.prepare(state, pregameMs);
+        while (!state.gameover() && state.getTime() < frameLimit) playFrame();
+        return report().add("eliminated", state.gameover()).add("winner", state.winner());
+    }
+
+    void close(Integer winner) throws IOException {
+        for (Seat seat : seats) seat.close(winner);
+    }
+
+    private void playFrame() throws Fault, IllegalAccessException {
+        JsonObject frame = report();
+        JsonArray turns = new JsonArray();
+        PlayerAction[] replies = {ask(0, turns), ask(1, turns)};
+        Events.send("frame", frame.add("turns", turns));
+        for (int player = 0; player < 2; player++) {
+            PlayerAction reply = replies[player];
+            if (!reply.isEmpty()) Watch.call(player, Long.MAX_VALUE, () -> state.issueSafe(reply));
+        }
+        state.cycle();
+    }
+
+    private PlayerAction ask(int player, JsonArray turns) throws Fault, IllegalAccessException {
+        Seat seat = seats[player];
+        long start = System.nanoTime();
+        PlayerAction reply = seat.act(player, fog ? new PartiallyObservableGameState(state, player) : state);
+        double spentMs = (System.nanoTime() - start) / 1000 / 1e3;
+        boolean late = seat.budgetMs >= 0 && spentMs > seat.budgetMs + toleranceMs;
+        if (late && strictTime) {
+            throw new Fault(player, "late", "took " + Math.round(spentMs) + " ms of " + seat.budgetMs);
+        }
+        Judge judge = new Judge(state, player, reply);
+        turns.add(new JsonArray().add(Snapshots.orders(judge.passed)).add(judge.illegal)
+                .add(spentMs).add(late).add(seat.newPlayouts()));
+        return judge.passed;
+    }
+
+    private JsonObject report() {
+        JsonObject report = new JsonObject().add("time", state.getTime());
+        return snapshots == null ? report : report.add("state", snapshots.next(state));
+    }
+
+    /** The dice of damage and of clashes. Bots keep their own. */
+    private static void seedDice(long seed) throws ReflectiveOperationException {
+        for (Class<?> owner : new Class<?>[] {UnitAction.class, GameState.class}) {
+            Field dice = owner.getDeclaredField("r");
+            dice.setAccessible(true);
+            ((Random) dice.get(null)).setSeed(seed);
+        }
+    }
+}

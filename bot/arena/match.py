@@ -1,0 +1,119 @@
+"""Playing one game, on either engine."""
+
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+from bot.agents import Recipe, fallback_recipe, play_compiled
+from bot.arena.java.bots import JavaBot
+from bot.arena.java.game import play_on_java
+from bot.arena.java.guest import JavaGuest
+from bot.arena.java.host import leased_host
+from bot.arena.java.installation import find_installation
+from bot.arena.java.launcher import java_tool
+from bot.arena.java.messages import bot_fields
+from bot.arena.job import Engine, GameJob, GameRecord
+from bot.arena.seating import seated
+from bot.arena.tally import Tally
+from bot.replay import format as replay_format
+from bot.replay.recorder import Recorder
+from engine import game
+from engine.outcome import Observer, Result
+from protocol.referee import Conditions, play_game
+
+
+def prepare(job: GameJob) -> None:
+    """Fetch, compile and check what the job needs, so that a mistake shows before any game."""
+    if job.engine == Engine.JAVA or job.has_java_bot:
+        java_tool("javac")
+        installation = find_installation(job.terms.microrts)
+        with leased_host(installation) as host:
+            for player in job.players:
+                if isinstance(player.source, JavaBot):
+                    host.ask("check", bot=bot_fields(player.source, installation))
+    _warm_up(job)
+
+
+def play(job: GameJob, observers: Sequence[Observer] = ()) -> GameRecord:
+    """A player's crash or hang is in the record. Only a fault in the set-up is raised."""
+    start = time.perf_counter()
+    tally = Tally()
+    result = None if observers else _play_in_one_kernel(job)
+    if result:
+        tally.finish(result, None)
+    else:
+        _warm_up(job)
+        start = time.perf_counter()
+        if job.replay:
+            observers = [*observers, Recorder(job.replay, _header(job), overwrite=True)]
+        play_on = play_on_java if job.engine == Engine.JAVA else _play_on_python
+        result = play_on(job, tally, observers)
+    return GameRecord(
+        result=result,
+        engine=job.engine,
+        seats=tally.seats,
+        digest=tally.digest,
+        seconds=time.perf_counter() - start,
+    )
+
+
+def _recipes(job: GameJob) -> list[Recipe]:
+    return [player.source for player in job.players if isinstance(player.source, Recipe)]
+
+
+def _warm_up(job: GameJob) -> None:
+    recipes = _recipes(job)
+    if recipes or job.engine == Engine.PYTHON:
+        game.warm_up()
+    if recipes and job.engine == Engine.JAVA:
+        recipes.append(fallback_recipe())
+    for recipe in recipes:
+        recipe.warm_up()
+
+
+def _play_in_one_kernel(job: GameJob) -> Result | None:
+    recipes = _recipes(job)
+    if len(recipes) < 2 or job.engine == Engine.JAVA or job.replay or job.terms.fog:
+        return None
+    return play_compiled(recipes, job.map.state, job.frame_limit, job.seed)
+
+
+def _play_on_python(job: GameJob, tally: Tally, observers: Sequence[Observer]) -> Result:
+    terms = job.terms
+    conditions = Conditions(
+        frame_limit=job.frame_limit,
+        fog=terms.fog,
+        pregame_ms=terms.pregame_ms,
+        strict_time=terms.strict_time,
+        seed=job.seed,
+        hang_seconds=terms.patience_s,
+    )
+    with ExitStack() as resources:
+        seats = [
+            resources.enter_context(seated(player, terms, job.seat_seed(number)))
+            for number, player in enumerate(job.players)
+        ]
+        result = play_game(job.map.state, seats, conditions, [tally, *observers])
+        for seat in seats:
+            if isinstance(seat.agent, JavaGuest):
+                seat.agent.announce(result.winner)
+    return result
+
+
+def _header(job: GameJob) -> replay_format.Header:
+    first, second = (
+        replay_format.Participant(
+            name=player.name,
+            settings=player.source.settings,
+            budget=player.budget_under(job.terms.budget),
+        )
+        for player in job.players
+    )
+    return replay_format.Header(
+        players=(first, second),
+        engine=replay_format.Engine(job.engine),
+        map_name=job.map.name,
+        seed=job.seed,
+        frame_limit=job.frame_limit,
+        fog=job.terms.fog,
+    )

@@ -1,0 +1,106 @@
+"""From a PLAYER on the command line to something that can be sent to any worker."""
+
+import re
+import shlex
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from bot.agents import Recipe, load_agent
+from bot.arena.java.bots import JavaBot, resolve_bot
+from engine.budget import DEFAULT_BUDGET, Budget
+from engine.errors import InputError
+from engine.limits import MAX_NUMBER
+
+PORT_FIELD = "{port}"
+
+_LIMIT = re.compile(r"(-?[\d.]+)\s*(ms|it)")
+_OVERRIDE = re.compile(r"[\w.-]+=.*")
+
+
+@dataclass(frozen=True)
+class Command:
+    """A socket bot, started for each game, that dials the port in its arguments."""
+
+    words: tuple[str, ...]
+
+    @property
+    def settings(self) -> dict[str, object]:
+        return {"command": list(self.words)}
+
+    def arguments(self, port: int) -> list[str]:
+        return [word.replace(PORT_FIELD, str(port)) for word in self.words]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Player:
+    name: str
+    source: Recipe | JavaBot | Command
+    budget: Budget | None = None
+    """Its own, which beats the game's."""
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """What makes two players the same, as JSON data."""
+        return {"source": self.source.settings, "budget": self.budget and asdict(self.budget)}
+
+    def budget_under(self, common: Budget) -> Budget:
+        """Java bots are the yardstick, so the common budget does not touch them."""
+        return self.budget or (DEFAULT_BUDGET if isinstance(self.source, JavaBot) else common)
+
+
+def resolve_player(
+    spec: str, microrts: Path | None = None, overrides: Sequence[str] = ()
+) -> Player:
+    """An agent, `java:...` or `cmd:...`, followed by any of `@30ms`, `@500it` and `@KEY=VALUE`."""
+    base, suffixes = _split_suffixes(spec.strip())
+    overrides = [*overrides, *(each for each in suffixes if not _LIMIT.fullmatch(each))]
+    kind, _, rest = base.partition(":")
+    source: Recipe | JavaBot | Command
+    if kind not in ("java", "cmd"):
+        source = load_agent(base, overrides)
+    elif overrides:
+        raise InputError(f"{base} has no settings, so {overrides[0]!r} cannot apply to it")
+    else:
+        source = resolve_bot(rest, microrts) if kind == "java" else _parse_command(rest)
+    return Player(name=spec.strip(), source=source, budget=_own_budget(spec, suffixes))
+
+
+def _split_suffixes(spec: str) -> tuple[str, list[str]]:
+    base, *pieces = spec.split("@")
+    suffixes: list[str] = []
+    takes_overrides = not base.startswith("cmd:")
+    while pieces and (
+        _LIMIT.fullmatch(pieces[-1]) or (takes_overrides and _OVERRIDE.fullmatch(pieces[-1]))
+    ):
+        suffixes.insert(0, pieces.pop())
+    if takes_overrides and pieces and re.fullmatch(r"[\d.]*[a-z]{0,2}", pieces[-1]):
+        raise InputError(f"in {spec!r}, @{pieces[-1]} is none of @30ms, @500it and @KEY=VALUE")
+    return "@".join([base, *pieces]), suffixes
+
+
+def _own_budget(spec: str, suffixes: list[str]) -> Budget | None:
+    limits: dict[str, int] = {}
+    for match in filter(None, map(_LIMIT.fullmatch, suffixes)):
+        amount, unit = match.groups()
+        if not (amount.isdecimal() and len(amount) <= 10 and 1 <= int(amount) <= MAX_NUMBER):
+            raise InputError(f"in {spec!r}, @{match[0]} must be a whole number, 1 to {MAX_NUMBER}")
+        if unit in limits:
+            raise InputError(f"{spec!r} has two limits in {unit}")
+        limits[unit] = int(amount)
+    return Budget(milliseconds=limits.get("ms"), iterations=limits.get("it")) if limits else None
+
+
+def _parse_command(text: str) -> Command:
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise InputError(f"cannot read cmd:{text}: {error}") from error
+    if not any(PORT_FIELD in word for word in words):
+        raise InputError(f"cmd:{text} lacks {PORT_FIELD}, which tells the bot where to dial")
+    # No shell runs the command, so nothing else would expand a home folder.
+    words = [str(Path.home()) + word[1:] if word.startswith("~/") else word for word in words]
+    if shutil.which(words[0]) is None:
+        raise InputError(f"cmd:{text}: there is no program {words[0]!r}")
+    return Command(tuple(words))

@@ -1,0 +1,81 @@
+"""Any kind of player, as a seat for our own referee."""
+
+import socket
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from bot.agents import Recipe
+from bot.arena.chatter import chatter_log
+from bot.arena.commands import started
+from bot.arena.java.bots import JavaBot
+from bot.arena.java.guest import invited
+from bot.arena.java.host import SeatFaultError
+from bot.arena.job import Terms
+from bot.arena.players import Command, Player
+from engine.agent import Agent
+from engine.budget import Deadline
+from engine.errors import UserError
+from engine.orders import Order
+from engine.state import State
+from protocol.referee import Seat
+from protocol.remote import RemoteAgent
+from protocol.sockets import LOOPBACK, Address, listen
+
+_POLL_S = 0.05
+
+
+@contextmanager
+def seated(player: Player, terms: Terms, seed: int) -> Iterator[Seat]:
+    """A seat for one game. What was started for it ends with the block."""
+    budget, source = player.budget_under(terms.budget), player.source
+    with ExitStack() as resources:
+        if isinstance(source, JavaBot):
+            try:
+                agent: Agent = resources.enter_context(invited(source, budget, terms))
+            except SeatFaultError as fault:
+                agent = _Absentee(fault)
+        elif isinstance(source, Command):
+            agent = _dialled_in(source, terms, resources)
+        else:
+            agent = _built(source, seed)
+        yield Seat(agent=agent, budget=budget)
+
+
+class _Absentee(Agent):
+    """Stands in for a player that failed before the game, so that it loses on the record."""
+
+    def __init__(self, error: Exception) -> None:
+        self._error = error
+
+    def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
+        raise self._error
+
+
+def _built(recipe: Recipe, seed: int) -> Agent:
+    recipe.warm_up()
+    try:
+        return recipe.build(seed)
+    except Exception as error:  # A user's constructor may raise anything.
+        return _Absentee(error)
+
+
+def _dialled_in(command: Command, terms: Terms, resources: ExitStack) -> Agent:
+    with listen(Address(LOOPBACK, 0)) as door:
+        process = resources.enter_context(started(command, Address.of(door).port))
+        connection = _accept(door, process, terms.patience_s)
+    if connection is None:
+        return _Absentee(UserError(f"did not dial the game; see {chatter_log('cmd')}"))
+    return RemoteAgent(resources.enter_context(connection), terms.encoding)
+
+
+def _accept(
+    door: socket.socket, process: subprocess.Popen[bytes], seconds: float
+) -> socket.socket | None:
+    door.settimeout(_POLL_S)
+    give_up = time.monotonic() + seconds
+    while process.poll() is None and time.monotonic() < give_up:
+        with suppress(TimeoutError):
+            return door.accept()[0]
+    return None
