@@ -1,5 +1,6 @@
 """Turns a game into the lines of a replay."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
@@ -98,7 +99,7 @@ def _thoughts(thoughts: Thoughts, orders: tuple[Order, ...]) -> Record:
         {
             "orders": [order for order in each.orders if order not in played],
             "visits": int(each.visits),
-            "value": round(float(each.value), 4),
+            "value": _rounded(each.value),
         }
         for each in thoughts.alternatives
     ]
@@ -110,8 +111,12 @@ def _thoughts(thoughts: Thoughts, orders: tuple[Order, ...]) -> Record:
         reason=thoughts.reason and str(thoughts.reason),
     )
     if thoughts.value is not None:
-        record["value"] = round(float(thoughts.value), 4)
+        record["value"] = _rounded(thoughts.value)
     return record
+
+
+def _rounded(value: float) -> float:
+    return round(float(value), 4) if math.isfinite(value) else 0.0
 
 
 def _storable(rejection: Rejection) -> Rejection:

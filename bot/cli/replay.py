@@ -1,0 +1,223 @@
+"""`microrts-bot replay`: verify, analyze, view and export."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import orjson
+import typer
+from rich.console import Console, RenderableType
+from rich.progress import track
+from typer import Argument, Option
+
+from bot import logs
+from bot.cli import options
+from engine.errors import InputError
+
+if TYPE_CHECKING:
+    from bot.replay.analysis.game import GameAnalysis
+
+app = typer.Typer(
+    name="replay", no_args_is_help=True, help="Check, analyse, view and export recorded games."
+)
+
+Files = Annotated[
+    list[Path], Argument(metavar="FILE...", help="Replays, microRTS traces, or folders of them.")
+]
+Force = Annotated[bool, Option("--force", help="Replace an output file that exists.")]
+Report = Annotated[Path | None, Option("--out", metavar="PATH", help="Write a .json or .csv file.")]
+
+
+@app.command()
+def verify(
+    files: Files,
+    out: Annotated[Path | None, Option(metavar="PATH", help="Write the verdicts as JSON.")] = None,
+    force: Force = False,
+    as_json: options.Json = False,
+) -> None:
+    """Play the orders again by our rules, and name the first frame that differs."""
+    from bot.replay.reader import find_replays
+    from bot.replay.verify import Status, tally, verdict_lines, verify_all
+
+    paths = find_replays(files)
+    if out:
+        _claim(out, paths, force)
+    verdicts = list(verify_all(_progress(paths, "Verifying")))
+    counts = tally(verdicts)
+    report = {"files": len(verdicts), **counts, "verdicts": verdicts}
+    if out:
+        out.write_bytes(_json(report))
+    _show(report if as_json else None, verdict_lines(verdicts))
+    raise typer.Exit(2 if counts[Status.UNREADABLE] else 1 if counts[Status.DIFFERS] else 0)
+
+
+@app.command()
+def analyze(
+    files: Files,
+    out: Report = None,
+    frame: Annotated[int | None, Option(metavar="N", help="Show this frame's decisions.")] = None,
+    agent: Annotated[
+        str | None,
+        Option("--agent", metavar="AGENT", help="With --frame: ask what this agent would do."),
+    ] = None,
+    player: Annotated[
+        int | None, Option(metavar="SEAT", min=0, max=1, help="With --frame: this seat only.")
+    ] = None,
+    overrides: options.Overrides = None,
+    budget: options.Budget = None,
+    iterations: options.Iterations = None,
+    seed: options.Seed = None,
+    force: Force = False,
+    as_json: options.Json = False,
+) -> None:
+    """Explain one game, find how agents lose across many, or look at one frame."""
+    from bot.replay.reader import find_replays, open_replay
+
+    paths = find_replays(files)
+    if frame is None and (agent or player is not None):
+        raise InputError("--agent and --player need --frame")
+    if not agent and (overrides or budget or iterations or seed is not None):
+        raise InputError("--set, --budget, --iterations and --seed need --agent")
+    if out:
+        suffixes = (".json", ".csv") if frame is None else (".json",)
+        if out.suffix.lower() not in suffixes:
+            raise InputError(f"the name after --out must end in {' or '.join(suffixes)}")
+        _claim(out, paths, force)
+    if frame is None:
+        _analyze_games(paths, out, as_json)
+        return
+
+    from bot.agents import load_agent
+    from bot.replay.analysis.position import Question, examine, position_report
+
+    question = Question(
+        frame=frame,
+        seats=(0, 1) if player is None else (player,),
+        recipe=load_agent(agent, overrides or ()) if agent else None,
+        budget=options.budget_from(budget, iterations),
+        seed=seed or 0,
+    )
+    position = examine(open_replay(_only(paths, "--frame")), question)
+    if out:
+        out.write_bytes(_json(position))
+    _show(position if as_json else None, position_report(position))
+
+
+@app.command()
+def view(
+    files: Files,
+    out: Annotated[
+        Path | None,
+        Option(metavar="PATH", help="An .html file or a folder; by default beside each replay."),
+    ] = None,
+    browse: Annotated[bool, Option("--open", help="Open the first page in a browser.")] = False,
+    force: Force = False,
+    as_json: options.Json = False,
+) -> None:
+    """Write each game as one HTML page that needs no server and no network."""
+    from bot.replay.reader import find_replays
+    from bot.replay.viewer import is_page, page_paths, write_page
+
+    paths = find_replays(files)
+    pages = page_paths(paths, out)
+    for page in pages.values():
+        # A page that is beside its replay, under its name, can only be an earlier view of it.
+        _claim(page, paths, force or (out is None and is_page(page)))
+    for path in _progress(paths, "Writing pages"):
+        write_page(path, pages[path])
+    written = [str(page) for page in pages.values()]
+    _show({"pages": written} if as_json else None, written)
+    if browse:
+        typer.launch(pages[paths[0]].resolve().as_uri())
+
+
+@app.command()
+def export(
+    files: Files,
+    out: Annotated[
+        Path, Option(metavar="PATH", help="A .zip trace, a .json or .xml state, or a .gif.")
+    ],
+    frame: Annotated[int | None, Option(metavar="N", help="The frame of a state.")] = None,
+    every: Annotated[
+        int | None, Option(metavar="N", min=1, help="Frames between the pictures of a GIF.")
+    ] = None,
+    force: Force = False,
+    as_json: options.Json = False,
+) -> None:
+    """Write a game as a microRTS trace or a GIF, or one of its frames as a state."""
+    from bot.replay.export import export as write
+    from bot.replay.reader import find_replays, open_replay
+
+    path = _only(find_replays(files), "export")
+    _claim(out, [path], force)
+    write(open_replay(path), out, frame=frame, every=every)
+    _show({"file": str(out)} if as_json else None, [str(out)])
+
+
+def _analyze_games(paths: list[Path], out: Path | None, as_json: bool) -> None:
+    from bot.replay.analysis.losses import losses_by_agent
+    from bot.replay.analysis.spreadsheet import games_csv
+    from bot.replay.analysis.terminal import game_report, losses_report
+
+    games, unreadable = _read_games(paths)
+    agents = losses_by_agent(games)
+    report = {"games": games, "agents": agents, "unreadable": unreadable}
+    if out:
+        is_csv = out.suffix.lower() == ".csv"
+        out.write_bytes(games_csv(games).encode("utf-8-sig") if is_csv else _json(report))
+    text = game_report(games[0]) if len(games) == 1 else losses_report(len(games), agents)
+    _show(report if as_json else None, text)
+    if unreadable:
+        raise InputError("\n".join([f"{len(unreadable)} of the files were left out", *unreadable]))
+
+
+def _read_games(paths: list[Path]) -> tuple[list["GameAnalysis"], list[str]]:
+    """The analyses, and why each unreadable file is missing from them."""
+    from bot.replay.analysis.chronicle import Chronicle
+    from bot.replay.analysis.game import analyze as analyze_game
+    from bot.replay.reader import open_replay
+
+    games, unreadable = [], []
+    for path in _progress(paths, "Analysing"):
+        try:
+            games.append(analyze_game(Chronicle.of(open_replay(path))))
+        except InputError as error:
+            unreadable.append(str(error))
+    if not games:
+        raise InputError("\n".join(unreadable))
+    return games, unreadable
+
+
+def _only(paths: list[Path], user: str) -> Path:
+    if len(paths) != 1:
+        raise InputError(f"{user} takes one replay, not {len(paths)}")
+    return paths[0]
+
+
+def _claim(out: Path, inputs: list[Path], force: bool) -> None:
+    if out.is_dir():
+        raise InputError(f"{out} is a folder; name a file")
+    if out.exists() and any(out.samefile(each) for each in inputs):
+        raise InputError(f"{out} is being read; choose another name")
+    if out.exists() and not force:
+        raise InputError(f"{out} exists; choose another name, or replace it with --force")
+    out.parent.mkdir(parents=True, exist_ok=True)
+
+
+def _progress(paths: list[Path], doing: str) -> Iterable[Path]:
+    is_quiet = len(paths) == 1 or not logs.console.is_terminal
+    return track(paths, doing, console=logs.console, transient=True, disable=is_quiet)
+
+
+def _json(report: object) -> bytes:
+    layout = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS
+    return orjson.dumps(report, default=tuple, option=layout)
+
+
+def _show(report: object | None, text: Iterable[RenderableType]) -> None:
+    if report is not None:
+        typer.echo(_json(report), nl=False)
+        return
+    console = Console(markup=False, highlight=False, emoji=False)
+    for part in text:
+        console.print(part, soft_wrap=isinstance(part, str))

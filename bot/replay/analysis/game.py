@@ -1,0 +1,126 @@
+"""The figures of one game."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import dist
+
+import numpy as np
+
+from bot.replay.analysis.chronicle import Chronicle, Side
+from bot.replay.analysis.moments import Fight, Swing, fell_behind, fights, swings
+from engine.outcome import DRAW, Reason
+from engine.state import State, Unit
+from engine.table import UnitType
+
+PERCENTILES = {"p50": 50, "p90": 90, "p99": 99, "max": 100}
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayerAnalysis:
+    """docs/replay-analysis.md says what each figure counts."""
+
+    name: str
+    outcome: str
+    build_order: list[dict[str, int | str]]
+    income: int
+    worker_idle: float | None
+    building_idle: float | None
+    cost_killed: int
+    cost_lost: int
+    units_lost: dict[str, int]
+    lost_to: dict[str, int]
+    lost_where: dict[str, int]
+    attacks: int
+    wasted_attacks: int
+    fell_behind: int | None
+    decisions: int
+    milliseconds: dict[str, float] | None
+    late: int
+    illegal: int
+    faults: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameAnalysis:
+    file: str
+    map: str
+    frames: int
+    winner: int | None
+    reason: str
+    summary: str
+    notes: list[str]
+    players: tuple[PlayerAnalysis, PlayerAnalysis]
+    fights: list[Fight]
+    turning_points: list[Swing]
+
+
+def analyze(chronicle: Chronicle) -> GameAnalysis:
+    replay, result = chronicle.replay, chronicle.replay.result
+    winner = result.winner if result and result.reason != Reason.BROKEN_OFF else None
+    fog_note = ["recorded through fog: the opponent's figures count only what was seen"]
+    return GameAnalysis(
+        file=str(replay.path),
+        map=replay.header.map_name or f"{replay.start.width}x{replay.start.height}",
+        frames=replay.last_frame,
+        winner=winner,
+        reason=result.reason if result else "cut off",
+        summary=replay.outcome(),
+        notes=[*replay.notes, *(fog_note if replay.is_one_sided and replay.header.fog else ())],
+        players=(_player(chronicle, 0, winner), _player(chronicle, 1, winner)),
+        fights=fights(chronicle),
+        turning_points=swings(chronicle),
+    )
+
+
+def _player(chronicle: Chronicle, player: int, winner: int | None) -> PlayerAnalysis:
+    side, start = chronicle.sides[player], chronicle.replay.start
+    deaths = [blow for blow in chronicle.blows if blow.is_fatal]
+    losses = [blow for blow in deaths if blow.victim.player == player]
+    cost_lost = sum(start.table[blow.victim.type].cost for blow in losses)
+    outcomes = {None: "unfinished", DRAW: "draw", player: "win"}
+    return PlayerAnalysis(
+        name=chronicle.replay.names[player],
+        outcome=outcomes.get(winner, "loss"),
+        build_order=[build._asdict() for build in sorted(side.builds)],
+        income=side.income,
+        worker_idle=_idle_share(side, start, lambda kind: kind.can_harvest),
+        building_idle=_idle_share(side, start, lambda kind: not kind.can_move and kind.produces),
+        cost_killed=sum(start.table[blow.victim.type].cost for blow in deaths) - cost_lost,
+        cost_lost=cost_lost,
+        units_lost=dict(Counter(blow.victim.type for blow in losses).most_common()),
+        lost_to=dict(Counter(blow.attacker or "unseen" for blow in losses).most_common()),
+        lost_where=dict(Counter(_region(blow.victim, start) for blow in losses).most_common()),
+        attacks=side.attacks,
+        wasted_attacks=side.wasted_attacks,
+        fell_behind=fell_behind(chronicle, player),
+        decisions=len(side.decisions),
+        milliseconds=_percentiles([each.milliseconds for each in side.decisions]),
+        late=side.late,
+        illegal=side.illegal,
+        faults=side.faults,
+    )
+
+
+def _idle_share(side: Side, start: State, counts: Callable[[UnitType], object]) -> float | None:
+    names = [kind.name for kind in start.table.types if counts(kind)]
+    lived = sum(side.unit_frames[name] for name in names)
+    return round(sum(side.idle_frames[name] for name in names) / lived, 3) if lived else None
+
+
+def _percentiles(times: list[float]) -> dict[str, float] | None:
+    if not any(times):
+        return None
+    values = np.percentile(times, list(PERCENTILES.values()), method="higher")
+    return dict(zip(PERCENTILES, values.tolist(), strict=True))
+
+
+def _region(unit: Unit, start: State) -> str:
+    """Which third of the way from its owner's starting units to the enemy's a unit stands in."""
+    own, enemy = (
+        min((dist((unit.x, unit.y), (each.x, each.y)) for each in units), default=None)
+        for units in (start.units_of(unit.player), start.units_of(1 - unit.player))
+    )
+    if own is None or enemy is None:
+        return "unknown"
+    return "home" if own * 2 < enemy else "away" if enemy * 2 < own else "middle"

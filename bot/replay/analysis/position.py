@@ -1,0 +1,113 @@
+"""One frame of a game: what was played there, and what another agent would play."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+from bot.agents import Recipe
+from bot.replay.model import Replay
+from engine import fog
+from engine.agent import Thoughts
+from engine.budget import Budget
+from engine.orders import Order
+from engine.state import State
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    frame: int
+    seats: tuple[int, ...] = (0, 1)
+    recipe: Recipe | None = None
+    budget: Budget
+    seed: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    name: str
+    player: int
+    is_recorded: bool
+    orders: list[str]
+    thoughts: Thoughts | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Position:
+    frame: int
+    board: str
+    answers: list[Answer]
+    next_decision: int | None
+    """If none of the seats has an idle unit: the next frame on which one has."""
+
+
+def examine(replay: Replay, question: Question) -> Position:
+    state, turns = replay.frame_at(question.frame)
+    answers = []
+    for seat in question.seats:
+        if turn := turns.get(seat):
+            orders = _described(turn.orders, state)
+            name, thoughts = replay.names[seat], turn.thoughts
+            answers.append(
+                Answer(name=name, player=seat, is_recorded=True, orders=orders, thoughts=thoughts)
+            )
+        # Through fog, a client's recording does not hold what its opponent saw.
+        is_seen = seat in turns or not (replay.is_one_sided and replay.header.fog)
+        if question.recipe and is_seen:
+            seen = fog.view(state, seat) if replay.header.fog else state
+            answers.append(_ask(question.recipe, seen, seat, question))
+    deciding = (
+        later.time
+        for later, _ in replay.frames()
+        if later.time >= state.time and any(later.idle_units(seat) for seat in question.seats)
+    )
+    upcoming = next(deciding, None)
+    return Position(
+        frame=state.time,
+        board=str(state),
+        answers=answers,
+        next_decision=None if upcoming == state.time else upcoming,
+    )
+
+
+def position_report(position: Position) -> Iterator[str]:
+    yield position.board
+    if position.next_decision is not None:
+        yield f"\nNo unit is idle on this frame; the next is at frame {position.next_decision}."
+    for answer in position.answers:
+        verb = "played" if answer.is_recorded else "would play"
+        yield f"\n{answer.name} {verb}, as player {answer.player}{_summary(answer.thoughts)}:"
+        yield from (f"  {order}" for order in answer.orders or ["no orders"])
+
+
+def _ask(recipe: Recipe, state: State, seat: int, question: Question) -> Answer:
+    recipe.warm_up()
+    with closing(recipe.build(question.seed)) as agent:
+        orders = agent.act(state, seat, question.budget.deadline(time.perf_counter()))
+        return Answer(
+            name=recipe.name,
+            player=seat,
+            is_recorded=False,
+            orders=_described(orders, state),
+            thoughts=agent.thoughts(),
+        )
+
+
+def _described(orders: Sequence[Order], state: State) -> list[str]:
+    lines = []
+    for order in orders:
+        unit = state.by_id.get(order.unit_id)
+        who = f"{unit.type} {unit.id} at ({unit.x}, {unit.y})" if unit else f"unit {order.unit_id}"
+        lines.append(f"{who}: {order.describe()}")
+    return lines
+
+
+def _summary(thoughts: Thoughts | None) -> str:
+    if thoughts is None:
+        return ""
+    parts = (
+        thoughts.plan,
+        f"{thoughts.iterations} iterations" if thoughts.iterations else None,
+        None if thoughts.value is None else f"value {thoughts.value:+.2f}",
+    )
+    return f" ({', '.join(filter(None, parts))})" if any(parts) else ""

@@ -1,0 +1,139 @@
+"""Checks a recorded game against our rules."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import pairwise
+from pathlib import Path
+
+from bot.replay.decoding import read_recording
+from bot.replay.format import Engine
+from bot.replay.model import Replay
+from bot.replay.reader import is_trace
+from bot.replay.shadow import Shadow
+from bot.replay.traces import replay_of
+from engine.errors import InputError
+from engine.orders import Action
+from engine.outcome import Reason
+from engine.state import State
+from protocol.tracefile import Entry, read_trace
+
+
+class Status(StrEnum):
+    EXACT = "exact"
+    DIFFERS = "differs"
+    STORED = "stored"
+    """The orders cannot give all the states again, so the stored states are the truth."""
+    UNREADABLE = "unreadable"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    file: str
+    status: Status
+    detail: str
+    frame: int | None = None
+    """The first that differs."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def is_exact(self) -> bool:
+        return self.status == Status.EXACT
+
+
+Finding = tuple[Status, str, int | None]
+
+
+def verify(path: Path) -> Verdict:
+    """Play the orders again and compare every stored state. Raises `InputError` if unreadable."""
+    entries: Iterable[Entry]
+    if from_trace := is_trace(path):
+        trace = read_trace(path)
+        replay, entries = replay_of(trace, path), trace.entries
+    else:
+        replay = read_recording(path)
+        entries = (
+            Entry(state, tuple(order for seat in sorted(turns) for order in turns[seat].orders))
+            for state, turns in replay.frames()
+        )
+    if obstacle := _obstacle(replay):
+        count = sum(1 for _ in entries)
+        finding: Finding = Status.STORED, f"{count} stored states read; {obstacle}", None
+    else:
+        finding = _resimulate(replay, entries, with_underway=not from_trace)
+    status, detail, frame = finding
+    return Verdict(file=str(path), status=status, detail=detail, frame=frame, notes=replay.notes)
+
+
+def verify_all(paths: Iterable[Path]) -> Iterator[Verdict]:
+    for path in paths:
+        try:
+            yield verify(path)
+        except InputError as error:
+            yield Verdict(file=str(path), status=Status.UNREADABLE, detail=str(error))
+
+
+def tally(verdicts: Sequence[Verdict]) -> dict[str, int]:
+    return {status: sum(each.status == status for each in verdicts) for status in Status}
+
+
+def verdict_lines(verdicts: Sequence[Verdict]) -> Iterator[str]:
+    for each in verdicts:
+        is_named = each.status == Status.UNREADABLE
+        yield f"{each.status:<10} " + (each.detail if is_named else f"{each.file}: {each.detail}")
+        yield from (f"{'':<10} note: {note}" for note in each.notes)
+    if len(verdicts) > 1:
+        counts = (f"{count} {status}" for status, count in tally(verdicts).items() if count)
+        yield f"{len(verdicts)} files: {', '.join(counts)}"
+
+
+def _obstacle(replay: Replay) -> str | None:
+    if replay.is_one_sided:
+        hidden = "orders and what the fog hid" if replay.header.fog else "orders"
+        return f"a client's recording lacks the opponent's {hidden}, so it cannot be re-simulated"
+    if not replay.start.table.is_deterministic:
+        return "a game with random damage or random clashes cannot be re-simulated"
+    return None
+
+
+def _resimulate(replay: Replay, entries: Iterable[Entry], *, with_underway: bool) -> Finding:
+    shadow = Shadow(replay.start)
+    finding: Finding = Status.EXACT, f"{replay.last_frame} frames", None
+    for entry, (following, _) in pairwise(entries):
+        shadow.issue(entry.orders)
+        difference = shadow.follow(following, with_underway=with_underway)
+        if difference is None:
+            continue
+        is_java = replay.header.engine == Engine.JAVA
+        rule = is_java and _rule_of_pypi_jar(shadow, entry.state, following)
+        if not rule:
+            return Status.DIFFERS, f"frame {following.time}: {difference}", following.time
+        if finding[0] == Status.EXACT:
+            detail = f"frame {following.time} follows the PyPI jar's rules, by which {rule}"
+            finding = Status.STORED, detail, following.time
+        shadow.adopt(following if with_underway else shadow.with_orders(following))
+    return _result_difference(replay, shadow) or finding
+
+
+def _rule_of_pypi_jar(shadow: Shadow, before: State, stored: State) -> str | None:
+    """Which of that jar's two departures from the rules explains a difference, if either does."""
+    simulated = shadow.game.state()
+    occupied = {(u.x, u.y) for u in simulated.units if not simulated.table[u.type].is_resource}
+    for unit, order in shadow.pending():
+        is_overdrawn = stored.stocks[unit.player] < min(0, before.stocks[unit.player])
+        if order.action == Action.PRODUCE and is_overdrawn:
+            return "production that cannot be paid for completes"
+        if order.action == Action.HARVEST and order.target(unit.x, unit.y) in occupied:
+            return "a harvest takes from a unit that stands where the pile was"
+    return None
+
+
+def _result_difference(replay: Replay, shadow: Shadow) -> Finding | None:
+    result, game = replay.result, shadow.game
+    if result is None or result.reason not in (Reason.ELIMINATION, Reason.FRAME_LIMIT):
+        return None
+    claimed = result.winner, result.frames, result.reason == Reason.ELIMINATION
+    if claimed == (game.winner, game.time, game.is_over):
+        return None
+    detail = f'frame {game.time}: the last state does not bear out "{replay.outcome()}"'
+    return Status.DIFFERS, detail, game.time
