@@ -49,6 +49,14 @@ class Mirror:
         ]
         entries.fill(world, _rows(pieces, PieceRow.DTYPE), order_rows(underway))
 
+    def spare_world(self) -> World:
+        """Another world on the same ground, for kernels to copy this one into."""
+        return Mirror(self.origin).world
+
+    def unpack_all(self, orders: Iterable[tuple[int, int]]) -> list[Order]:
+        """Translate (slot, order) pairs that a kernel chose in the state just loaded."""
+        return [self.unpack(order, self.origin.units[slot]) for slot, order in orders]
+
     def read(self) -> tuple[State, dict[int, int]]:
         """The world as a state, and the slot of each unit by its ID."""
         world, origin = self.world, self.origin

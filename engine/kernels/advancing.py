@@ -69,7 +69,7 @@ def _carry_out(world: World, piece: Piece) -> None:
 @inline
 def _move(world: World, piece: Piece) -> None:
     if piece.alive:
-        world.tiles[piece.cell] = FREE_TILE
+        world.tiles[piece.cell], piece.beneath = piece.beneath, FREE_TILE
         place(world, piece, piece.target)
     else:
         world.tiles[piece.target] = FREE_TILE

@@ -32,7 +32,8 @@ def clear_grid(world: World) -> None:
     for slot in range(world.slots_used):
         piece = world.pieces[slot]
         if piece.alive:
-            world.tiles[piece.cell] = world.tiles[_claimed_or_own_cell(piece)] = FREE_TILE
+            world.tiles[_claimed_or_own_cell(piece)] = FREE_TILE
+            world.tiles[piece.cell] = piece.beneath
 
 
 @inline

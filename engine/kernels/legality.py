@@ -24,6 +24,7 @@ from engine.kernels.world import (
     Piece,
     World,
     cell_squared_distance,
+    enemies_of,
     kind_of,
     member,
     spendable,
@@ -113,7 +114,7 @@ def list_legal_orders(world: World, piece: Piece, choices: Choices) -> None:
 
 @inline
 def _offer_attacks(world: World, piece: Piece, choices: Choices) -> None:
-    enemies = world.sides[1 - piece.owner]
+    enemies = enemies_of(world, piece)
     for index in range(enemies.count):
         enemy = member(world, enemies, index)
         if squared_distance(piece, enemy) <= kind_of(world, piece).range_squared:

@@ -21,6 +21,7 @@ def add_piece(world: World, kind: int, owner: int, cell: int) -> int:
     piece.slot, piece.serial, piece.alive = slot, world.births, True
     piece.kind, piece.owner, piece.action = kind, owner, IDLE
     piece.hp, piece.resources, piece.due = world.kinds[kind].hp, 0, world.time
+    piece.beneath = world.tiles[cell]
     place(world, piece, cell)
     world.births += 1
     side = world.sides[owner]
@@ -46,7 +47,7 @@ def remove_piece(world: World, piece: Piece) -> None:
         unbook(world, piece)
         release_claims(world, piece)
     _strike_off(side, piece.slot)
-    world.tiles[piece.cell] = FREE_TILE
+    world.tiles[piece.cell] = piece.beneath
     piece.alive = False
     piece.next = world.dying_slot
     world.dying_slot = piece.slot

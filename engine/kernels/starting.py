@@ -2,8 +2,8 @@
 
 from engine.jit import inline, kernel
 from engine.kernels.calendar import book
-from engine.kernels.packing import action_of, product_of, target_of
-from engine.kernels.tiles import EMPTY
+from engine.kernels.packing import action_of, claims_cell, product_of, target_of
+from engine.kernels.tiles import EMPTY, FREE_TILE
 from engine.kernels.world import (
     ATTACK,
     HARVEST,
@@ -32,7 +32,7 @@ def duration(world: World, piece: Piece, order: int) -> int:
 def start(world: World, piece: Piece, order: int) -> None:
     """Give an order to an idle piece."""
     stake_claims(world, piece, order)
-    begin(world, piece, action_of(order), target_of(order), duration(world, piece, order))
+    begin(world, piece, order)
 
 
 @inline
@@ -47,10 +47,19 @@ def stake_claims(world: World, piece: Piece, order: int) -> None:
 
 
 @inline
-def begin(world: World, piece: Piece, action: int, target: int, frames: int) -> None:
+def withdraw_claims(world: World, piece: Piece, order: int) -> None:
+    """Undo `stake_claims` for an order that has not begun."""
+    if claims_cell(action_of(order)):
+        world.tiles[target_of(order)] = FREE_TILE
+    if action_of(order) == PRODUCE:
+        world.sides[piece.owner].committed -= world.kinds[product_of(order)].cost
+
+
+@inline
+def begin(world: World, piece: Piece, order: int) -> None:
     """Start an order whose claims are staked."""
-    piece.action, piece.target = action, target
-    piece.started, piece.due = world.time, world.time + frames
+    piece.action, piece.target = action_of(order), target_of(order)
+    piece.started, piece.due = world.time, world.time + duration(world, piece, order)
     piece.sequence = world.orders_given
     world.orders_given += 1
     world.sides[piece.owner].idle -= 1

@@ -61,6 +61,8 @@ class Piece(Record):
     cell: int
     x: int
     y: int
+    beneath: int
+    """The tile that it leaves behind: a map may stand a piece on a wall."""
     hp: int
     resources: int
     action: int
@@ -135,6 +137,11 @@ def kind_of(world: World, piece: Piece) -> Kind:
 @inline
 def spendable(side: Side) -> int:
     return side.stock - side.committed
+
+
+@inline
+def enemies_of(world: World, piece: Piece) -> Side:
+    return world.sides[1 - piece.owner]
 
 
 @inline
