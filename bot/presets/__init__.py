@@ -1,0 +1,1 @@
+"""Agents and their evolved weights, as TOML files."""

@@ -1,0 +1,95 @@
+"""Reading presets: shipped ones by name, users' by path, with `extends` and overrides."""
+
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from engine.errors import InputError
+
+FORMAT_VERSION = 1
+MAX_BYTES = 2**20
+SUFFIX = ".toml"
+
+_FOLDER = Path(__file__).parent
+
+Document = dict[str, Any]
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in _FOLDER.glob(f"*{SUFFIX}"))
+
+
+def find_preset(spec: str, beside: Path = Path()) -> Path:
+    if spec in preset_names():
+        return _FOLDER / f"{spec}{SUFFIX}"
+    path = beside / Path(spec).expanduser()
+    if path.suffix.lower() != SUFFIX and not path.is_file():
+        raise InputError(
+            f"no agent is called {spec!r}: give a TOML file, py:FILE:CLASS "
+            f"or one of {', '.join(preset_names())}"
+        )
+    return path
+
+
+def read_preset(path: Path, descendants: tuple[Path, ...] = ()) -> Document:
+    """The file's settings, on top of those of the preset that it extends."""
+    if path.resolve() in descendants:
+        raise InputError(f"{path}: the preset extends itself")
+    document = _parse(path)
+    version = document.pop("version", FORMAT_VERSION)
+    if version != FORMAT_VERSION:
+        raise InputError(
+            f"{path}: preset format {version!r} is unknown to this release, which reads "
+            f"{FORMAT_VERSION}; upgrade microrts-bot"
+        )
+    if "extends" not in document:
+        return document
+    parent = find_preset(str(document.pop("extends")), path.parent)
+    return _merged(read_preset(parent, (*descendants, path.resolve())), document)
+
+
+def with_overrides(document: Document, overrides: Iterable[str]) -> Document:
+    """Apply `KEY=VALUE` texts. A dotted key reaches into a table."""
+    for override in overrides:
+        key, equals, text = (part.strip() for part in override.partition("="))
+        if not (key and equals):
+            raise InputError(f"the setting {override!r} is not of the form KEY=VALUE")
+        change = _value_of(text)
+        for name in reversed(key.split(".")):
+            change = {name: change}
+        document = _merged(document, change)
+    return document
+
+
+def _parse(path: Path) -> Document:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise InputError(f"{path}: a preset is at most {MAX_BYTES} bytes")
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"cannot read the preset {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: a TOML file must be saved as UTF-8") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from error
+
+
+def _value_of(text: str) -> Any:
+    """A TOML value. Shells strip quotes, so bare words are strings, in a list too."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        if text.startswith("[") and text.endswith("]"):
+            return [_value_of(item.strip()) for item in text[1:-1].split(",")]
+        return text
+
+
+def _merged(base: Document, changes: Document) -> Document:
+    merged = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merged(base[key], value) if both_tables else value
+    return merged

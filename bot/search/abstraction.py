@@ -1,0 +1,63 @@
+"""A node's local bandits: every legal order for unrestricted units, scripts' for the others."""
+
+from bot.scripts.basics import rest
+from bot.scripts.catalog import SCRIPT_COUNT, script_order, take_census
+from bot.search.selection import is_unrestricted, rank_pieces
+from bot.search.tree import Node, Tree, has_room_for_bandit
+from bot.search.workspace import Search
+from engine.jit import inline, kernel
+from engine.kernels.legality import Choices, list_legal_orders, offer
+from engine.kernels.world import IDLE, Piece, World, member
+
+
+@kernel
+def open_node(search: Search, world: World, node: Node) -> bool:
+    """Give the node a bandit for each idle piece of the player to move. False if pools are full."""
+    tree, parameters = search.tree, search.parameters
+    player = search.player if world.sides[search.player].idle > 0 else 1 - search.player
+    side, first_bandit = world.sides[player], tree.bandit_count
+    rank_pieces(world, parameters, search.shortlist, player)
+    take_census(world, search.context, player)
+    for index in range(side.count):
+        piece = member(world, side, index)
+        if piece.action != IDLE:
+            continue
+        if not has_room_for_bandit(tree):
+            return False
+        if is_unrestricted(world, parameters, search.shortlist, player, index):
+            list_legal_orders(world, piece, search.choices)
+        else:
+            _list_proposals(search, world, piece)
+        _add_bandit(tree, piece, search.choices)
+    node.player, node.first_bandit = player, first_bandit
+    node.bandit_count = tree.bandit_count - first_bandit
+    return True
+
+
+@inline
+def _list_proposals(search: Search, world: World, piece: Piece) -> None:
+    search.choices.count = 0
+    scripts = search.parameters.scripts_of_kind[piece.kind]
+    for script in range(SCRIPT_COUNT):
+        if scripts >> script & 1:
+            _offer_once(search.choices, script_order(world, search.context, piece, script))
+
+
+@inline
+def _offer_once(choices: Choices, order: int) -> None:
+    for index in range(choices.count):
+        if choices.orders[index] == order:
+            return
+    offer(choices, order)
+
+
+@inline
+def _add_bandit(tree: Tree, piece: Piece, choices: Choices) -> None:
+    bandit = tree.bandits[tree.bandit_count]
+    bandit.first_arm, bandit.arm_count = tree.arm_count, choices.count
+    tree.bandit_count += 1
+    for index in range(choices.count + 1):
+        arm = tree.arms[tree.arm_count + index]
+        arm.slot, arm.visits, arm.total = piece.slot, 0, 0.0
+        arm.order = choices.orders[index] if index < choices.count else rest()
+    tree.arm_count += choices.count + 1

@@ -1,0 +1,33 @@
+"""Running a kernel in batches until a deadline, since kernels cannot read the clock."""
+
+import time
+from collections.abc import Callable
+
+from engine.budget import Deadline
+
+_LONGEST_BATCH_SECONDS = 0.002
+_SHORTEST_BATCH_SECONDS = 0.00005
+_MAX_GROWTH = 4
+
+
+def run_in_batches(work: Callable[[int], object], deadline: Deadline) -> int:
+    """Call `work(count)` until the deadline, and return the total count, which is at least 1.
+
+    A batch is sized to take a third of the time left, so one that is three times slower than
+    those before it still ends in time.
+    """
+    done, batch = 0, 1
+    while True:
+        started = time.perf_counter()
+        work(batch)
+        done += batch
+        now = time.perf_counter()
+        each = max(now - started, 1e-9) / batch
+        seconds = min((deadline.at - now) / 3, _LONGEST_BATCH_SECONDS)
+        if seconds < max(_SHORTEST_BATCH_SECONDS, each / 2) and seconds < _LONGEST_BATCH_SECONDS:
+            return done
+        batch = max(1, min(int(seconds / each), batch * _MAX_GROWTH))
+        if deadline.iterations is not None:
+            batch = min(batch, deadline.iterations - done)
+            if batch <= 0:
+                return done

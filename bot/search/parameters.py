@@ -1,0 +1,24 @@
+"""The search's settings, as kernels read them. `settings` explains and fills them."""
+
+from bot.search.evaluation import MaterialWeights
+from engine.limits import MAX_TYPES
+from engine.records import Array, Record, array
+
+
+class Parameters(Record):
+    epsilon_explore: float
+    epsilon_local: float
+    epsilon_global: float
+    untried_first: bool
+    depth: int
+    playout_frames: int
+    discount: float
+    max_nodes: int
+
+    unrestricted: int
+    selection: int
+    ready_only: bool
+    scripts_of_kind: Array[int] = array(int, MAX_TYPES)
+    """One bit for each script's number."""
+
+    material: MaterialWeights

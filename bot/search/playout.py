@@ -1,0 +1,36 @@
+"""Random playouts."""
+
+from bot.scripts.biased import biased_order
+from engine.jit import inline, kernel
+from engine.kernels.advancing import advance, is_running
+from engine.kernels.dice import Dice, fork
+from engine.kernels.starting import begin, stake_claims
+from engine.kernels.world import IDLE, World, member
+
+
+@kernel
+def play_randomly(world: World, dice: Dice, frames: int) -> None:
+    """Each piece sees the orders drawn before its own, as in microRTS, so none ever clash."""
+    end = world.time + frames
+    fork(world.dice, dice)
+    _list_idle(world)
+    while is_running(world, end):
+        for index in range(world.ready_count):
+            piece = world.pieces[world.ready[index]]
+            if piece.alive:
+                order = biased_order(world, piece, world.dice)
+                stake_claims(world, piece, order)
+                begin(world, piece, order)
+        advance(world, end)
+
+
+@inline
+def _list_idle(world: World) -> None:
+    count = 0
+    for player in range(2):
+        side = world.sides[player]
+        for index in range(side.count):
+            piece = member(world, side, index)
+            world.ready[count] = piece.slot
+            count += piece.action == IDLE
+    world.ready_count = count

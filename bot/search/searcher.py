@@ -1,0 +1,139 @@
+"""The compiled search, for Python: one tree for each thread, merged at the root."""
+
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from bot.scripts.context import set_up_context
+from bot.search.lottery import Lottery
+from bot.search.mcts import grow, plant
+from bot.search.pacing import run_in_batches
+from bot.search.parameters import Parameters
+from bot.search.selection import RANDOM, mark_unrestricted
+from bot.search.tree import ROOT, most_visited
+from bot.search.workspace import Search
+from engine.agent import Alternative, Thoughts
+from engine.budget import Deadline
+from engine.kernels.dice import seed_dice
+from engine.mirror import Mirror
+from engine.orders import Order
+from engine.records import as_numpy, copy_bytes
+from engine.state import State
+
+_SHOWN_ALTERNATIVES = 4
+_MERGED_CHILDREN = 16
+
+JointOrder = tuple[tuple[int, int], ...]
+
+
+class Grower:
+    """One thread's tree and worlds."""
+
+    def __init__(self, state: State, *seed: object) -> None:
+        self.mirror = Mirror(state)
+        self.world = self.mirror.spare_world()
+        self.search = Search.new()
+        seed_dice(self.search.dice, "search", *seed)
+        set_up_context(self.search.context, state.table, *seed)
+
+    def run(self, state: State, player: int, deadline: Deadline) -> int:
+        self.mirror.load(state)
+        plant(self.search, self.mirror.world, player)
+        return run_in_batches(partial(grow, self.search, self.mirror.world, self.world), deadline)
+
+    def best_children(self, count: int) -> list[tuple[JointOrder, int, float]]:
+        """The root's most visited children, oldest first on ties: joint order, visits, total."""
+        tree = self.search.tree
+        best = np.empty(count, np.int64)
+        found = most_visited(tree, best)
+        picks, arms = as_numpy(tree.picks), as_numpy(tree.arms)
+        length = tree.nodes[ROOT].bandit_count
+        children = []
+        for node in as_numpy(tree.nodes)[best[:found]]:
+            chosen = arms[picks[node["first_pick"] : node["first_pick"] + length]]
+            joint = tuple(zip(chosen["slot"].tolist(), chosen["order"].tolist(), strict=True))
+            children.append((joint, int(node["visits"]), float(node["total"])))
+        return children
+
+
+class Searcher:
+    """Searches the states of one game. Fill `parameters` before a decision."""
+
+    def __init__(self, state: State, seed: int, threads: int = 1) -> None:
+        self.parameters = Parameters.new()
+        self.growers = [Grower(state, seed, thread) for thread in range(threads)]
+        self._helpers = ThreadPoolExecutor(max(threads - 1, 1), "search")
+        self._lottery = Lottery(seed)
+        self._active = self.growers
+        self._iterations = 0
+
+    def decide(self, state: State, player: int, deadline: Deadline) -> list[Order]:
+        """The root's most visited joint order. The player must have an idle unit."""
+        self._hand_out_parameters(state)
+        shares = _share(deadline, len(self.growers))
+        self._active = self.growers[: len(shares)]
+        others = [
+            self._helpers.submit(grower.run, state, player, share)
+            for grower, share in zip(self._active[1:], shares[1:], strict=True)
+        ]
+        own = self._active[0].run(state, player, shares[0])
+        self._iterations = own + sum(other.result() for other in others)
+        best = self._alternatives(1)
+        return list(best[0].orders) if best else []
+
+    def thoughts(self) -> Thoughts:
+        """About the last decision."""
+        alternatives = self._alternatives(_SHOWN_ALTERNATIVES)
+        return Thoughts(
+            iterations=self._iterations,
+            value=alternatives[0].value if alternatives else None,
+            unrestricted=self._unrestricted(),
+            alternatives=alternatives,
+        )
+
+    def close(self) -> None:
+        self._helpers.shutdown()
+
+    def _hand_out_parameters(self, state: State) -> None:
+        is_random = self.parameters.selection == RANDOM
+        tickets = self._lottery.tickets(state, self.parameters.unrestricted) if is_random else []
+        for grower in self.growers:
+            copy_bytes(grower.search.parameters, self.parameters, Parameters.DTYPE.itemsize)
+            grower.search.shortlist.ticket_count = len(tickets)
+            as_numpy(grower.search.shortlist.tickets)[: len(tickets)] = tickets
+
+    def _alternatives(self, count: int) -> tuple[Alternative, ...]:
+        visits: Counter[JointOrder] = Counter()
+        totals: defaultdict[JointOrder, float] = defaultdict(float)
+        from_each = count if len(self._active) == 1 else _MERGED_CHILDREN
+        for grower in self._active:
+            for joint, child_visits, total in grower.best_children(from_each):
+                visits[joint] += child_visits
+                totals[joint] += total
+        unpack = self._active[0].mirror.unpack_all
+        return tuple(
+            Alternative(orders=tuple(unpack(joint)), visits=seen, value=totals[joint] / seen)
+            for joint, seen in visits.most_common(count)
+        )
+
+    def _unrestricted(self) -> tuple[int, ...]:
+        grower = self._active[0]
+        search, state = grower.search, grower.mirror.origin
+        units = state.units_of(int(search.player))
+        flags = np.empty(len(units), np.bool_)
+        mark_unrestricted(
+            grower.mirror.world, search.parameters, search.shortlist, search.player, flags
+        )
+        return tuple(unit.id for unit, is_free in zip(units, flags, strict=True) if is_free)
+
+
+def _share(deadline: Deadline, threads: int) -> list[Deadline]:
+    """Each thread's deadline. A budget of iterations is for all of them together."""
+    if deadline.iterations is None:
+        return [deadline] * threads
+    total = max(deadline.iterations, 1)
+    counts = ((total + index) // threads for index in reversed(range(threads)))
+    return [replace(deadline, iterations=count) for count in counts if count > 0]

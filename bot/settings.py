@@ -1,0 +1,46 @@
+"""The base of all agents' settings."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from engine.agent import Agent
+from engine.budget import Deadline
+from engine.state import State
+
+Probability = Annotated[float, Field(ge=0, le=1)]
+
+
+class Settings(BaseModel):
+    """Immutable, and strict about names, so that a misspelt key is an error."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class AgentSettings(Settings):
+    """Everything that a preset of one kind can say."""
+
+    @abstractmethod
+    def build(self, seed: int) -> Agent: ...
+
+    def rehearse(self, state: State, deadline: Deadline) -> None:
+        """Call every kernel that a game can need."""
+        agent = self.build(0)
+        agent.prepare(state, deadline)
+        agent.act(state, 0, deadline)
+        agent.thoughts()
+        agent.close()
+
+    @classmethod
+    def explain(cls, error: ValidationError) -> str:
+        """The first fault, in one line."""
+        fault: Mapping[str, Any] = error.errors()[0]
+        # Pydantic also names the alternatives of a union, which are no keys.
+        key = ".".join(str(part) for part in fault["loc"] if str(part).replace("_", "").isalnum())
+        if fault["type"] == "extra_forbidden":
+            return f"there is no setting {key!r}; the settings are {', '.join(cls.model_fields)}"
+        if fault["type"] == "missing":
+            return f"the setting {key!r} is missing"
+        return f"{key} = {fault['input']!r}: {fault['msg']}"
