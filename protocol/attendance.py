@@ -74,7 +74,7 @@ class Attendance:
             self._pilot = Pilot(bot.agent, bot.fallback, state)
             stack.callback(self._pilot.close)
             self._reporter = Worker("observers")
-            stack.callback(self._reporter.stop)
+            stack.callback(self._reporter.close)
             self._resources = stack.pop_all()
 
     def continues_with(self, state: State, player: int) -> bool:

@@ -108,7 +108,7 @@ class Pilot:
 
     def close(self) -> None:
         closing = self._worker.submit(lambda: self._agent.result().close())
-        self._worker.stop()
+        self._worker.close()
         self._fallback.close()
         if not finishes_by(closing, time.perf_counter() + _GRACE_SECONDS):
             log.warning("the agent is still busy after the game")

@@ -147,7 +147,7 @@ class _Player:
         if self._remote:
             self._remote.close()
         closing = self._worker.submit(self._agent.close)
-        self._worker.stop()
+        self._worker.close()
         finishes_by(closing, time.perf_counter() + _FAREWELL_SECONDS)
 
     def _act(self, state: State) -> tuple[list[Order], float]:

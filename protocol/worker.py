@@ -25,7 +25,7 @@ class Worker:
         self._jobs.put((call, future))
         return future
 
-    def stop(self) -> None:
+    def close(self) -> None:
         """Let the thread end once it has run what was submitted."""
         self._jobs.put(None)
 

@@ -125,13 +125,14 @@ def test_an_agent_that_hangs_loses():
 @pytest.mark.parametrize("encoding", ["json", "xml"])
 @pytest.mark.parametrize("is_fogged", [False, True])
 def test_a_game_over_sockets_is_the_game_without_them(encoding, is_fogged):
+    start = from_drawing("b . . . . . . B .")
     pairs, heard = [socket_pair(), socket_pair()], Notes()
     with ThreadPoolExecutor(2) as pool:
         for ours, _ in pairs:
             pool.submit(Session(ours, bot_of(Acting(train), heard)).run)
         remotes = [RemoteAgent(theirs, encoding) for _, theirs in pairs]
-        wired = play(*remotes, frame_limit=55, fog=is_fogged)
-    direct = play(Acting(train), Acting(train), frame_limit=55, fog=is_fogged)
+        wired = play(*remotes, start=start, frame_limit=55, fog=is_fogged)
+    direct = play(Acting(train), Acting(train), start=start, frame_limit=55, fog=is_fogged)
     assert wired.states == direct.states
     assert [(each.winner, each.frames) for each in heard.results] == [(DRAW, 55)] * 2
     assert [opening.fog for opening in heard.openings] == [is_fogged] * 2

@@ -1,0 +1,110 @@
+import socket
+import threading
+from contextlib import closing, contextmanager, suppress
+
+import pytest
+
+from engine.errors import InputError, UserError
+from engine.game import warm_up
+from engine.outcome import Reason
+from protocol import switchboard
+from protocol.session import Bot
+from protocol.sockets import LOOPBACK, Address, accept_bot, dial, listen
+from protocol.worker import Worker
+from tests.protocol.peers import BOARD, DUEL, PATIENCE, Acting, Peer, unit
+
+ANY_PORT = Address(LOOPBACK, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "address"),
+    [
+        ("9898", (LOOPBACK, 9898)),
+        (" :80 ", (LOOPBACK, 80)),
+        ("localhost:1", ("localhost", 1)),
+        ("[::1]:2", ("::1", 2)),
+    ],
+)
+def test_an_address_is_loopback_unless_it_names_a_host(text, address):
+    assert Address.parse(text) == address
+
+
+@pytest.mark.parametrize("text", ["", "localhost", "localhost:65536", "-1", "tcp://localhost:1"])
+def test_a_bad_address_is_refused(text):
+    with pytest.raises(InputError, match="such as 9898"):
+        Address.parse(text)
+
+
+def test_a_port_in_use_says_what_to_try():
+    with listen(ANY_PORT) as taken, pytest.raises(UserError, match="choose another port"):
+        listen(Address.of(taken))
+
+
+def test_dialling_gives_up_with_advice_or_waits_for_a_late_server():
+    with socket.socket() as server:
+        server.bind(ANY_PORT)
+        with pytest.raises(UserError, match="Start the server first"):
+            dial(Address.of(server), 0)
+        threading.Timer(0.05, server.listen).start()
+        with dial(Address.of(server), PATIENCE) as sock:
+            assert (sock.getpeername(), sock.gettimeout()) == (Address.of(server), None)
+
+
+def test_a_caller_that_never_greets_takes_no_seat():
+    with listen(ANY_PORT) as listener:
+        dial(Address.of(listener), 0).close()
+        with dial(Address.of(listener), 0), dial(Address.of(listener), 0) as bot:
+            bot.sendall(b"hello\n")
+            with accept_bot(listener, 0.05) as seated:
+                assert seated.recv(9) == b"hello\n"
+
+
+@contextmanager
+def listening_bot(games):
+    warm_up()
+    results, peers = [], []
+
+    def call(encoding="json"):
+        peers.append(Peer(dial(Address.of(listener), 0), encoding))
+        return peers[-1]
+
+    with listen(ANY_PORT) as listener, closing(Worker("switchboard")) as worker:
+        board = switchboard.Switchboard(listener, Bot(agent=Acting, fallback=Acting))
+        run = worker.submit(lambda: board.run(games))
+        yield call, results
+        results += run.result(PATIENCE)
+    for peer in peers:
+        peer.close()
+
+
+def test_connections_are_served_at_once_each_with_its_own_state():
+    with listening_bot(games=3) as (call, results):
+        silent, first, second, broken = call(), call("json"), call("xml"), call()
+        for peer in (silent, first, second, broken):
+            peer.shake_hands()
+        broken.orders()
+        assert broken.ask(b"getAction 0", b"rubbish") == b""
+        for _ in range(2):
+            assert len(first.orders(BOARD)) == 2
+            assert second.orders(DUEL, 1)[0].unit_id == unit(DUEL, "Worker", 1).id
+        first.ask(b"gameOver 0")
+        second.ask(b"gameOver 1")
+    assert sorted((each.winner, each.reason) for each in results) == [
+        (-1, Reason.BROKEN_OFF),
+        (0, Reason.UNTOLD),
+        (1, Reason.UNTOLD),
+    ]
+
+
+def test_at_the_limit_a_finished_connection_makes_room_and_a_playing_one_does_not(monkeypatch):
+    monkeypatch.setattr(switchboard, "MAX_CONNECTIONS", 1)
+    with listening_bot(games=2) as (call, results):
+        for _ in range(2):
+            peer = call()
+            peer.shake_hands()
+            peer.orders()
+            assert call().read() == b""
+            peer.ask(b"gameOver 0")
+            with suppress(ConnectionError):
+                peer.ask(b"budget 1 1")  # Answered only once the game has been put away.
+    assert [each.winner for each in results] == [0, 0]
