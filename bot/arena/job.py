@@ -69,7 +69,7 @@ class GameJob:
 @dataclass(kw_only=True)
 class SeatCounts:
     decisions: int = 0
-    """Frames on which it gave an order."""
+    """Frames on which it searched, or gave an order other than a wait."""
     iterations: int = 0
     """Of its search, where it tells them."""
     late: int = 0
@@ -87,5 +87,5 @@ class GameRecord:
     engine: Engine
     seats: tuple[SeatCounts, SeatCounts]
     digest: str
-    """Equal for games that took the same course, whatever their seeds and timings."""
+    """Of the last frame and its board: equal for repeats of a game, whatever seeds and timings."""
     seconds: float

@@ -7,19 +7,17 @@ from contextlib import ExitStack
 from bot.agents import Recipe, fallback_recipe, play_compiled
 from bot.arena.java.bots import JavaBot
 from bot.arena.java.game import play_on_java
-from bot.arena.java.guest import JavaGuest
 from bot.arena.java.host import leased_host
 from bot.arena.java.installation import find_installation
 from bot.arena.java.launcher import java_tool
 from bot.arena.java.messages import bot_fields
 from bot.arena.job import Engine, GameJob, GameRecord
-from bot.arena.seating import seated
+from bot.arena.seating import play_seated, seated
 from bot.arena.tally import Tally
 from bot.replay import format as replay_format
 from bot.replay.recorder import Recorder
 from engine import game
 from engine.outcome import Observer, Result
-from protocol.referee import Conditions, play_game
 
 
 def prepare(job: GameJob) -> None:
@@ -79,25 +77,12 @@ def _play_in_one_kernel(job: GameJob) -> Result | None:
 
 
 def _play_on_python(job: GameJob, tally: Tally, observers: Sequence[Observer]) -> Result:
-    terms = job.terms
-    conditions = Conditions(
-        frame_limit=job.frame_limit,
-        fog=terms.fog,
-        pregame_ms=terms.pregame_ms,
-        strict_time=terms.strict_time,
-        seed=job.seed,
-        hang_seconds=terms.patience_s,
-    )
     with ExitStack() as resources:
         seats = [
-            resources.enter_context(seated(player, terms, job.seat_seed(number)))
+            resources.enter_context(seated(player, job.terms, job.seat_seed(number)))
             for number, player in enumerate(job.players)
         ]
-        result = play_game(job.map.state, seats, conditions, [tally, *observers])
-        for seat in seats:
-            if isinstance(seat.agent, JavaGuest):
-                seat.agent.announce(result.winner)
-    return result
+        return play_seated(seats, job.map, job.terms, job.seed, [tally, *observers])
 
 
 def _header(job: GameJob) -> replay_format.Header:

@@ -3,23 +3,25 @@
 import socket
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
 from bot.agents import Recipe
 from bot.arena.chatter import chatter_log
 from bot.arena.commands import started
 from bot.arena.java.bots import JavaBot
-from bot.arena.java.guest import invited
+from bot.arena.java.guest import JavaGuest, invited
 from bot.arena.java.host import SeatFaultError
 from bot.arena.job import Terms
+from bot.arena.maps import Map
 from bot.arena.players import Command, Player
 from engine.agent import Agent
 from engine.budget import Deadline
 from engine.errors import UserError
 from engine.orders import Order
+from engine.outcome import Observer, Result
 from engine.state import State
-from protocol.referee import Seat
+from protocol.referee import Conditions, Seat, play_game
 from protocol.remote import RemoteAgent
 from protocol.sockets import LOOPBACK, Address, listen
 
@@ -41,6 +43,25 @@ def seated(player: Player, terms: Terms, seed: int) -> Iterator[Seat]:
         else:
             agent = _built(source, seed)
         yield Seat(agent=agent, budget=budget)
+
+
+def play_seated(
+    seats: Sequence[Seat], board: Map, terms: Terms, seed: int, observers: Iterable[Observer]
+) -> Result:
+    """Referee one game on our own engine."""
+    conditions = Conditions(
+        frame_limit=terms.frames or board.frame_limit,
+        fog=terms.fog,
+        pregame_ms=terms.pregame_ms,
+        strict_time=terms.strict_time,
+        seed=seed,
+        hang_seconds=terms.patience_s,
+    )
+    result = play_game(board.state, seats, conditions, observers)
+    for seat in seats:
+        if isinstance(seat.agent, JavaGuest):
+            seat.agent.announce(result.winner)
+    return result
 
 
 class _Absentee(Agent):

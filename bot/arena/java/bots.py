@@ -11,13 +11,13 @@ from bot.arena.java.cache import cached_folder
 from bot.arena.java.installation import Installation, find_installation
 from engine.errors import InputError
 
-AUTHORS_JAR = "Izanagi.jar"
-"""Holds the code of Moraes et al., which our classes in the package `reference` set up."""
-
 
 @dataclass(frozen=True)
 class JavaBot:
-    """A subclass of `ai.core.AI` with a constructor that takes the unit table."""
+    """A subclass of `ai.core.AI` with a constructor that takes the unit table.
+
+    For a bot that has no such constructor, one of our packages in `src` supplies it.
+    """
 
     class_name: str
     description: str = ""
@@ -47,31 +47,32 @@ class JavaBot:
         return None if self.own_jar is None else hashlib.sha256(self.own_jar).hexdigest()
 
 
-_MIXED = ("MixedBot.jar", AUTHORS_JAR)
+_IZANAGI = ("Izanagi.jar",)
+_MIXED = ("MixedBot.jar", *_IZANAGI)
 _FOG_RUSHES = "ai.abstraction.partialobservability"
 
 NAMED_BOTS = {
     "mayari": JavaBot("mayariBot.mayari", "script; won in 2021", ("mayariBot.jar",)),
     "coac": JavaBot("ai.coac.CoacAI", "script; won in 2020", ("Coac.jar",)),
     "tiamat": JavaBot("ai.competition.tiamat.Tiamat", "won in 2018", ("TiamatBot.jar",)),
-    "izanagi": JavaBot("ai.competition.IzanagiBot.Izanagi", "competition entry", (AUTHORS_JAR,)),
+    "izanagi": JavaBot("ai.competition.IzanagiBot.Izanagi", "competition entry", _IZANAGI),
     "droplet": JavaBot("GNS.Droplet", "competition entry", ("Droplet.jar",)),
     "mixedbot": JavaBot("ai.JZ.MixedBot", "competition entry", _MIXED),
     "capivara": JavaBot(
         "ai.JZ.competition.capivara.ImprovedCapivara", "Capivara, as improved in MixedBot", _MIXED
     ),
     "strategy-tactics": JavaBot(
-        "ai.JZ.competition.ImprovedStrategyTactics",
-        "the winner of 2017, as improved in MixedBot",
+        "mixed.StrategyTactics",
+        "StrategyTactics as in MixedBot, over Tiamat and Capivara",
         _MIXED,
     ),
     "guided-a3n": JavaBot(
         "ai.competition.GRojoA3N.GuidedRojoA3N", "A3N guided by Rojo", ("GRojoA3N.jar",)
     ),
     "rojo": JavaBot("ai.competition.rojobot.Rojo", "script", ("GRojoA3N.jar",)),
-    "a1n": JavaBot("reference.A1N", "the authors' A1N", (AUTHORS_JAR,)),
-    "a2n": JavaBot("reference.A2N", "the authors' A2N", (AUTHORS_JAR,)),
-    "a3n": JavaBot("reference.A3N", "the authors' A3N: closest to an enemy, N = 1", (AUTHORS_JAR,)),
+    "a1n": JavaBot("authors.A1N", "the authors' A1N", _IZANAGI),
+    "a2n": JavaBot("authors.A2N", "the authors' A2N", _IZANAGI),
+    "a3n": JavaBot("authors.A3N", "the authors' A3N: closest to an enemy, N = 1", _IZANAGI),
     "naive-mcts": JavaBot("ai.mcts.naivemcts.NaiveMCTS", "NaiveMCTS"),
     "puppet": JavaBot("ai.puppet.PuppetSearchMCTS", "Puppet Search with MCTS"),
     "worker-rush": JavaBot("ai.abstraction.WorkerRush", "script"),
@@ -81,7 +82,7 @@ NAMED_BOTS = {
     "po-worker-rush": JavaBot(f"{_FOG_RUSHES}.POWorkerRush", "script that scouts under fog"),
     "po-light-rush": JavaBot(f"{_FOG_RUSHES}.POLightRush", "script that scouts under fog"),
     "random-biased": JavaBot("ai.RandomBiasedAI", "random, leaning to attacks and harvests"),
-    "ahtn": JavaBot("ai.ahtn.AHTNAI", "adversarial HTN planner", needs="data/ahtn"),
+    "ahtn": JavaBot("ahtn.Ahtn", "adversarial HTN planner", needs="data/ahtn"),
     "scv": JavaBot("ai.scv.SCV", "strategy creation via voting", needs="lib/weka.jar"),
 }
 

@@ -24,6 +24,7 @@ from bot.arena.tally import Tally
 from engine.agent import Thoughts
 from engine.orders import Rejection
 from engine.outcome import DRAW, Observer, Reason, Result, Turn
+from engine.state import State
 from protocol.audience import Audience
 from protocol.clock import TOLERANCE_MS
 
@@ -81,6 +82,7 @@ class _Follower:
         self._state = job.map.state
         self._frames = 0
         self._result: Result | None = None
+        self._final: State | None = None
 
     def follow(self, host: Host) -> Result:
         try:
@@ -88,7 +90,7 @@ class _Follower:
         except SeatFaultError as fault:
             winner, reason, detail = 1 - fault.seat, fault.reason, f"player {fault.seat}: {fault}"
         else:
-            self._advance(end)
+            self._final = state_after(self._state, end["state"])
             winner, detail = end["winner"], ""
             reason = Reason.ELIMINATION if end["eliminated"] else Reason.FRAME_LIMIT
         self._result = Result(winner=winner, frames=self._frames, reason=reason, detail=detail)
@@ -96,20 +98,16 @@ class _Follower:
 
     def finish(self) -> None:
         result = self._result or Result(winner=DRAW, frames=self._frames, reason=Reason.BROKEN_OFF)
-        self._tally.finish(result, None)
-        self._audience.finish(result, self._state if self._state.time == result.frames else None)
+        self._tally.finish(result, self._final)
+        self._audience.finish(result, self._final)
 
     def _frame(self, event: Event) -> None:
         turns = {seat: self._turn(seat, row) for seat, row in enumerate(event["turns"])}
-        self._tally.add(event["time"], turns)
-        if self._advance(event):
-            self._audience.frame(self._state, turns)
-        self._frames += 1
-
-    def _advance(self, event: Event) -> bool:
+        self._tally.add(turns)
         if "state" in event:
             self._state = state_after(self._state, event["state"])
-        return "state" in event
+            self._audience.frame(self._state, turns)
+        self._frames += 1
 
     def _turn(self, seat: int, row: list[Any]) -> Turn:
         orders, illegal, milliseconds, late, playouts = row

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import structlog
 
-from bot.arena.java.bots import AUTHORS_JAR, JavaBot
+from bot.arena.java.bots import JavaBot
 from bot.arena.java.cache import cached_folder
 from bot.arena.java.installation import Installation
 from engine.errors import UserError
@@ -43,9 +43,10 @@ def host_class_path(installation: Installation) -> list[Path]:
 
 
 def bot_class_path(bot: JavaBot, installation: Installation) -> list[Path]:
-    path = bot.class_path(installation)
-    if bot.class_name.startswith("reference.") and AUTHORS_JAR in bot.jars:
-        path.insert(0, _compiled("reference", (*installation.class_path, *path)))
+    path = [*installation.class_path, *bot.class_path(installation)]
+    package = bot.class_name.partition(".")[0]
+    if bot.own_jar is None and (_SOURCES / package).is_dir():
+        path.append(_compiled(package, tuple(path)))
     return path
 
 

@@ -24,7 +24,8 @@ def table_fields(table: Table) -> dict[str, Any]:
 
 
 def bot_fields(bot: JavaBot, installation: Installation) -> dict[str, Any]:
-    return {"class": bot.class_name, "path": list(map(str, bot_class_path(bot, installation)))}
+    path = bot_class_path(bot, installation)
+    return {"class": bot.class_name, "path": list(map(str, path))}
 
 
 def seat_fields(budget: Budget, patience_s: float, folder: Path) -> dict[str, Any]:

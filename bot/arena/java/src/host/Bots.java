@@ -27,11 +27,28 @@ final class Bots {
         }
     }
 
+    /**
+     * Shares the rules and ai.core with the host, and defines the engine's other AI classes anew:
+     * bots such as Coac put classes into those packages and use their package-private members.
+     */
+    private static final class Loader extends URLClassLoader {
+        Loader(List<URL> path) {
+            super(path.toArray(new URL[0]));
+        }
+
+        @Override
+        protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            if (!name.startsWith("ai.") || name.startsWith("ai.core.")) return super.loadClass(name, resolve);
+            Class<?> known = findLoadedClass(name);
+            return known == null ? findClass(name) : known;
+        }
+    }
+
     static Constructor<? extends AI> constructor(JsonObject bot, int seat) throws Unusable, MalformedURLException {
         String name = bot.get("class").asString();
         List<URL> path = new ArrayList<>();
         for (JsonValue entry : bot.get("path").asArray()) path.add(new File(entry.asString()).toURI().toURL());
-        ClassLoader loader = LOADERS.computeIfAbsent(seat + name + path, key -> new URLClassLoader(path.toArray(new URL[0])));
+        ClassLoader loader = LOADERS.computeIfAbsent(seat + name + path, key -> new Loader(path));
         try {
             return loader.loadClass(name).asSubclass(AI.class).getConstructor(UnitTypeTable.class);
         } catch (ClassCastException error) {

@@ -22,7 +22,7 @@ final class Mirror {
     final UnitTypeTable table;
 
     private final Map<Long, Unit> units = new HashMap<>();
-    private int[] terrain;
+    private PhysicalGameState emptyBoard;
 
     private static final class TimedState extends GameState {
         TimedState(PhysicalGameState board, UnitTypeTable table, int time) {
@@ -36,9 +36,12 @@ final class Mirror {
     }
 
     GameState read(JsonObject state) {
-        if (terrain == null) terrain = state.get("terrain").asString().chars().map(cell -> cell - '0').toArray();
-        var board = new PhysicalGameState(state.get("width").asInt(), state.get("height").asInt());
-        board.setTerrain(terrain);
+        if (emptyBoard == null) {
+            emptyBoard = new PhysicalGameState(state.get("width").asInt(), state.get("height").asInt());
+            emptyBoard.setTerrain(state.get("terrain").asString().chars().map(cell -> cell - '0').toArray());
+        }
+        // In the PyPI jar, only a clone has the index of cells that the rules need.
+        PhysicalGameState board = emptyBoard.clone();
         for (int player = 0; player < 2; player++) {
             board.addPlayer(new Player(player, state.get("stocks").asArray().get(player).asInt()));
         }

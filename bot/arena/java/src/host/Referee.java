@@ -20,8 +20,8 @@ final class Referee {
     private final double toleranceMs;
     private final boolean fog;
     private final boolean strictTime;
-    /** Null when nobody follows the game's states. */
-    private final Snapshots snapshots;
+    private final boolean reportsStates;
+    private final Snapshots snapshots = new Snapshots();
 
     Referee(JsonObject command) throws Exception {
         Unit.next_ID = 0;
@@ -31,7 +31,7 @@ final class Referee {
         toleranceMs = command.get("tolerance_ms").asDouble();
         fog = command.get("fog").asBoolean();
         strictTime = command.get("strict_time").asBoolean();
-        snapshots = command.get("states").asBoolean() ? new Snapshots() : null;
+        reportsStates = command.get("states").asBoolean();
         seedDice(command.get("seed").asLong());
         for (int number = 0; number < 2; number++) {
             seats[number] = new Seat(number, command.get("seats").asArray().get(number).asObject());
@@ -55,7 +55,8 @@ final class Referee {
         for (Seat seat : seats) seat.fill(state.getUnitTypeTable());
         for (Seat seat : seats) if (pregameMs > 0) seat.prepare(state, pregameMs);
         while (!state.gameover() && state.getTime() < frameLimit) playFrame();
-        return report().add("eliminated", state.gameover()).add("winner", state.winner());
+        return new JsonObject().add("state", snapshots.next(state))
+                .add("eliminated", state.gameover()).add("winner", state.winner());
     }
 
     void close(Integer winner) throws IOException {
@@ -63,7 +64,8 @@ final class Referee {
     }
 
     private void playFrame() throws Fault, IllegalAccessException {
-        JsonObject frame = report();
+        JsonObject frame = new JsonObject();
+        if (reportsStates) frame.add("state", snapshots.next(state));
         JsonArray turns = new JsonArray();
         PlayerAction[] replies = {ask(0, turns), ask(1, turns)};
         Events.send("frame", frame.add("turns", turns));
@@ -87,11 +89,6 @@ final class Referee {
         turns.add(new JsonArray().add(Snapshots.orders(judge.passed)).add(judge.illegal)
                 .add(spentMs).add(late).add(seat.newPlayouts()));
         return judge.passed;
-    }
-
-    private JsonObject report() {
-        JsonObject report = new JsonObject().add("time", state.getTime());
-        return snapshots == null ? report : report.add("state", snapshots.next(state));
     }
 
     /** The dice of damage and of clashes. Bots keep their own. */

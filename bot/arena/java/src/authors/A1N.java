@@ -1,4 +1,4 @@
-package reference;
+package authors;
 
 import ai.CMAB.CmabNaiveMCTS;
 import ai.RandomBiasedAI;

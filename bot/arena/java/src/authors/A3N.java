@@ -1,4 +1,4 @@
-package reference;
+package authors;
 
 import ai.CMAB.CmabAssymetricMCTS;
 import ai.RandomBiasedAI;
