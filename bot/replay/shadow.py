@@ -16,6 +16,7 @@ class Shadow:
         self.game = Game(start)
         self._before = start
         self._given: list[Order] = []
+        self._recorded_ids: dict[int, int] = {}
         self._pair(start, start)
 
     def issue(self, orders: Iterable[Order]) -> None:
@@ -44,6 +45,7 @@ class Shadow:
     def adopt(self, recorded: State) -> None:
         """Take the recording's word for a state."""
         self.game.load(recorded)
+        self._recorded_ids.clear()
         self._pair(recorded, recorded)
 
     def with_orders(self, stored: State) -> State:
@@ -74,7 +76,7 @@ class Shadow:
     def _pair(self, recorded: State, simulated: State) -> None:
         self._recorded = recorded
         self._own_ids = dict(zip(recorded.by_id, simulated.by_id, strict=True))
-        self._recorded_ids = dict(zip(simulated.by_id, recorded.by_id, strict=True))
+        self._recorded_ids |= dict(zip(simulated.by_id, recorded.by_id, strict=True))
 
 
 def impossibility(order: Order, state: State) -> str | None:

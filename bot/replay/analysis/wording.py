@@ -17,7 +17,7 @@ def labels(names: tuple[str, str]) -> tuple[str, str]:
 
 def fight_text(fight: Fight, names: tuple[str, str]) -> str:
     sides = zip(labels(names), fight.lost, strict=True)
-    return "; ".join(f"{name} loses {counted(Counter(lost))}" for name, lost in sides if lost)
+    return "\n".join(f"{name} loses {_units(lost)}" for name, lost in sides if lost)
 
 
 def swing_text(swing: Swing, names: tuple[str, str]) -> str:
@@ -28,3 +28,8 @@ def swing_text(swing: Swing, names: tuple[str, str]) -> str:
     sign, way = (1, "rises") if swing.judge == swing.gainer else (-1, "falls")
     before, after = swing.before * sign + 0.0, swing.after * sign + 0.0
     return f"the value of {labels(names)[swing.judge]} {way} from {before:+.2f} to {after:+.2f}"
+
+
+def _units(types: list[str]) -> str:
+    counts = Counter(types).most_common()
+    return ", ".join(f"{name} x{count}" if count > 1 else name for name, count in counts)
