@@ -14,15 +14,14 @@ from engine.errors import InputError
 
 @dataclass(frozen=True)
 class JavaBot:
-    """A subclass of `ai.core.AI` with a constructor that takes the unit table.
-
-    For a bot that has no such constructor, one of our packages in `src` supplies it.
-    """
+    """A subclass of `ai.core.AI` with a constructor that takes the unit table."""
 
     class_name: str
     description: str = ""
     jars: tuple[str, ...] = ()
     """From the installation's `lib/bots`. They repeat class names, so order matters."""
+    adapter: str | None = None
+    """A folder in `src`, with classes of ours that set the bot up or mend it."""
     needs: str | None = None
     """A path that only an upstream checkout has."""
     own_jar: bytes | None = field(default=None, repr=False)
@@ -65,14 +64,17 @@ NAMED_BOTS = {
         "mixed.StrategyTactics",
         "StrategyTactics as in MixedBot, over Tiamat and Capivara",
         _MIXED,
+        "mixed",
     ),
     "guided-a3n": JavaBot(
         "ai.competition.GRojoA3N.GuidedRojoA3N", "A3N guided by Rojo", ("GRojoA3N.jar",)
     ),
     "rojo": JavaBot("ai.competition.rojobot.Rojo", "script", ("GRojoA3N.jar",)),
-    "a1n": JavaBot("authors.A1N", "the authors' A1N", _IZANAGI),
-    "a2n": JavaBot("authors.A2N", "the authors' A2N", _IZANAGI),
-    "a3n": JavaBot("authors.A3N", "the authors' A3N: closest to an enemy, N = 1", _IZANAGI),
+    "a1n": JavaBot("authors.A1N", "the authors' A1N", _IZANAGI, "authors"),
+    "a2n": JavaBot("authors.A2N", "the authors' A2N", _IZANAGI, "authors"),
+    "a3n": JavaBot(
+        "authors.A3N", "the authors' A3N: closest to an enemy, N = 1", _IZANAGI, "authors"
+    ),
     "naive-mcts": JavaBot("ai.mcts.naivemcts.NaiveMCTS", "NaiveMCTS"),
     "puppet": JavaBot("ai.puppet.PuppetSearchMCTS", "Puppet Search with MCTS"),
     "worker-rush": JavaBot("ai.abstraction.WorkerRush", "script"),
@@ -82,7 +84,7 @@ NAMED_BOTS = {
     "po-worker-rush": JavaBot(f"{_FOG_RUSHES}.POWorkerRush", "script that scouts under fog"),
     "po-light-rush": JavaBot(f"{_FOG_RUSHES}.POLightRush", "script that scouts under fog"),
     "random-biased": JavaBot("ai.RandomBiasedAI", "random, leaning to attacks and harvests"),
-    "ahtn": JavaBot("ahtn.Ahtn", "adversarial HTN planner", needs="data/ahtn"),
+    "ahtn": JavaBot("ai.ahtn.AHTNAI", "adversarial HTN planner", adapter="ahtn", needs="data/ahtn"),
     "scv": JavaBot("ai.scv.SCV", "strategy creation via voting", needs="lib/weka.jar"),
 }
 

@@ -44,10 +44,7 @@ def host_class_path(installation: Installation) -> list[Path]:
 
 def bot_class_path(bot: JavaBot, installation: Installation) -> list[Path]:
     path = [*installation.class_path, *bot.class_path(installation)]
-    package = bot.class_name.partition(".")[0]
-    if bot.own_jar is None and (_SOURCES / package).is_dir():
-        path.append(_compiled(package, tuple(path)))
-    return path
+    return [_compiled(bot.adapter, tuple(path)), *path] if bot.adapter else path
 
 
 @cache
