@@ -45,6 +45,19 @@ Map = Annotated[
         rich_help_panel=_GAME,
     ),
 ]
+Opponent = Annotated[
+    str | None,
+    Option(
+        "--opponent",
+        metavar="PLAYER",
+        help="An agent, java:NAME or cmd:COMMAND, for the other seat.",
+        rich_help_panel=_GAME,
+    ),
+]
+Seat = Annotated[int, _number("--seat", "N", "The seat facing --opponent.", low=0, high=1)]
+Replays = Annotated[
+    Path, Option("--replays", metavar="DIR", file_okay=False, help="Where replays are written.")
+]
 Table = Annotated[int, _number("--table", "N", "The unit table's version.", low=1, high=3)]
 Clash = Annotated[
     int,

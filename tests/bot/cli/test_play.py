@@ -1,0 +1,122 @@
+"""`play` and `serve`, run as a user runs them."""
+
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import orjson
+import pytest
+
+from bot.replay.verify import verify
+from protocol.sockets import LOOPBACK, Address, dial, listen
+from tests.protocol.peers import PATIENCE, Peer
+
+COMMAND = [sys.executable, "-P", "-m", "bot"]
+SCRIPT = ["--agent", "worker-rush"]
+COMPILING = 600
+
+
+def run(folder, *arguments):
+    return subprocess.run(
+        [*COMMAND, *arguments], cwd=folder, capture_output=True, text=True, timeout=COMPILING
+    )
+
+
+@contextmanager
+def started(folder, *arguments, until="listening"):
+    """The running command, and the log line that it was waited for with."""
+    command = [*COMMAND, *arguments, "--log-format", "json"]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, cwd=folder, stdout=pipe, stderr=pipe, text=True) as process:
+        try:
+            events = map(orjson.loads, process.stderr)
+            yield process, next(each for each in events if each["event"] == until)
+        finally:
+            process.kill()
+
+
+def replays_in(folder):
+    return sorted((folder / "replays").iterdir())
+
+
+def test_bare_play_reports_each_game_and_leaves_exact_replays(tmp_path):
+    (tmp_path / "bot.py").write_text("raise SystemExit('the user has a bot.py')")
+    arguments = "--iterations 20 --frames 30 --games 2 --seat 1 --fog --format xml"
+    done = run(tmp_path, "play", "--agent", "naive", *arguments.split())
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("after 30 frames (frame limit)") == 2
+    assert done.stdout.count("Player 1, naive\n  search: ") == 2
+    replays = replays_in(tmp_path)
+    assert [verify(path).is_exact for path in replays] == [True, True]
+    assert all(f"Replay: {path.relative_to(tmp_path)}" in done.stdout for path in replays)
+
+
+def test_a_bot_dials_serve_again_for_each_game(tmp_path):
+    hosting = ["serve", "--port", "0", "--opponent", "random", "--frames", "20", "--games", "2"]
+    with started(tmp_path, *hosting) as (server, event):
+        done = run(tmp_path, "play", *SCRIPT, "--connect", event["address"], "--games", "2")
+        report = server.communicate(timeout=PATIENCE)[0]
+    assert (done.returncode, server.returncode) == (0, 0)
+    assert done.stdout.count("a draw after 20 frames") == report.count("(frame limit)") == 2
+    assert len(replays_in(tmp_path)) == 4
+
+
+def test_serve_seats_two_bots_in_the_order_of_their_calls(tmp_path):
+    with started(tmp_path, "serve", "--port", "0", "--pregame", "0") as (server, event):
+        first, second = (Peer(dial(Address.parse(event["address"]), 0)) for _ in range(2))
+        first.send(b"hello")
+        second.send(b"hello")
+        assert first.read() == b"budget 100 -1\n"
+        first.close()
+        assert second.read() == b"gameOver 1\n"
+        second.close()
+        report = server.communicate(timeout=PATIENCE)[0]
+    assert "(player 1) wins" in report
+    assert "crash; player 0: " in report
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_breaks_off_a_listening_bots_game_and_keeps_its_replay(tmp_path, number):
+    with started(tmp_path, "play", *SCRIPT, "--listen", "0") as (bot, event):
+        assert event["address"].startswith(LOOPBACK)
+        peer = Peer(dial(Address.parse(event["address"]), 0))
+        peer.shake_hands()
+        assert peer.orders()
+        bot.send_signal(number)
+        report, errors = bot.communicate(timeout=PATIENCE)
+        peer.close()
+    assert bot.returncode == 128 + number
+    assert "broken off after 1 frames (the bot was stopped)" in report
+    assert "Traceback" not in errors
+    assert len(replays_in(tmp_path)) == 1
+
+
+def test_the_included_server_does_not_outlive_a_killed_bot(tmp_path):
+    with started(tmp_path, "play", "--agent", "naive", "--games", "9", until="playing") as (bot, _):
+        bot.kill()
+        # The server holds standard error too, so this returns only once it has gone.
+        assert "Traceback" not in bot.communicate(timeout=PATIENCE)[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("play --connect 1 --listen 2", "exclude each other"),
+        ("play --listen 0 --fog", "--fog is for the included server"),
+        ("play --listen ninety", "'ninety' is not [HOST:]PORT"),
+        ("play --map ./absent.xml", "absent.xml"),
+        ("serve --port 0 --opponent nobody", "nobody"),
+    ],
+)
+def test_misuse_exits_with_2_and_one_message(tmp_path, arguments, message):
+    done = run(tmp_path, *arguments.split())
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert message in done.stderr
+
+
+def test_a_port_in_use_exits_with_1(tmp_path):
+    with listen(Address(LOOPBACK, 0)) as taken:
+        done = run(tmp_path, "play", *SCRIPT, "--listen", str(Address.of(taken)))
+    assert done.returncode == 1
+    assert "is in use" in done.stderr
