@@ -12,11 +12,15 @@ fail() {
     exit 1
 }
 
+is_recent() {
+    "$1" -I -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
+}
+
 find_python() {
     local candidates=(python3 python3.14 python3.13 python3.12 python3.11 python) each
     [[ -z ${PYTHON:-} ]] || candidates=("$PYTHON")
     for each in "${candidates[@]}"; do
-        if "$each" -I -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+        if is_recent "$each"; then
             echo "$each"
             return
         fi
@@ -35,13 +39,14 @@ is_installed() {
 }
 
 install() {
-    local python
+    local python no_venv="cannot set up $venv; on Debian and Ubuntu, install python3-venv"
     echo "Installing microrts-bot and its dependencies into $venv ..." >&2
-    if ! "$venv/bin/python" -I -m pip --version >/dev/null 2>&1; then
+    if ! is_recent "$venv/bin/python"; then
         python=$(find_python)
-        "$python" -I -m venv --clear "$venv" >&2 ||
-            fail "cannot make $venv; on Debian and Ubuntu, install python3-venv"
+        "$python" -I -m venv --clear "$venv" >&2 || fail "$no_venv"
     fi
+    "$venv/bin/python" -I -m pip --version >/dev/null 2>&1 ||
+        "$venv/bin/python" -I -m ensurepip >&2 || fail "$no_venv"
     "$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check -e "$root" >&2 ||
         fail "pip could not install the dependencies; check the network, then run this again"
     fingerprint >"$stamp"
