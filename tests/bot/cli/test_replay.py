@@ -1,0 +1,104 @@
+import orjson
+import pytest
+from typer.testing import CliRunner
+
+from bot.cli.main import app
+from engine.errors import InputError
+from tests.bot.replay import games
+
+STUBBORN_AGENT = """
+from engine.agent import Agent
+from engine.orders import Order
+
+class Stubborn(Agent):
+    def act(self, state, player, deadline):
+        return [Order.wait(unit.id, len(state.units)) for unit in state.idle_units(player)]
+"""
+
+
+@pytest.fixture
+def folder(tmp_path):
+    games.record(tmp_path / "games" / "raid.replay", games.raid(), names=("[red]alice", "bob"))
+    games.record(tmp_path / "games" / "more" / "raid.replay", games.raid())
+    return tmp_path / "games"
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, ["replay", *map(str, arguments)])
+
+
+def refusal(*arguments):
+    error = run(*arguments).exception
+    assert isinstance(error, InputError)
+    return str(error)
+
+
+def test_verify_s_status_and_counts_tell_the_worst_file(folder):
+    def outcome():
+        result = run("verify", folder, "--json")
+        report = orjson.loads(result.stdout)
+        return result.exit_code, report["files"], report["exact"]
+
+    assert outcome() == (0, 2, 2)
+    lines = games.lines_of(folder / "raid.replay")
+    lines[8]["stocks"] = [50, 5]
+    games.write_lines(folder / "forged.replay", lines)
+    assert outcome() == (1, 3, 2)
+    assert "forged.replay: frame 7:" in run("verify", folder).stdout
+    (folder / "broken.zip").write_text("PK and no more")
+    assert outcome() == (2, 4, 2)
+
+
+def test_analyze_prints_names_as_they_are(folder):
+    assert "[red]alice" in run("analyze", folder / "raid.replay").stdout
+    assert "[red]alice" in run("analyze", folder).stdout
+
+
+def test_analyze_reports_the_readable_games_and_names_the_rest(folder, tmp_path):
+    (folder / "empty.replay").touch()
+    assert "empty.replay is empty" in refusal("analyze", folder, "--out", tmp_path / "games.csv")
+    assert len((tmp_path / "games.csv").read_text().splitlines()) == 1 + 2 * 2
+    assert len(orjson.loads(run("analyze", folder, "--json").stdout)["games"]) == 2
+
+
+def test_analyze_asks_an_agent_about_a_frame(folder, tmp_path):
+    (tmp_path / "mine.py").write_text(STUBBORN_AGENT)
+    agent = f"py:{tmp_path / 'mine.py'}:Stubborn"
+    text = run("analyze", folder / "raid.replay", "--frame", 30, "--agent", agent).stdout
+    assert "l W . . . B" in text
+    assert "Light 4 at (1, 2): attack (1, 3)" in text
+    assert "Light 4 at (1, 2): wait 7" in text
+
+
+def test_view_gives_each_game_its_own_page(folder, tmp_path):
+    pages = orjson.loads(run("view", folder, "--out", tmp_path / "site", "--json").stdout)["pages"]
+    assert pages == [str(tmp_path / "site" / name) for name in ("more/raid.html", "raid.html")]
+    assert "would both be written" in refusal("view", folder, "--out", tmp_path / "one.html")
+
+
+def test_view_replaces_its_own_page_and_no_other_file(folder):
+    assert [run("view", folder / "raid.replay").exit_code for _ in range(2)] == [0, 0]
+    (folder / "raid.html").write_text("my notes")
+    assert "--force" in refusal("view", folder / "raid.replay")
+    assert (folder / "raid.html").read_text() == "my notes"
+
+
+def test_export_replaces_a_file_only_by_force_and_never_its_input(folder, tmp_path):
+    export = "export", folder / "raid.replay", "--out", tmp_path / "raid.zip"
+    assert run(*export).exit_code == 0
+    assert "--force" in refusal(*export)
+    assert run(*export, "--force").exit_code == 0
+    assert "is being read" in refusal("export", export[-1], "--out", export[-1], "--force")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["analyze", "--agent", "a3n"], "need --frame"),
+        (["analyze", "--frame", 3], "takes one replay, not 2"),
+        (["analyze", "--out", "report.txt"], "must end in .json or .csv"),
+        (["verify", "missing.replay"], "missing.replay does not exist"),
+    ],
+)
+def test_misuse_is_explained(folder, arguments, message):
+    assert message in refusal(*arguments, folder)
