@@ -2,6 +2,6 @@
 
 from bot.arena.runner.cores import usable_cores
 from bot.arena.runner.runner import Runner
-from bot.arena.runner.worker import Failure
+from bot.arena.runner.worker import Failure, retire_worker
 
-__all__ = ["Failure", "Runner", "usable_cores"]
+__all__ = ["Failure", "Runner", "retire_worker", "usable_cores"]

@@ -35,6 +35,8 @@ class Crew:
             with self._lock:
                 self._workers.discard(worker)
             raise WorkerDiedError(_cause_of_death(worker.end())) from None
+        if worker.is_retiring:
+            worker.end()  # The next to hire finds it dead and strikes it off.
         with self._lock:
             self._free.append(worker)
         return reply
@@ -58,7 +60,6 @@ class Crew:
                 if worker.is_alive():
                     return worker
                 self._workers.discard(worker)
-                worker.end()
             worker = _Worker(self._idle_seconds)
             self._workers.add(worker)
             return worker
@@ -66,6 +67,7 @@ class Crew:
 
 class _Worker:
     def __init__(self, idle_seconds: float | None) -> None:
+        self.is_retiring = False
         self._connection, channel = Pipe()
         lifeline, held_end = os.pipe()
         self._lifeline = os.fdopen(held_end, "wb")
@@ -83,7 +85,9 @@ class _Worker:
 
     def ask(self, request: bytes) -> bytes:
         self._connection.send_bytes(request)
-        return self._connection.recv_bytes()
+        reply = self._connection.recv_bytes()
+        self.is_retiring = self._connection.recv()
+        return reply
 
     def is_alive(self) -> bool:
         return self._process.poll() is None

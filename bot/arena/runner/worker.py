@@ -21,6 +21,8 @@ SLICE_SECONDS = 0.25
 GRACE_SECONDS = 3.0
 """How long a stopped worker has to close what it started."""
 
+_retiring = threading.Event()
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -28,6 +30,11 @@ class Failure:
 
     message: str
     traceback: str = ""
+
+
+def retire_worker() -> None:
+    """For a job that has spoilt its process: the next job gets a fresh one."""
+    _retiring.set()
 
 
 def answer_batch(request: bytes) -> bytes:
@@ -41,7 +48,7 @@ def answer_batch(request: bytes) -> bytes:
         end = time.monotonic() + SLICE_SECONDS
         for job in jobs:
             answers.append(_answer(function, job))
-            if time.monotonic() > end:
+            if time.monotonic() > end or _retiring.is_set():
                 break
         return pickle.dumps((answers, time.monotonic() < end))
     except Exception as error:
@@ -88,5 +95,6 @@ def main() -> None:
             sys.path[:], idle_seconds = connection.recv()
             while connection.poll(idle_seconds):
                 connection.send_bytes(answer_batch(connection.recv_bytes()))
+                connection.send(_retiring.is_set())
         finally:
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # Exit handlers must run undisturbed.

@@ -7,6 +7,8 @@ import sys
 import time
 from pathlib import Path
 
+from bot.arena.runner import retire_worker
+
 
 def square(number):
     return number * number
@@ -25,6 +27,12 @@ def die_the_first_time(marker):
         marker.touch()
         os._exit(3)
     return "survived"
+
+
+def process_id(retire):
+    if retire:
+        retire_worker()
+    return os.getpid()
 
 
 def nap(seconds):

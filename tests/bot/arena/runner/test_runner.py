@@ -57,6 +57,13 @@ def test_a_job_is_tried_again_after_a_death(runner, tmp_path):
     assert runner.map(jobs.die_the_first_time, [tmp_path / "marker"]) == ["survived"]
 
 
+def test_a_retired_worker_gets_no_further_job():
+    with Runner(workers=1) as runner:
+        pids = runner.map(jobs.process_id, [False, True, False, False])
+        assert pids[0] == pids[1] != pids[2] == pids[3]
+        assert not is_running(pids[0])
+
+
 def test_timed_jobs_never_outnumber_the_cores():
     with Runner(workers=usable_cores() + 2) as runner:
         naps = runner.map(jobs.nap, [0.3] * (usable_cores() + 2))

@@ -1,0 +1,62 @@
+"""What a worker does for a tournament. It needs no file of the machine that asks."""
+
+import hashlib
+import tempfile
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from bot import logs
+from bot.arena.job import GameJob, GameRecord
+from bot.arena.match import play
+from bot.arena.runner import retire_worker
+from bot.arena.tournament.schedule import Fixture
+from bot.replay.format import SUFFIX
+from engine.errors import UserError
+from engine.outcome import Reason
+
+_ROOT = Path(__file__).resolve().parents[3]
+_NOT_PLAYING = ("bot/arena/", "bot/cli/", "bot/replay/")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assignment:
+    fixture: Fixture
+    job: GameJob
+    keep_replay: bool
+    code: str
+
+
+@cache
+def code_fingerprint() -> str:
+    """Changes with the source of the rules or the agents, but not with that of the tools."""
+    digest = hashlib.sha256()
+    for path in sorted([*_ROOT.glob("engine/**/*.py"), *_ROOT.glob("bot/**/*.py")]):
+        if not path.relative_to(_ROOT).as_posix().startswith(_NOT_PLAYING):
+            digest.update(path.read_text(encoding="utf-8").encode())
+    return digest.hexdigest()[:16]
+
+
+def play_assignment(assignment: Assignment) -> tuple[GameRecord, bytes | None]:
+    """The record of the game, and its replay file if one is wanted."""
+    _set_up_process()
+    if assignment.code != code_fingerprint():
+        raise UserError("a worker has other code for the rules or agents than the tournament")
+    record, replay = (
+        _recorded(assignment.job) if assignment.keep_replay else (play(assignment.job), None)
+    )
+    if record.result.reason in (Reason.HANG, Reason.LATE):
+        retire_worker()  # A thread may still be thinking, and would slow every later game.
+    return record, replay
+
+
+def _recorded(job: GameJob) -> tuple[GameRecord, bytes | None]:
+    with tempfile.TemporaryDirectory(prefix="microrts-bot-") as folder:
+        path = Path(folder) / f"game{SUFFIX}"
+        record = play(replace(job, replay=path))
+        return record, path.read_bytes() if path.exists() else None
+
+
+@cache
+def _set_up_process() -> None:
+    logs.configure()

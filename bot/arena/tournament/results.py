@@ -1,0 +1,196 @@
+"""The results file: a line of settings, then a line for each game, appended as it ends."""
+
+import codecs
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import orjson
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from bot.arena.tournament.folder import RESULTS, refuse_to_overwrite, write_whole
+from bot.arena.tournament.game import Game
+from bot.arena.tournament.schedule import Fixture, Schedule
+from engine.errors import InputError, UserError
+
+FORMAT = "microrts-bot tournament"
+VERSION = 1
+_LOCK_NAME = ".lock"
+_GAME = TypeAdapter(Game)
+
+
+class Settings(BaseModel, frozen=True):
+    """All that decides how the games go. Players and maps are listed by name."""
+
+    players: dict[str, Any]
+    against: dict[str, Any]
+    maps: dict[str, Any]
+    terms: dict[str, Any]
+    seed: int
+    code: str
+    """A fingerprint of this program's rules and agents."""
+
+    @property
+    def schedule(self) -> Schedule:
+        return Schedule(
+            players=tuple(self.players),
+            against=tuple(self.against),
+            maps=tuple(self.maps),
+            seed=self.seed,
+        )
+
+
+@dataclass(frozen=True)
+class Results:
+    settings: Settings
+    games: dict[Fixture, Game]
+
+
+class ResultsFile:
+    """An open results file. Each game is with the operating system when `append` returns."""
+
+    def __init__(self, file: BinaryIO, stored: Results) -> None:
+        self._file = file
+        self.settings = stored.settings
+        self.games = stored.games
+
+    def append(self, game: Game) -> None:
+        self._file.write(orjson.dumps(game, option=orjson.OPT_APPEND_NEWLINE))
+        self._file.flush()
+        self.games[game.fixture] = game
+
+
+def read_results(folder: Path) -> Results:
+    """The games so far. Safe while a tournament is running in the folder."""
+    path = folder / RESULTS
+    if not path.is_file():
+        raise InputError(f"{folder} holds no tournament: there is no {RESULTS}")
+    return _parse(path, _whole_lines(path.read_bytes()))
+
+
+@contextmanager
+def open_results(folder: Path, settings: Settings) -> Iterator[ResultsFile]:
+    """Begin a tournament in a folder, or go on with the one there if its settings are the same."""
+    path = folder / RESULTS
+    with _locked(folder):
+        refuse_to_overwrite(folder)
+        content = path.read_bytes() if path.exists() else b""
+        whole = _whole_lines(content)
+        stored = _parse(path, whole) if content else None
+        if stored is None or not stored.games:  # No game binds the folder to its settings yet.
+            content = whole = _begin(path, settings)
+            stored = Results(settings, {})
+        _refuse_other_settings(folder, stored.settings, settings)
+        with path.open("ab") as file:
+            if len(whole) < len(content):
+                file.truncate(len(whole))
+            if not whole.endswith(b"\n"):
+                file.write(b"\n")
+            yield ResultsFile(file, stored)
+            file.flush()
+            os.fsync(file.fileno())
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file; a tournament needs a folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(folder / _LOCK_NAME).acquire(blocking=False)
+    except Timeout as error:
+        raise UserError(f"another tournament is running in {folder}") from error
+    with held:
+        yield
+
+
+def _begin(path: Path, settings: Settings) -> bytes:
+    header = {"format": FORMAT, "version": VERSION, "settings": settings.model_dump()}
+    line = orjson.dumps(header, option=orjson.OPT_APPEND_NEWLINE)
+    write_whole(path, line)
+    return line
+
+
+def _whole_lines(content: bytes) -> bytes:
+    """Leave off a last line that a kill or a full disk cut short."""
+    start = content.rfind(b"\n") + 1
+    try:
+        orjson.loads(content[start:].removeprefix(codecs.BOM_UTF8))
+    except orjson.JSONDecodeError:
+        return content[:start]
+    return content
+
+
+def _parse(path: Path, content: bytes) -> Results:
+    lines = enumerate(content.removeprefix(codecs.BOM_UTF8).splitlines(), start=1)
+    filled = ((number, line) for number, line in lines if line.strip())
+    settings = _parse_header(path, next(filled, (1, b""))[1])
+    schedule = settings.schedule
+    games: dict[Fixture, Game] = {}
+    for number, line in filled:
+        remedy = "delete the line to have its game played again"
+        try:
+            game = _GAME.validate_json(line)
+        except ValidationError as error:
+            raise InputError(f"{path}, line {number}: {_problem(error)}; {remedy}") from error
+        if not schedule.includes(game.fixture) or game.seed != schedule.seed_of(game.fixture):
+            raise InputError(f"{path}, line {number}: not a game of this tournament; delete it")
+        if games.setdefault(game.fixture, game) != game:
+            raise InputError(f"{path}, line {number}: a second result for one game; delete one")
+    return Results(settings, games)
+
+
+def _parse_header(path: Path, line: bytes) -> Settings:
+    try:
+        header = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        header = None
+    if not isinstance(header, dict) or header.get("format") != FORMAT:
+        raise InputError(f"{path}, line 1: not the head of a tournament's results in UTF-8")
+    if header.get("version") != VERSION:
+        raise InputError(
+            f"{path} has format version {header.get('version')}, and this program reads "
+            f"version {VERSION}; upgrade microrts-bot"
+        )
+    try:
+        return Settings.model_validate(header.get("settings"))
+    except ValidationError as error:
+        raise InputError(f"{path}, line 1: {_problem(error)}") from error
+
+
+def _problem(error: ValidationError) -> str:
+    first = error.errors()[0]
+    return ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+
+
+def _refuse_other_settings(folder: Path, stored: Settings, wanted: Settings) -> None:
+    # Other code may still report on the games; it is turned away only when it would add some.
+    before, now = (
+        orjson.loads(each.model_dump_json(exclude={"code"})) for each in (stored, wanted)
+    )
+    if differences := list(_differences(before, now)):
+        raise InputError(
+            f"{folder} holds a tournament with other settings: {'; '.join(differences[:5])}. "
+            "Repeat its settings, or choose another --out."
+        )
+
+
+def _differences(before: Any, now: Any, place: tuple[str, ...] = ()) -> Iterator[str]:
+    if not (isinstance(before, dict) and isinstance(now, dict)):
+        if before != now:
+            yield f"{' > '.join(place)} was {_brief(before)} and is now {_brief(now)}"
+        return
+    for key in before | now:
+        if key in before and key in now:
+            yield from _differences(before[key], now[key], (*place, key))
+        else:
+            yield f"{' > '.join((*place, key))} is {'new' if key in now else 'missing'}"
+
+
+def _brief(value: Any, length: int = 40) -> str:
+    text = orjson.dumps(value).decode()
+    return text if len(text) <= length else text[:length] + "..."

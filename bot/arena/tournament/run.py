@@ -1,0 +1,138 @@
+"""Plays the games that a tournament's folder still lacks, and reports on them all."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import structlog
+
+from bot.arena.job import GameRecord
+from bot.arena.match import prepare
+from bot.arena.runner import Failure, Runner
+from bot.arena.tournament.folder import replay_of, write_whole
+from bot.arena.tournament.game import Game
+from bot.arena.tournament.pages import DEFAULT_PAGES, write_pages
+from bot.arena.tournament.playing import Assignment, code_fingerprint, play_assignment
+from bot.arena.tournament.progress import Watcher
+from bot.arena.tournament.report import write_reports
+from bot.arena.tournament.results import Results, ResultsFile, open_results
+from bot.arena.tournament.schedule import Fixture
+from bot.arena.tournament.sprt import SprtRun
+from bot.arena.tournament.summary import Summary, summarise
+from bot.arena.tournament.tournament import Tournament
+from engine.errors import InputError
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """Choices that change no result, and so may differ when a tournament is resumed."""
+
+    workers: int | None = None
+    scheduler: str | None = None
+    replays: bool = True
+    pages: int = DEFAULT_PAGES
+    """How many replays are also made into pages for the report."""
+    watcher: Watcher = field(default_factory=Watcher)
+
+
+def run_tournament(
+    tournament: Tournament, folder: Path, options: RunOptions | None = None
+) -> Summary:
+    """Safe to kill and to call again. Games that could not be played are in `Summary.unplayed`."""
+    options = options or RunOptions()
+    with open_results(folder, tournament.settings) as results:
+        run = _Run(tournament, folder, options, results)
+        run.play()
+        summary = run.summary()
+        write_reports(summary, folder, write_pages(summary, folder, options.pages, options.workers))
+    return summary
+
+
+class _Run:
+    def __init__(
+        self, tournament: Tournament, folder: Path, options: RunOptions, results: ResultsFile
+    ) -> None:
+        self._tournament = tournament
+        self._folder = folder
+        self._options = options
+        self._results = results
+        self._unplayed: dict[Fixture, str] = {}
+        self._sprt = SprtRun(tournament.sprt, tournament.schedule) if tournament.sprt else None
+
+    def play(self) -> None:
+        tournament, options, games = self._tournament, self._options, self._results.games
+        to_play = tournament.games - sum(each.round <= tournament.rounds for each in games)
+        if self._is_decided() or not to_play:
+            return
+        self._check_code()
+        with Runner(
+            workers=options.workers, scheduler=options.scheduler, timed=tournament.is_timed
+        ) as runner:
+            if options.scheduler is None:
+                self._prepare()
+            options.watcher.begin(games.values(), to_play)
+            try:
+                self._play_on(runner)
+            finally:
+                options.watcher.finish()
+
+    def _play_on(self, runner: Runner) -> None:
+        for assignment, answer in runner.as_finished(play_assignment, self._assignments()):
+            game = self._keep(assignment, answer)
+            is_decided = self._is_decided()
+            self._options.watcher.advance(game, self._sprt.llr if self._sprt else None)
+            if is_decided:
+                return
+
+    def summary(self) -> Summary:
+        summary = summarise(Results(self._results.settings, self._results.games))
+        sprt = self._sprt.report() if self._sprt else None
+        return replace(summary, sprt=sprt, unplayed=self._unplayed)
+
+    def _check_code(self) -> None:
+        if self._results.settings.code != code_fingerprint():
+            raise InputError(
+                f"the code of the rules or agents has changed since the games in {self._folder} "
+                "were played. Choose another --out, or report on them with --rounds 0."
+            )
+
+    def _prepare(self) -> None:
+        """Download and compile once, here, so that what is missing is said once."""
+        schedule = self._tournament.schedule
+        for pairing in schedule.pairings:
+            prepare(self._tournament.job(Fixture(1, schedule.maps[0], pairing)))
+
+    def _assignments(self) -> Iterator[Assignment]:
+        for fixture in self._tournament.schedule.fixtures(self._tournament.rounds):
+            if fixture not in self._results.games:
+                yield Assignment(
+                    fixture=fixture,
+                    job=self._tournament.job(fixture),
+                    keep_replay=self._options.replays,
+                    code=code_fingerprint(),
+                )
+
+    def _keep(
+        self, assignment: Assignment, answer: tuple[GameRecord, bytes | None] | Failure
+    ) -> Game | None:
+        fixture = assignment.fixture
+        if isinstance(answer, Failure):
+            if answer.message not in self._unplayed.values():
+                cause = answer.traceback or answer.message
+                log.error("a game could not be played", **fixture._asdict(), cause=cause)
+            self._unplayed[fixture] = answer.message
+            return None
+        record, replay = answer
+        if replay is not None:  # Before the result, so that a game that counts has its replay.
+            write_whole(self._folder / replay_of(fixture), replay)
+        game = Game.of(fixture, assignment.job.seed, record)
+        self._results.append(game)
+        return game
+
+    def _is_decided(self) -> bool:
+        if self._sprt is None:
+            return False
+        self._sprt.catch_up(self._results.games, self._unplayed)
+        return self._sprt.is_over

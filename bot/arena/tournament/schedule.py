@@ -1,0 +1,88 @@
+"""Which games a tournament consists of. Everything here goes by name."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations, count, islice, product
+from typing import NamedTuple
+
+import orjson
+
+_SLUG_LENGTH = 24
+
+
+class Fixture(NamedTuple):
+    """One game of the schedule. Rounds count from 1, and `players` are in seat order."""
+
+    round: int
+    map: str
+    players: tuple[str, str]
+
+    @property
+    def return_game(self) -> "Fixture":
+        """The other game of its pair: the same map and seed, with the seats swapped."""
+        return Fixture(self.round, self.map, (self.players[1], self.players[0]))
+
+    @property
+    def file_stem(self) -> str:
+        """Readable, safe in a path or a link, and unique even where names look alike."""
+        first, second = map(_slug, self.players)
+        mark = _hash(self.map, self.players).hex()
+        return f"{self.round:04}_{_slug(self.map)}_{first}_vs_{second}_{mark}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    players: tuple[str, ...]
+    against: tuple[str, ...] = ()
+    """With any, a gauntlet: each player meets these and no one else."""
+    maps: tuple[str, ...]
+    seed: int = 0
+
+    @property
+    def everyone(self) -> tuple[str, ...]:
+        return self.players + self.against
+
+    @property
+    def pairings(self) -> list[tuple[str, str]]:
+        if self.against:
+            return list(product(self.players, self.against))
+        return list(combinations(self.players, 2))
+
+    @property
+    def games_per_round(self) -> int:
+        return 2 * len(self.pairings) * len(self.maps)
+
+    def pairs(self, rounds: int | None = None) -> Iterator[Fixture]:
+        """The first game of each pair, round by round, so that a run cut short is balanced."""
+        pairings = self.pairings
+        for number in islice(count(1), rounds):
+            for name, pairing in product(self.maps, pairings):
+                yield Fixture(number, name, pairing)
+
+    def fixtures(self, rounds: int) -> Iterator[Fixture]:
+        for fixture in self.pairs(rounds):
+            yield fixture
+            yield fixture.return_game
+
+    def includes(self, fixture: Fixture) -> bool:
+        """Whether some round has this game."""
+        first, second = fixture.players
+        others = self.against or self.players
+        meet = (first in self.players and second in others) or (
+            second in self.players and first in others
+        )
+        return meet and first != second and fixture.map in self.maps and fixture.round >= 1
+
+    def seed_of(self, fixture: Fixture) -> int:
+        """The same for all games of a map in a round. It fits Java's `int` even when doubled."""
+        return int.from_bytes(_hash(str(self.seed), fixture.round, fixture.map)) >> 2
+
+
+def _hash(*parts: object) -> bytes:
+    return hashlib.blake2b(orjson.dumps(parts), digest_size=4).digest()
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "-", name)[:_SLUG_LENGTH].strip("-")

@@ -1,0 +1,165 @@
+"""`microrts-bot tournament`."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import orjson
+import structlog
+from rich.console import Console
+from typer import Argument, Option
+
+from bot import logs
+from bot.cli import arena_options, options
+from engine.errors import InputError, UserError
+from engine.table import builtin_table
+
+if TYPE_CHECKING:
+    from bot.arena.tournament import Sprt, Summary
+
+SPRT_ROUNDS = 1000
+_RUN = "Running"
+_NUMBER = r"\s*([+-]?\d+(?:\.\d+)?)\s*"
+
+log = structlog.get_logger()
+
+Players = Annotated[
+    list[str], Argument(metavar="PLAYER...", help="Players; see `microrts-bot agents`.")
+]
+Against = Annotated[
+    list[str] | None,
+    Option("--against", metavar="PLAYER", help="Play a gauntlet against this; repeatable."),
+]
+Maps = Annotated[
+    list[str], Option("--maps", metavar="SET_OR_MAP", help="See `microrts-bot maps`; repeatable.")
+]
+Out = Annotated[
+    Path, Option("--out", metavar="DIR", help="The folder of results, new or to resume.")
+]
+Rounds = Annotated[
+    int | None,
+    Option(
+        "--rounds",
+        metavar="N",
+        min=0,
+        help=f"Times to play each pairing, map and seat: 1, or up to {SPRT_ROUNDS} with --sprt.",
+    ),
+]
+SprtBounds = Annotated[
+    str | None,
+    Option(
+        "--sprt",
+        metavar="ELO0:ELO1",
+        help="Stop once the first of two players is seen to lead by ELO1, or by only ELO0.",
+    ),
+]
+Workers = Annotated[
+    int | None,
+    Option(
+        "--workers",
+        metavar="N",
+        min=1,
+        max=1024,
+        help="Games at once; one for each core by default.",
+        rich_help_panel=_RUN,
+    ),
+]
+Scheduler = Annotated[
+    str | None,
+    Option("--scheduler", metavar="ADDRESS", help="Play on a Dask cluster.", rich_help_panel=_RUN),
+]
+Replays = Annotated[
+    bool, Option("--replays/--no-replays", help="Keep each game's replay.", rich_help_panel=_RUN)
+]
+Pages = Annotated[
+    int,
+    Option("--pages", metavar="N", min=0, help="Replays to make into pages.", rich_help_panel=_RUN),
+]
+
+
+def tournament(
+    players: Players,
+    *,
+    against: Against = None,
+    maps: Maps,
+    out: Out,
+    rounds: Rounds = None,
+    sprt: SprtBounds = None,
+    engine: arena_options.Engine = None,
+    encoding: arena_options.Encoding = arena_options.EncodingName.JSON,
+    budget: options.Budget = None,
+    iterations: options.Iterations = None,
+    seed: options.Seed = None,
+    table: options.Table = 2,
+    frames: options.Frames = None,
+    pregame: options.Pregame = 1000,
+    strict_time: options.StrictTime = False,
+    fog: options.Fog = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    replays: Replays = True,
+    pages: Pages = 200,
+    microrts: options.Microrts = None,
+    as_json: options.Json = False,
+    log_format: options.LogFormat = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Play a round robin or a gauntlet. The same command again resumes it."""
+    from bot.arena.job import Engine, Terms
+    from bot.arena.maps import resolve_maps
+    from bot.arena.players import resolve_player
+    from bot.arena.tournament import RunOptions, Tournament, run_tournament
+    from bot.arena.tournament.folder import REPORT
+    from bot.arena.tournament.progress import ProgressBar
+
+    out = out.expanduser()
+    test = None if sprt is None else _parse_sprt(sprt)
+    event = Tournament(
+        players=[resolve_player(spec, microrts) for spec in players],
+        against=[resolve_player(spec, microrts) for spec in against or ()],
+        maps=resolve_maps(maps, builtin_table(table), microrts),
+        terms=Terms(
+            engine=Engine(engine) if engine else None,
+            encoding=encoding.value,
+            budget=options.budget_from(budget, iterations),
+            table=table,
+            frames=frames,
+            fog=fog,
+            pregame_ms=pregame,
+            strict_time=strict_time,
+            microrts=microrts,
+        ),
+        rounds=(SPRT_ROUNDS if test else 1) if rounds is None else rounds,
+        seed=seed or 0,
+        sprt=test,
+    )
+    bar = ProgressBar(logs.console)
+    how = RunOptions(
+        workers=workers, scheduler=scheduler, replays=replays, pages=pages, watcher=bar
+    )
+    summary = run_tournament(event, out, how)
+    _print(summary, as_json=as_json)
+    log.info("report written", path=str(out / REPORT))
+    if summary.unplayed:
+        raise UserError(
+            f"{len(summary.unplayed)} of the games could not be played; "
+            "the same command tries them again"
+        )
+
+
+def _parse_sprt(text: str) -> "Sprt":
+    from bot.arena.tournament import Sprt
+
+    match = re.fullmatch(f"{_NUMBER}:{_NUMBER}", text)
+    if match is None:
+        raise InputError(f"--sprt takes two Elo differences, such as 0:50, not {text!r}")
+    return Sprt(elo0=float(match[1]), elo1=float(match[2]))
+
+
+def _print(summary: "Summary", *, as_json: bool) -> None:
+    from bot.arena.tournament import exports, terminal
+
+    if as_json:
+        print(orjson.dumps(exports.as_json(summary)).decode())
+    else:
+        Console().print(terminal.render(summary))

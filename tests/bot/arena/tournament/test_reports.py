@@ -1,0 +1,94 @@
+import csv
+import io
+from html.parser import HTMLParser
+
+import orjson
+import pytest
+from rich.console import Console
+
+from bot.arena.tournament import exports, summarise, terminal
+from bot.arena.tournament.folder import page_of
+from bot.arena.tournament.progress import ProgressBar
+from bot.arena.tournament.report import report_html
+from engine.outcome import Reason
+from tests.bot.arena.tournament.made_up import pair, pairs, results
+
+TAG, MARKUP, FORMULA, MAP = '<script>alert("x")</script>', "[/b] :smile:", "=1+1", '"><img src=x>'
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.links, self.texts = set(), [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.links += [value for name, value in attrs if name in ("href", "src")]
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+
+@pytest.fixture(scope="module")
+def summary():
+    games = [
+        *pair(1, (TAG, None), (TAG, MARKUP), on=MAP),
+        *pair(1, (TAG, TAG), (TAG, FORMULA), reason=Reason.CRASH, detail="@SUM(1) \x1b[2J <b>"),
+    ]
+    return summarise(results(games, players=(TAG, MARKUP, FORMULA), maps=("m", MAP)))
+
+
+def printed(summary):
+    console = Console(file=io.StringIO(), width=200)
+    console.print(terminal.render(summary))
+    return console.file.getvalue()
+
+
+def test_names_stay_text_in_the_terminal(summary):
+    text = printed(summary)
+    assert all(name in text for name in (TAG, MARKUP, FORMULA, MAP))
+    assert "\x1b" not in text
+    assert "Without games in which the opponent crashed" in text
+
+
+def test_names_stay_text_in_the_page_which_links_to_nothing_but_its_games(summary):
+    links = {game.fixture: page_of(game.fixture) for game in summary.games}
+    page = Page(report_html(summary, links))
+    assert not page.tags & {"script", "img", "link"}
+    assert {TAG, MARKUP, FORMULA, MAP, "87.5"} <= set(page.texts)
+    assert sorted(page.links) == sorted(map(str, links.values()))
+
+
+@pytest.mark.parametrize("export", [exports.standings_csv, exports.scores_csv, exports.games_csv])
+def test_no_cell_is_a_formula(summary, export):
+    rows = list(csv.reader(io.StringIO(export(summary))))
+    cells = {cell for row in rows for cell in row}
+    assert {TAG, f"'{FORMULA}"} <= cells
+    assert not any(cell.startswith(("=", "@")) for cell in cells)
+    assert len({len(row) for row in rows}) == 1
+
+
+def test_json_has_every_score(summary):
+    data = orjson.loads(orjson.dumps(exports.as_json(summary)))
+    best = data["players"][0]
+    assert (data["games"], best["name"], best["games"], best["score"]) == (4, TAG, 4, 0.875)
+    assert best["by_opponent"][FORMULA]["score"] == best["by_map"]["m"]["score"] == 1
+    assert best["without_crashes"]["score"] == 0.75
+
+
+def test_a_tournament_without_games_claims_nothing():
+    empty = summarise(results([]))
+    assert "0.0 to 100.0" in printed(empty)
+    assert "-inf to +inf" in report_html(empty, {})
+
+
+def test_the_bar_shows_running_scores_and_time_left():
+    console = Console(file=io.StringIO(), force_terminal=True, width=120)
+    bar = ProgressBar(console)
+    *resumed, last = pairs([(MARKUP, MARKUP), (MARKUP, "b")], (MARKUP, "b"))
+    bar.begin(resumed, to_play=5)
+    bar.advance(last, llr=1.5)
+    bar.finish()
+    shown = console.file.getvalue()
+    assert all(part in shown for part in ("4/8 games", " left", "LLR +1.50", f"75.0 {MARKUP}"))
