@@ -62,10 +62,10 @@ def payload(replay: Replay) -> Record:
 
 
 def _facts(replay: Replay) -> list[str]:
-    header = replay.header
+    header, size = replay.header, f"{replay.start.width}x{replay.start.height}"
     facts = (
         header.map_name,
-        f"{replay.start.width}x{replay.start.height}",
+        None if size in (header.map_name or "") else size,
         _ENGINES[header.engine],
         "fog" if header.fog else None,
         None if header.seed is None else f"seed {header.seed}",

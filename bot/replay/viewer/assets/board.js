@@ -3,9 +3,11 @@
 const INK = "#0d1117";
 const HIGHLIGHT = "#ffffff";
 const PREVIEW = "#f2b63c";
-const FOG = [4, 6, 9, 185];
+const FOG = [4, 6, 9, 130];
+const SIGHT = [190, 210, 235, 22];
 const DETAIL_FROM = 11;
 const NUMBERS_FROM = 17;
+const OUTLINE_ALONE_FROM = 32;
 
 class Board {
   constructor(canvas, game, camera) {
@@ -29,6 +31,7 @@ class Board {
     pen.lineCap = pen.lineJoin = "round";
     this.#ground();
     if (seen) this.#fog(seen);
+    this.#stroke(this.colours.grid, 2 / cell); // The path is still the board's edge.
     if (cell < DETAIL_FROM) this.#fights(time);
     const acting = units.filter(({ order }) => order && order.action !== Action.WAIT);
     if (cell >= DETAIL_FROM) for (const unit of acting) this.#errand(unit, unit.order);
@@ -49,14 +52,11 @@ class Board {
     pen.fillStyle = colours.grid;
     for (let x = step; x < game.width; x += step) pen.fillRect(x - 0.5 / cell, 0, 1 / cell, game.height);
     for (let y = step; y < game.height; y += step) pen.fillRect(0, y - 0.5 / cell, game.width, 1 / cell);
-    pen.beginPath();
-    pen.roundRect(0, 0, game.width, game.height, 8 / cell);
-    this.#stroke(colours.grid, 2 / cell);
   }
 
   #fog(seen) {
     const image = new ImageData(this.game.width, this.game.height);
-    seen.forEach((isSeen, cell) => isSeen || image.data.set(FOG, 4 * cell));
+    seen.forEach((isSeen, cell) => image.data.set(isSeen ? SIGHT : FOG, 4 * cell));
     this.fogLayer.getContext("2d").putImageData(image, 0, 0);
     this.pen.imageSmoothingEnabled = false;
     this.pen.drawImage(this.fogLayer, 0, 0);
@@ -116,7 +116,11 @@ class Board {
       if (owner && !type.is_round) this.#stroke(owner, 0.35);
       return;
     }
-    const edge = Math.max(0.075, 2 / cell);
+    if (owner && cell < OUTLINE_ALONE_FROM) {
+      pen.fillStyle = `${owner}44`;
+      pen.fillRect(unit.x, unit.y, 1, 1);
+    }
+    const edge = Math.max(0.085, 2.2 / cell);
     this.#shape(type.is_round, x, y, type.size - (type.is_round ? 0 : edge));
     pen.fillStyle = type.colour;
     pen.fill();

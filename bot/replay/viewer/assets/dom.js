@@ -4,6 +4,7 @@ const byId = (id) => document.getElementById(id);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const percent = (share) => `${100 * share}%`;
 const signed = (value) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(2);
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const ownerClass = (player) => (player === 0 || player === 1 ? `p${player}` : "");
 
 /** A new element; children that are null or false are left out. */

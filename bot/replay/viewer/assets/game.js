@@ -65,6 +65,14 @@ class Game {
     return seen;
   }
 
+  /** The unrestricted units of the latest decision, unless the search restricted none. */
+  singledOut(player, time) {
+    const { unrestricted = [], time: decided } = latest(this.players[player].choices, time) ?? {};
+    if (unrestricted.length < 2) return unrestricted;
+    const own = this.unitsAt(decided).filter((unit) => unit.player === player);
+    return unrestricted.length < own.length ? unrestricted : [];
+  }
+
   /** The orders of a decision, each with its unit as it stood then. */
   ordersOf(rows, time) {
     return rows.map(([place, action, x, y, product]) => ({

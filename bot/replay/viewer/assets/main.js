@@ -40,7 +40,7 @@ class Viewer {
     const all = game.unitsAt(time);
     const seen = byId("fog").value ? game.sightOf(Number(byId("fog").value), all) : null;
     const units = seen ? all.filter(({ x, y }) => seen[x + y * game.width]) : all;
-    const unrestricted = new Set(game.players.flatMap(({ choices }) => latest(choices, time)?.unrestricted ?? []));
+    const unrestricted = new Set([0, 1].flatMap((player) => game.singledOut(player, time)));
     const selected = units.find(({ place }) => place === this.#selected);
     return { time, units, seen, selected, unrestricted, preview: this.#preview };
   }

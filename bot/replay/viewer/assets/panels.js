@@ -23,7 +23,8 @@ class Forces {
     this.types = game.types.filter((_, place) => owned.has(place));
   }
 
-  show({ time, units }) {
+  show({ time, units, seen }) {
+    byId("forces-title").textContent = seen ? "Forces in sight" : "Forces";
     const row = (label, countOf) => {
       const cells = [0, 1].map((player) => {
         const count = countOf(player);
@@ -93,6 +94,7 @@ class Moments {
     button?.classList.add("current");
     const list = byId("moments");
     // scrollIntoView would also move the page, and take the board out of sight.
-    if (!list.matches(":hover")) list.scrollTop = (button?.offsetTop ?? 0) - list.clientHeight / 3;
+    const above = this.buttons[this.buttons.indexOf(button) - 1];
+    if (!list.matches(":hover")) list.scrollTop = above?.offsetTop ?? 0;
   }
 }

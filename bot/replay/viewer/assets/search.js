@@ -30,7 +30,7 @@ class Decisions {
   #decision({ time, ms, iterations, value, orders, unrestricted = [], alternatives = [] }) {
     const figures = [
       ms > 0 && `${ms.toFixed(1)} ms`,
-      iterations > 0 && `${iterations.toLocaleString("en")} iterations`,
+      iterations > 0 && counted(iterations, "iteration"),
       value !== null && `value ${signed(value)}`,
       unrestricted.length > 0 && `${unrestricted.length} unrestricted`,
     ];
@@ -38,7 +38,7 @@ class Decisions {
     const played = alternatives.find((each) => !each.orders.length);
     const others = alternatives.filter((each) => each !== played);
     return [
-      element("p", "muted", figures.filter(Boolean).join(" · ").replaceAll(/(?<!·) (?!·)/g, "\u00a0")),
+      element("ul", "figures", ...figures.filter(Boolean).map((text) => element("li", "", text))),
       this.#option("Played", this.game.ordersOf(orders, time), played, mostVisits),
       ...others.map((each) => this.#option("Instead", this.game.ordersOf(each.orders, time), each, mostVisits)),
     ];
@@ -52,7 +52,7 @@ class Decisions {
     if (unlisted > 0 || !orders.length) lines.push(element("li", "muted", orders.length ? `and ${unlisted} more` : "wait"));
     const box = element("div", "option", element("ul", "", ...lines));
     if (weighed) {
-      const score = element("span", "muted", `${weighed.visits.toLocaleString("en")} visits · ${signed(weighed.value)}`);
+      const score = element("span", "muted", `${counted(weighed.visits, "visit")} · ${signed(weighed.value)}`);
       box.prepend(element("div", "heading", element("b", "", title), score), meter(weighed.visits / mostVisits));
     }
     box.tabIndex = 0;
