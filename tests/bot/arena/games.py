@@ -1,0 +1,44 @@
+"""Short games between players given as on the command line."""
+
+from bot.arena.job import GameJob, Terms
+from bot.arena.maps import Map
+from bot.arena.match import play
+from bot.arena.players import resolve_player
+from engine.maps import from_drawing
+from engine.table import builtin_table
+
+TINY = """
+    $ w . . . .
+    . b . . . .
+    . . . . . .
+    . . . . B .
+    . . . . W $
+"""
+
+
+def job(first, second, *, drawing=TINY, stocks=(5, 5), seed=0, replay=None, **terms):
+    terms = Terms(**{"pregame_ms": 10} | terms)
+    state = from_drawing(drawing, builtin_table(terms.table), stocks)
+    return GameJob(
+        players=(resolve_player(first), resolve_player(second)),
+        map=Map(name="tiny", state=state, frame_limit=600),
+        terms=terms,
+        seed=seed,
+        replay=replay,
+    )
+
+
+def game(first, second, *, observers=(), **options):
+    return play(job(first, second, **options), observers)
+
+
+class Witness:
+    def __init__(self):
+        self.states, self.turns = [], []
+
+    def frame(self, state, turns):
+        self.states.append(state)
+        self.turns.append(turns)
+
+    def finish(self, result, final):
+        self.final = final

@@ -1,0 +1,151 @@
+"""Java bots, well behaved or not, on both engines."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+
+from bot.arena.chatter import chatter_log
+from bot.arena.java.bench import java_rates
+from bot.arena.java.bots import NAMED_BOTS
+from bot.arena.java.host import stop_idle_hosts
+from bot.arena.job import Engine
+from bot.arena.match import prepare
+from bot.replay.verify import verify
+from engine.errors import UserError
+from engine.maps import from_drawing
+from engine.outcome import Reason
+from tests.bot.arena.games import TINY, Witness, game, job
+from tests.bot.arena.processes import ROOT, is_running, started, wait_until
+from tests.java import needs_java
+
+pytestmark = needs_java
+
+DOWNLOADED = [name for name, bot in NAMED_BOTS.items() if not bot.needs]
+on_both_engines = pytest.mark.parametrize("engine", list(Engine))
+
+
+@pytest.fixture(scope="module")
+def rogue(java_game, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("my bots")
+    source, engine = Path(__file__).with_name("Rogues.java"), java_game.class_path[0]
+    subprocess.run(["javac", "-proc:none", "-cp", engine, "-d", "out", source], cwd=folder, check=True)
+    subprocess.run(["jar", "cf", "rogues.jar", "-C", "out", "."], cwd=folder, check=True)
+    return lambda name: f"java:Rogues${name}@{folder / 'rogues.jar'}"
+
+
+def jvms(parent=None):
+    return {each.pid for each in psutil.Process(parent).children() if each.name() == "java"}
+
+
+@pytest.mark.parametrize("name", DOWNLOADED)
+def test_each_named_bot_gives_orders(name):
+    witness = Witness()
+    record = game(f"java:{name}", "java:worker-rush", frames=2, observers=[witness])
+    assert (record.engine, record.result.reason) == (Engine.JAVA, Reason.FRAME_LIMIT)
+    assert any(turns[0].orders for turns in witness.turns)
+
+
+@pytest.mark.parametrize("options", [{}, {"table": 1}, {"fog": True}])
+def test_scripts_play_the_same_game_on_both_engines(options):
+    java, python = (
+        game("java:light-rush", "java:worker-rush", engine=engine, **options)
+        for engine in (Engine.JAVA, Engine.PYTHON)
+    )
+    assert java.result.reason == Reason.ELIMINATION
+    assert (java.result, java.digest) == (python.result, python.digest)
+
+
+def test_the_seed_sets_the_dice_of_damage():
+    digests = [
+        game("java:worker-rush", "java:worker-rush", table=3, seed=seed).digest
+        for seed in (1, 1, 2000)
+    ]
+    assert digests[0] == digests[1] != digests[2]
+
+
+def test_java_against_java_leaves_a_replay_that_our_rules_confirm(tmp_path):
+    record = game("java:light-rush", "java:worker-rush", replay=tmp_path / "game.replay")
+    assert record.result.frames > 100
+    assert verify(tmp_path / "game.replay").is_exact
+
+
+@on_both_engines
+@pytest.mark.parametrize("name", ["naive-mcts", "a3n"])
+def test_a_playout_cap_is_kept(engine, name):
+    seat = game(f"java:{name}@7it", "java:worker-rush", engine=engine, frames=30).seats[0]
+    assert seat.iterations == 7 * seat.decisions > 0
+
+
+@on_both_engines
+@pytest.mark.parametrize(
+    ("name", "reason", "detail"),
+    [
+        ("Throws", Reason.CRASH, "StackOverflowError: on purpose"),
+        ("Stillborn", Reason.CRASH, "IllegalStateException: on purpose"),
+        ("Exits", Reason.CRASH, "System.exit"),
+        ("Hangs", Reason.HANG, "no answer"),
+    ],
+)
+def test_a_failing_bot_loses_and_the_next_game_is_played(rogue, engine, name, reason, detail):
+    patience_s = 2 if name == "Hangs" else 60
+    result = game("java:worker-rush", rogue(name), engine=engine, patience_s=patience_s).result
+    assert (result.winner, result.reason) == (0, reason)
+    assert detail in result.detail
+    assert game("java:light-rush", "java:worker-rush").result.reason == Reason.ELIMINATION
+
+
+@on_both_engines
+def test_lateness_is_counted_and_forfeits_only_with_strict_time(rogue, engine):
+    players = rogue("Dawdles"), "java:worker-rush@60000ms"
+    lenient, strict = (
+        game(*players, engine=engine, frames=5, strict_time=strict) for strict in (False, True)
+    )
+    assert (lenient.result.reason, strict.result.reason) == (Reason.FRAME_LIMIT, Reason.LATE)
+    assert strict.result.winner == 1
+    for record in (lenient, strict):
+        assert record.seats[0].late >= 1
+        assert record.seats[1].late == 0
+
+
+def test_a_jvm_is_reused_until_a_bot_leaves_a_thread_in_it(rogue):
+    stop_idle_hosts()
+    game("java:mayari", "java:coac", frames=5)
+    first = jvms()
+    game("java:coac", "worker-rush", frames=5)
+    assert jvms() == first != set()
+    game("java:coac", rogue("Litters"), frames=5)
+    assert jvms() == set()
+
+
+def test_chatter_goes_to_a_log_of_bounded_size(rogue, capfd):
+    game("java:light-rush", "java:worker-rush", frames=1)
+    before = chatter_log("java").stat().st_size
+    assert game(rogue("Floods"), "java:worker-rush", frames=5).result.frames == 5
+    assert 60_000 < chatter_log("java").stat().st_size - before < 80_000
+    assert "done" not in "".join(capfd.readouterr())
+
+
+def test_a_class_that_is_no_bot_is_refused_before_any_game(rogue):
+    with pytest.raises(UserError, match="no public constructor that takes a UnitTypeTable"):
+        prepare(job(rogue("NoConstructor"), "java:worker-rush"))
+
+
+def test_no_jvm_outlives_a_killed_parent(rogue):
+    script = (
+        "import sys; from tests.bot.arena.games import game; "
+        "game('java:coac', 'java:coac', frames=1); print('playing', flush=True); "
+        "game('java:coac', sys.argv[1])"
+    )
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    with started("-c", script, rogue("Hangs"), stdout=subprocess.PIPE, env=environment) as parent:
+        assert b"playing\n" in parent.stdout
+        (jvm,) = jvms(parent.pid)
+    wait_until(lambda: not is_running(jvm), seconds=20)
+
+
+def test_rates_are_measured_on_the_given_state():
+    rates = java_rates(from_drawing(TINY), 0.1, warm_up_s=0.1)
+    assert min(rates.naive_iterations, rates.playouts, rates.a3n_iterations) > 0

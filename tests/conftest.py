@@ -1,0 +1,18 @@
+"""Fixtures for the whole suite."""
+
+import shutil
+
+import pytest
+
+from bot.arena.java.installation import find_installation
+from engine.errors import UserError
+from tests.tools import require
+
+
+@pytest.fixture(scope="session")
+def java_game():
+    require(shutil.which("java") and shutil.which("javac"), "no JDK on the PATH")
+    try:
+        return find_installation(None)
+    except UserError as error:
+        require(False, str(error))
