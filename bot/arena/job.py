@@ -87,5 +87,5 @@ class GameRecord:
     engine: Engine
     seats: tuple[SeatCounts, SeatCounts]
     digest: str
-    """Of the last frame and its board: equal for repeats of a game, whatever seeds and timings."""
+    """Equal for games that took the same course, whatever their seeds and timings."""
     seconds: float

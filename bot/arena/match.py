@@ -1,5 +1,6 @@
 """Playing one game, on either engine."""
 
+import hashlib
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -13,7 +14,7 @@ from bot.arena.java.launcher import java_tool
 from bot.arena.java.messages import bot_fields
 from bot.arena.job import Engine, GameJob, GameRecord
 from bot.arena.seating import play_seated, seated
-from bot.arena.tally import Tally
+from bot.arena.tally import DIGEST_LENGTH, Tally
 from bot.replay import format as replay_format
 from bot.replay.recorder import Recorder
 from engine import game
@@ -34,23 +35,21 @@ def prepare(job: GameJob) -> None:
 
 def play(job: GameJob, observers: Sequence[Observer] = ()) -> GameRecord:
     """A player's crash or hang is in the record. Only a fault in the set-up is raised."""
+    _warm_up(job)
     start = time.perf_counter()
     tally = Tally()
-    result = None if observers else _play_in_one_kernel(job)
-    if result:
-        tally.finish(result, None)
-    else:
-        _warm_up(job)
-        start = time.perf_counter()
-        if job.replay:
-            observers = [*observers, Recorder(job.replay, _header(job), overwrite=True)]
+    if job.replay:
+        observers = [*observers, Recorder(job.replay, header_of(job), overwrite=True)]
+    # Cheap enough to run even if the game must then be played again, frame by frame, to be seen.
+    result = in_one_kernel = _play_in_one_kernel(job)
+    if result is None or observers:
         play_on = play_on_java if job.engine == Engine.JAVA else _play_on_python
         result = play_on(job, tally, observers)
     return GameRecord(
         result=result,
         engine=job.engine,
         seats=tally.seats,
-        digest=tally.digest,
+        digest=_digest_of_scripts(job, result) if in_one_kernel else tally.digest,
         seconds=time.perf_counter() - start,
     )
 
@@ -71,9 +70,16 @@ def _warm_up(job: GameJob) -> None:
 
 def _play_in_one_kernel(job: GameJob) -> Result | None:
     recipes = _recipes(job)
-    if len(recipes) < 2 or job.engine == Engine.JAVA or job.replay or job.terms.fog:
+    if len(recipes) < 2 or job.engine == Engine.JAVA or job.terms.fog:
         return None
     return play_compiled(recipes, job.map.state, job.frame_limit, job.seed)
+
+
+def _digest_of_scripts(job: GameJob, result: Result) -> str:
+    """A kernel reports no orders, but a game of scripts follows from them and from the dice."""
+    dice = None if job.map.state.table.is_deterministic else job.seed
+    causes = [recipe.settings for recipe in _recipes(job)], job.map.name, dice
+    return hashlib.sha256(repr((causes, result)).encode()).hexdigest()[:DIGEST_LENGTH]
 
 
 def _play_on_python(job: GameJob, tally: Tally, observers: Sequence[Observer]) -> Result:
@@ -85,7 +91,7 @@ def _play_on_python(job: GameJob, tally: Tally, observers: Sequence[Observer]) -
         return play_seated(seats, job.map, job.terms, job.seed, [tally, *observers])
 
 
-def _header(job: GameJob) -> replay_format.Header:
+def header_of(job: GameJob) -> replay_format.Header:
     first, second = (
         replay_format.Participant(
             name=player.name,

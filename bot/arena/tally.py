@@ -8,23 +8,32 @@ from engine.orders import Action
 from engine.outcome import Reason, Result, Turn
 from engine.state import State
 
+DIGEST_LENGTH = 24
+
 
 class Tally:
     """An `engine.outcome.Observer`, which can also do without the states."""
 
     def __init__(self) -> None:
         self.seats = (SeatCounts(), SeatCounts())
-        self.digest = ""
+        self._course = hashlib.sha256()
+
+    @property
+    def digest(self) -> str:
+        return self._course.hexdigest()[:DIGEST_LENGTH]
 
     def frame(self, state: State, turns: Mapping[int, Turn]) -> None:
-        self.add(turns)
+        self.add(state.time, turns)
 
-    def add(self, turns: Mapping[int, Turn]) -> None:
+    def add(self, time: int, turns: Mapping[int, Turn]) -> None:
         for seat, turn in turns.items():
             counts = self.seats[seat]
             iterations = turn.thoughts.iterations if turn.thoughts else 0
-            acted = any(order.action != Action.WAIT for order in turn.orders)
-            counts.decisions += acted or iterations > 0
+            # Without the units' IDs, which in Java depend on how much the bots have simulated.
+            deeds = sorted(repr(order[1:]) for order in turn.orders if order.action != Action.WAIT)
+            if deeds:
+                self._course.update(f"{time} {seat} {deeds}".encode())
+            counts.decisions += bool(deeds) or iterations > 0
             counts.iterations += iterations
             counts.late += turn.late
             counts.illegal += len(turn.illegal)
@@ -34,7 +43,4 @@ class Tally:
     def finish(self, result: Result, final: State | None) -> None:
         if result.reason == Reason.LATE:
             self.seats[1 - result.winner].late += 1  # The frame that forfeits is never played.
-        # Without the units' IDs, which in Java depend on how much the bots have simulated.
-        board = final and (final.stocks, [tuple(unit[1:]) for unit in final.units])
-        ending = repr((result.winner, result.frames, board))
-        self.digest = hashlib.blake2b(ending.encode(), digest_size=12).hexdigest()
+        self._course.update(f"{result.winner} {result.frames}".encode())

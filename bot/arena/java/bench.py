@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from bot.arena.java.bots import NAMED_BOTS
 from bot.arena.java.host import SeatFaultError, leased_host
@@ -40,7 +41,7 @@ def java_rates(
         raise InputError("no unit is idle in this state, so there is nothing to search")
     java_tool("java")
     installation = find_installation(microrts)
-    common = table_fields(state.table) | {
+    common: dict[str, Any] = table_fields(state.table) | {
         "state": state_fields(state),
         "player": player,
         "seconds": seconds,

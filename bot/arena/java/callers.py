@@ -31,7 +31,8 @@ class InsideView:
         self._has_ended = False
 
     def frame(self, state: State, turns: Mapping[int, Turn]) -> None:
-        self._turns.put(*turns.values())
+        (own,) = turns.values()
+        self._turns.put(own)
 
     def finish(self, result: Result, final: State | None) -> None:
         self._turns.put(None)

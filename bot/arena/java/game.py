@@ -103,7 +103,7 @@ class _Follower:
 
     def _frame(self, event: Event) -> None:
         turns = {seat: self._turn(seat, row) for seat, row in enumerate(event["turns"])}
-        self._tally.add(turns)
+        self._tally.add(self._frames, turns)
         if "state" in event:
             self._state = state_after(self._state, event["state"])
             self._audience.frame(self._state, turns)

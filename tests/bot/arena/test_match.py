@@ -112,7 +112,10 @@ def test_an_agent_whose_constructor_throws_is_blamed(engine, tmp_path):
         ([Order.move(UNIT_AT[4, 2], Direction.UP), Order.wait(999)], 2),
         ([Order.wait(UNIT_AT[0, 0]), Order.wait(UNIT_AT[0, 0])], 1),
         ([Order.produce(UNIT_AT[0, 2], Direction.UP, "Dragon")], 1),
-        ([Order.move(UNIT_AT[0, 0], Direction.RIGHT), Order.move(UNIT_AT[2, 0], Direction.LEFT)], 1),
+        (
+            [Order.move(UNIT_AT[0, 0], Direction.RIGHT), Order.move(UNIT_AT[2, 0], Direction.LEFT)],
+            1,
+        ),
         (
             [
                 Order.produce(UNIT_AT[0, 2], Direction.UP, "Worker"),
@@ -136,8 +139,11 @@ def test_orders_under_way_make_later_ones_illegal(engine):
     replies = [
         [Order.move(left, Direction.RIGHT), Order.produce(base, Direction.UP, "Worker")]
         + [Order.wait(unit) for unit in (right, other_base)],
-        [Order.move(right, Direction.LEFT), Order.produce(other_base, Direction.UP, "Worker")]
-        + [Order.wait(left)],
+        [
+            Order.move(right, Direction.LEFT),
+            Order.produce(other_base, Direction.UP, "Worker"),
+            Order.wait(left),
+        ],
     ]
     bot = socket_bot("|".join(CODECS["json"].encode_orders(each).decode() for each in replies))
     record = game(bot, "light-rush", drawing=CROWDED, stocks=(1, 0), engine=engine, frames=2)
@@ -161,7 +167,9 @@ def test_a_failing_command_loses(engine, player, reason):
 
 
 def test_a_command_plays_in_xml_and_ends_with_its_game(engine, tmp_path):
-    result = game(socket_bot("", tmp_path / "pid"), "worker-rush", engine=engine, encoding="xml").result
+    result = game(
+        socket_bot("", tmp_path / "pid"), "worker-rush", engine=engine, encoding="xml"
+    ).result
     assert (result.winner, result.reason) == (1, Reason.ELIMINATION)
     assert not is_running(int((tmp_path / "pid").read_text()))
 

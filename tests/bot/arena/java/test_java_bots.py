@@ -31,7 +31,9 @@ on_both_engines = pytest.mark.parametrize("engine", list(Engine))
 def rogue(java_game, tmp_path_factory):
     folder = tmp_path_factory.mktemp("my bots")
     source, engine = Path(__file__).with_name("Rogues.java"), java_game.class_path[0]
-    subprocess.run(["javac", "-proc:none", "-cp", engine, "-d", "out", source], cwd=folder, check=True)
+    subprocess.run(
+        ["javac", "-proc:none", "-cp", engine, "-d", "out", source], cwd=folder, check=True
+    )
     subprocess.run(["jar", "cf", "rogues.jar", "-C", "out", "."], cwd=folder, check=True)
     return lambda name: f"java:Rogues${name}@{folder / 'rogues.jar'}"
 
@@ -50,12 +52,14 @@ def test_each_named_bot_gives_orders(name):
 
 @pytest.mark.parametrize("options", [{}, {"table": 1}, {"fog": True}])
 def test_scripts_play_the_same_game_on_both_engines(options):
-    java, python = (
-        game("java:light-rush", "java:worker-rush", engine=engine, **options)
-        for engine in (Engine.JAVA, Engine.PYTHON)
-    )
-    assert java.result.reason == Reason.ELIMINATION
-    assert (java.result, java.digest) == (python.result, python.digest)
+    def boards(engine):
+        witness = Witness()
+        game("java:light-rush", "java:worker-rush", engine=engine, observers=[witness], **options)
+        return list(map(str, [*witness.states, witness.final]))
+
+    on_java = boards(Engine.JAVA)
+    assert len(set(on_java)) > 100
+    assert on_java == boards(Engine.PYTHON)
 
 
 def test_the_seed_sets_the_dice_of_damage():

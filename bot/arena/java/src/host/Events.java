@@ -48,8 +48,8 @@ final class Events {
         @Override
         public void write(byte[] bytes, int start, int length) {
             if (allowance <= 0) return;
+            LOG.write(bytes, start, Math.min(length, allowance));
             allowance -= length;
-            LOG.write(bytes, start, length);
             if (allowance <= 0) LOG.println("\n[the rest of this game's output is dropped]");
         }
     }

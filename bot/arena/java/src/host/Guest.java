@@ -20,12 +20,12 @@ final class Guest {
         seat.fill(mirror.table);
     }
 
-    JsonObject prepare(JsonObject command) throws Fault {
+    JsonObject prepare(JsonObject command) throws Fault, ReflectiveOperationException {
         seat.prepare(mirror.read(command.get("state").asObject()), command.get("ms").asLong());
         return new JsonObject();
     }
 
-    JsonObject act(JsonObject command) throws Fault, IllegalAccessException {
+    JsonObject act(JsonObject command) throws Fault, ReflectiveOperationException {
         int player = command.get("player").asInt();
         GameState state = mirror.read(command.get("state").asObject());
         PlayerAction reply = seat.act(player, fog ? new PartiallyObservableGameState(state, player) : state);

@@ -3,6 +3,7 @@ package host;
 import com.eclipsesource.json.JsonArray;
 import com.eclipsesource.json.JsonObject;
 import com.eclipsesource.json.JsonValue;
+import java.lang.reflect.Field;
 import java.util.HashMap;
 import java.util.Map;
 import rts.GameState;
@@ -24,18 +25,11 @@ final class Mirror {
     private final Map<Long, Unit> units = new HashMap<>();
     private PhysicalGameState emptyBoard;
 
-    private static final class TimedState extends GameState {
-        TimedState(PhysicalGameState board, UnitTypeTable table, int time) {
-            super(board, table);
-            this.time = time;
-        }
-    }
-
     Mirror(JsonObject command) {
         table = new UnitTypeTable(command.get("table").asInt(), command.get("clash_strategy").asInt());
     }
 
-    GameState read(JsonObject state) {
+    GameState read(JsonObject state) throws ReflectiveOperationException {
         if (emptyBoard == null) {
             emptyBoard = new PhysicalGameState(state.get("width").asInt(), state.get("height").asInt());
             emptyBoard.setTerrain(state.get("terrain").asString().chars().map(cell -> cell - '0').toArray());
@@ -46,7 +40,11 @@ final class Mirror {
             board.addPlayer(new Player(player, state.get("stocks").asArray().get(player).asInt()));
         }
         for (JsonValue row : state.get("units").asArray()) board.addUnit(unit(row.asArray()));
-        GameState game = new TimedState(board, table, state.get("time").asInt());
+        GameState game = new GameState(board, table);
+        // There is no setter, and a subclass would change the root element of the state in XML.
+        Field time = GameState.class.getDeclaredField("time");
+        time.setAccessible(true);
+        time.setInt(game, state.get("time").asInt());
         for (JsonValue each : state.get("underway").asArray()) {
             JsonArray order = each.asArray().get(0).asArray();
             Unit unit = units.get(order.get(0).asLong());
