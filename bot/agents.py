@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from bot import own_agent
+from bot.htn.agent import HtnSettings
 from bot.presets.files import find_preset, preset_names, read_preset, with_overrides
 from bot.recipe import Recipe
 from bot.scripts.agent import ScriptSettings, play_scripts
@@ -21,7 +22,11 @@ from engine.state import State
 
 __all__ = ["Recipe", "fallback_recipe", "load_agent", "play_compiled", "preset_names"]
 
-KINDS: dict[str, type[AgentSettings]] = {"script": ScriptSettings, "search": SearchSettings}
+KINDS: dict[str, type[AgentSettings]] = {
+    "script": ScriptSettings,
+    "search": SearchSettings,
+    "htn": HtnSettings,
+}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,6 +5,7 @@ from bot.search.bandits import draw_draft
 from bot.search.evaluation import material_balance
 from bot.search.playout import play_randomly
 from bot.search.ranking import enrol, ranked_child, rerank
+from bot.search.terms import task_value
 from bot.search.tree import (
     ROOT,
     Node,
@@ -44,12 +45,23 @@ def grow(search: Search, root: World, world: World, iterations: int) -> None:
         copy_world(world, root)
         leaf = _descend(search, world)
         play_randomly(world, search.dice, parameters.playout_frames)
-        value = material_balance(world, parameters.material, search.player)
+        value = _evaluate(search, world)
         _back_up(
             search,
             leaf,
             value * parameters.discount ** ((world.time - root.time) / _DISCOUNT_FRAMES),
         )
+
+
+@inline
+def _evaluate(search: Search, world: World) -> float:
+    objective, value = search.parameters.objective, 0.0
+    if objective.share < 1:
+        value = material_balance(world, search.parameters.material, search.player)
+    if objective.share > 0:
+        terms = task_value(world, objective, search.context.paths.distances, search.player)
+        value += objective.share * (terms - value)
+    return value
 
 
 @kernel

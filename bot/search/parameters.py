@@ -1,6 +1,7 @@
 """The search's settings, as kernels read them. `settings` explains and fills them."""
 
 from bot.search.evaluation import MaterialWeights
+from bot.search.objective import Objective
 from engine.limits import MAX_TYPES
 from engine.records import Array, Record, array
 
@@ -22,3 +23,4 @@ class Parameters(Record):
     """One bit for each script's number."""
 
     material: MaterialWeights
+    objective: Objective
