@@ -9,7 +9,7 @@ import structlog
 import typer
 
 from bot import logs
-from bot.cli import options, play, replay, serve, tournament
+from bot.cli import evolve, options, play, replay, serve, tournament
 from engine.errors import InputError, UserError
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app = typer.Typer(
 app.command()(play.play)
 app.command()(serve.serve)
 app.command()(tournament.tournament)
+app.command()(evolve.evolve)
 app.add_typer(replay.app)
 
 

@@ -1,0 +1,1 @@
+"""Evolving an agent's settings by playing games."""

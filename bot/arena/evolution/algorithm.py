@@ -1,0 +1,106 @@
+"""The (μ + λ) algorithm of Neufeld et al. It minimises a noisy cost, and knows no game."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from random import Random
+from statistics import fmean
+
+from pydantic import Field
+
+from bot.arena.evolution.genes import Gene, Vector
+from bot.settings import Probability, Settings
+
+MAX_POPULATION = 1000
+
+Judge = Callable[[Sequence[Vector], int], Sequence[float]]
+"""The costs of some vectors in one generation. Each generation should bring fresh luck."""
+
+
+class Breeding(Settings):
+    parents: int = Field(default=10, ge=1, le=MAX_POPULATION)
+    children: int = Field(default=10, ge=1, le=MAX_POPULATION)
+    generations: int = Field(default=10, ge=0, le=100_000)
+    mutation: Probability = 0.2
+    elite: int = Field(default=3, ge=0, le=MAX_POPULATION)
+    """So many of the best parents play again in each generation. With 0, no cost is revised."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Individual:
+    vector: Vector
+    costs: tuple[float, ...] = ()
+    """One for each time that it was judged."""
+
+    @property
+    def cost(self) -> float:
+        return fmean(self.costs)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Generation:
+    number: int
+    archive: tuple[Individual, ...]
+    """The best so far, the very best first. They are the next parents."""
+    newcomers_cost: float | None
+    """The mean of those judged for the first time."""
+
+    @property
+    def archive_cost(self) -> float:
+        return fmean(each.cost for each in self.archive)
+
+
+def evolve(
+    genes: Sequence[Gene], breeding: Breeding, judge: Judge, dice: Random, start: Vector | None
+) -> Iterator[Generation]:
+    """Generation 0 is drawn uniformly, but for `start`.
+
+    With an elite, a play-off of the whole archive comes last, so that no newcomer wins by luck.
+    """
+    drawn = [tuple(gene.draw(dice) for gene in genes) for _ in range(breeding.parents)]
+    newcomers = drawn if start is None else [start, *drawn[1:]]
+    archive: tuple[Individual, ...] = ()
+    for number in range(breeding.generations + 1):
+        generation = _select(number, archive, breeding.elite, newcomers, judge)
+        archive = generation.archive[: breeding.parents]
+        yield replace(generation, archive=archive)
+        newcomers = _breed([each.vector for each in archive], genes, breeding, dice)
+    if breeding.elite:
+        yield _select(breeding.generations + 1, archive, len(archive), [], judge)
+
+
+def _select(
+    number: int, archive: Sequence[Individual], elite: int, newcomers: list[Vector], judge: Judge
+) -> Generation:
+    """Judge the elite and the newcomers, and rank all. A copy adds to its original's record."""
+    known = {each.vector: each for each in archive}
+    vectors = list(dict.fromkeys([*(each.vector for each in archive[:elite]), *newcomers]))
+    costs = dict(zip(vectors, judge(vectors, number), strict=True))
+    first_costs = [cost for vector, cost in costs.items() if vector not in known]
+    for vector, cost in costs.items():
+        earlier = known[vector].costs if vector in known else ()
+        known[vector] = Individual(vector=vector, costs=(*earlier, cost))
+    return Generation(
+        number=number,
+        archive=tuple(sorted(known.values(), key=lambda each: each.cost)),
+        newcomers_cost=fmean(first_costs) if first_costs else None,
+    )
+
+
+def _breed(
+    parents: list[Vector], genes: Sequence[Gene], breeding: Breeding, dice: Random
+) -> list[Vector]:
+    children: list[Vector] = []
+    for first in range(0, breeding.children, 2):
+        children += _cross(parents[first % len(parents)], parents[(first + 1) % len(parents)], dice)
+    return [
+        tuple(
+            gene.draw(dice) if dice.random() < breeding.mutation else value
+            for gene, value in zip(genes, child, strict=True)
+        )
+        for child in children[: breeding.children]
+    ]
+
+
+def _cross(one: Vector, other: Vector, dice: Random) -> tuple[Vector, Vector]:
+    pairs = [pair if dice.random() < 0.5 else pair[::-1] for pair in zip(one, other, strict=True)]
+    return tuple(first for first, _ in pairs), tuple(second for _, second in pairs)

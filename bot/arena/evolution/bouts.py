@@ -1,0 +1,128 @@
+"""What one game costs a candidate: by its result, or by how one task of the hybrid agent fares."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from bot.arena import match
+from bot.arena.evolution.sprint import can_sprint, sprint
+from bot.arena.job import GameJob
+from bot.arena.seating import play_seated, seated
+from bot.arena.tally import Tally
+from bot.htn.agent import HtnAgent
+from engine.agent import Agent
+from engine.budget import Deadline
+from engine.errors import UserError
+from engine.orders import Order
+from engine.outcome import DRAW, Reason, Result
+from engine.state import State
+from protocol.referee import Seat
+
+MAX_REPLAYS = 3
+"""A game in which the task never starts is played again, with the seeds that follow its own."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bout:
+    job: GameJob
+    seat: int
+    """The candidate's."""
+    task: str | None = None
+
+
+class Verdict(NamedTuple):
+    cost: float
+    has_started: bool = True
+    digest: str = ""
+
+
+def play_bout(bout: Bout) -> Verdict:
+    """Without a task, a win costs 0, a draw a half and a loss 1."""
+    if bout.task is None:
+        result, digest = _play_whole(bout.job)
+        cost = 0.5 if result.winner == DRAW else float(result.winner != bout.seat)
+        return Verdict(cost, digest=digest)
+    for replay in range(MAX_REPLAYS + 1):
+        cost_of_task = _try_task(replace(bout.job, seed=bout.job.seed + replay), bout)
+        if cost_of_task is not None:
+            return Verdict(cost_of_task)
+    return Verdict(2 * bout.job.frame_limit, has_started=False)
+
+
+def task_cost(frames: int, frame_limit: int, *, is_done: bool) -> int:
+    """The paper's T + F: a quick success is best, and a slow failure beats a quick one."""
+    return frames if is_done else 2 * frame_limit - frames
+
+
+def _play_whole(job: GameJob) -> tuple[Result, str]:
+    if not can_sprint(job):
+        record = match.play(job)
+        return record.result, record.digest
+    tally = Tally()
+    with ExitStack() as resources:
+        result, final = sprint(job, _seats(job, resources))
+    tally.finish(result, final)
+    return result, tally.digest
+
+
+def _try_task(job: GameJob, bout: Bout) -> int | None:
+    """Always on our own engine, where a game can stop when the task ends."""
+    with ExitStack() as resources, suppress(_TaskEndedError):
+        seats = _seats(job, resources)
+        agent = seats[bout.seat].agent
+        assert isinstance(agent, HtnAgent)
+        trial = _Trial(agent, bout.task)
+        seats[bout.seat] = replace(seats[bout.seat], agent=trial)
+        result = _play_seats(job, seats)
+        if trial.ended is None:
+            if result.reason in (Reason.CRASH, Reason.HANG):
+                raise UserError(f"a player failed on {job.map.name}: {result.detail}")
+            trial.ended, trial.is_done = result.frames, result.winner == bout.seat
+    if trial.started is None or trial.ended is None:
+        return None
+    return task_cost(trial.ended - trial.started, job.frame_limit, is_done=trial.is_done)
+
+
+def _play_seats(job: GameJob, seats: Sequence[Seat]) -> Result:
+    if can_sprint(job):
+        return sprint(job, seats)[0]
+    return play_seated(seats, job.map, job.terms, job.seed, ())
+
+
+def _seats(job: GameJob, resources: ExitStack) -> list[Seat]:
+    return [
+        resources.enter_context(seated(player, job.terms, job.seat_seed(number)))
+        for number, player in enumerate(job.players)
+    ]
+
+
+class _TaskEndedError(UserError):
+    """Breaks off the game. The referee takes it for a forfeit, and logs nothing."""
+
+
+class _Trial(Agent):
+    """Times the first run of one task."""
+
+    def __init__(self, agent: HtnAgent, task: str | None) -> None:
+        self._agent, self._task = agent, task
+        self.started: int | None = None
+        self.ended: int | None = None
+        self.is_done = False
+
+    def prepare(self, state: State, deadline: Deadline) -> None:
+        self._agent.prepare(state, deadline)
+
+    def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
+        orders, switch = self._agent.act(state, player, deadline), self._agent.switch
+        if switch is None:
+            return orders
+        if self.started is None:
+            self.started = state.time if switch.task.name == self._task else None
+        elif switch.follows_success or switch.task.name != self._task:
+            self.ended, self.is_done = state.time, switch.follows_success
+            raise _TaskEndedError("the task has ended")
+        return orders
+
+    def close(self) -> None:
+        self._agent.close()

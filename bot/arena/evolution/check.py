@@ -1,0 +1,46 @@
+"""The final check: the agent before and after, on maps and seeds that training did not use."""
+
+from collections import Counter
+from dataclasses import dataclass
+from statistics import fmean
+
+from bot.agents import PresetRecipe
+from bot.arena.evolution.bouts import Verdict
+from bot.arena.evolution.ring import Fixture, Ring, game_seed
+from bot.arena.evolution.stages import Setup
+from bot.arena.tournament.scores import interval
+
+
+@dataclass(frozen=True, kw_only=True)
+class Showing:
+    """A score from 0 to 1, with the interval that a tournament would give it."""
+
+    games: int
+    score: float
+    low: float
+    high: float
+
+
+def check(evolved: PresetRecipe, setup: Setup, ring: Ring) -> dict[str, Showing]:
+    """Under "before" and "after"; empty if the regime asks for no check."""
+    regime = setup.regime
+    fixtures = [
+        Fixture(board, opponent, seat, game_seed(regime.seed, board.name, number, for_check=True))
+        for number in range(regime.check_rounds)
+        for board in setup.check_maps
+        for opponent in setup.opponents
+        for seat in (0, 1)
+    ]
+    if not fixtures:
+        return {}
+    before, after = ring.play("final check", [setup.agent, evolved], fixtures)
+    return {"before": _showing(fixtures, before), "after": _showing(fixtures, after)}
+
+
+def _showing(fixtures: list[Fixture], verdicts: list[Verdict]) -> Showing:
+    pairs = zip(fixtures[::2], verdicts[::2], verdicts[1::2], strict=True)
+    distinct = {(each.map.name, each.opponent.name, first, second) for each, first, second in pairs}
+    evidence = Counter(1 - (first.cost + second.cost) / 2 for *_, first, second in distinct)
+    score = 1 - fmean(verdict.cost for verdict in verdicts)
+    low, high = interval(score, evidence)
+    return Showing(games=len(verdicts), score=score, low=low, high=high)

@@ -1,0 +1,84 @@
+"""Where candidates play: bouts that the checkpoint lacks go to the workers."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import orjson
+from rich.progress import Progress
+
+from bot.agents import PresetRecipe
+from bot.arena.evolution.bouts import MAX_REPLAYS, Bout, Verdict, play_bout
+from bot.arena.evolution.checkpoint import Checkpoint
+from bot.arena.job import GameJob, Terms
+from bot.arena.maps import Map
+from bot.arena.players import Player
+from bot.arena.runner import Failure, Runner
+from engine.errors import UserError
+
+
+class Fixture(NamedTuple):
+    """A game but for the candidate."""
+
+    map: Map
+    opponent: Player
+    seat: int
+    seed: int
+
+
+def game_seed(*occasion: object, for_check: bool = False) -> int:
+    """The final check has seeds of its own, and each seed leaves room for its replays."""
+    number = int.from_bytes(hashlib.blake2b(repr(occasion).encode(), digest_size=4).digest())
+    return (2 * number + for_check) * (MAX_REPLAYS + 1)
+
+
+def job_of(candidate: PresetRecipe, fixture: Fixture, terms: Terms) -> GameJob:
+    own = Player(name=candidate.name, source=candidate)
+    players = (fixture.opponent, own) if fixture.seat else (own, fixture.opponent)
+    return GameJob(players=players, map=fixture.map, terms=terms, seed=fixture.seed)
+
+
+class Ring:
+    def __init__(
+        self, runner: Runner, checkpoint: Checkpoint, terms: Terms, progress: Progress
+    ) -> None:
+        self._runner, self._checkpoint, self._terms = runner, checkpoint, terms
+        self._progress, self._bar = progress, progress.add_task("")
+        self.played = 0
+        """Bouts since this start; those read from the checkpoint do not count."""
+
+    def play(
+        self,
+        title: str,
+        candidates: Iterable[PresetRecipe],
+        fixtures: Sequence[Fixture],
+        task: str | None = None,
+    ) -> list[list[Verdict]]:
+        """For each candidate, a verdict for each fixture."""
+        verdicts, keys, missing = self._checkpoint.verdicts, [], {}
+        for candidate in candidates:
+            keys.append(_keys(candidate, fixtures, task))
+            for key, fixture in zip(keys[-1], fixtures, strict=True):
+                if key not in verdicts:
+                    job = job_of(candidate, fixture, self._terms)
+                    missing[key] = Bout(job=job, seat=fixture.seat, task=task)
+        self._progress.reset(self._bar, description=title, total=len(missing))
+        for (key, _), verdict in self._runner.as_finished(_play_keyed, missing.items()):
+            if isinstance(verdict, Failure):
+                raise UserError(f"a game failed: {verdict.message}; the same command resumes")
+            self._checkpoint.add(key, verdict)
+            self._progress.advance(self._bar)
+            self.played += 1
+        return [[verdicts[key] for key in row] for row in keys]
+
+
+def _play_keyed(item: tuple[str, Bout]) -> Verdict:
+    return play_bout(item[1])
+
+
+def _keys(candidate: PresetRecipe, fixtures: Sequence[Fixture], task: str | None) -> list[str]:
+    settings = orjson.dumps([candidate.settings, task])
+    games = ((each.map.name, each.opponent.name, each.seat, each.seed) for each in fixtures)
+    return [
+        hashlib.blake2b(settings + orjson.dumps(game), digest_size=12).hexdigest() for game in games
+    ]

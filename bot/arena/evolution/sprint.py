@@ -1,0 +1,57 @@
+"""A game between built-in agents, without the referee's threads and without its idle frames."""
+
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+from bot.agents import PresetRecipe
+from bot.arena.job import Engine, GameJob
+from engine.game import Game
+from engine.orders import Order
+from engine.outcome import DRAW, Reason, Result
+from engine.state import State
+from protocol.referee import Seat
+
+_KINDS = ("script", "search", "htn")
+"""They need no pre-game time, give only legal orders, and do nothing while no unit is idle."""
+
+
+def can_sprint(job: GameJob) -> bool:
+    sources = [player.source for player in job.players]
+    is_plain = job.engine == Engine.PYTHON and not (job.terms.fog or job.terms.strict_time)
+    return is_plain and all(isinstance(s, PresetRecipe) and s.kind in _KINDS for s in sources)
+
+
+def sprint(job: GameJob, seats: Sequence[Seat]) -> tuple[Result, State]:
+    """The game that the referee would play, and its last state. An agent's error is raised."""
+    game = Game(job.map.state, job.seed)
+    with ExitStack() as leaving:
+        for seat in seats:
+            leaving.callback(seat.agent.close)
+        while not game.is_over and game.time < job.frame_limit:
+            state = game.state()
+            orders = [
+                order
+                for player, seat in enumerate(seats)
+                for order in seat.agent.act(
+                    state, player, seat.budget.deadline(time.perf_counter())
+                )
+            ]
+            game.issue(orders)
+            game.advance_to(min(_next_decision(state, orders), job.frame_limit))
+    winner, reason = (
+        (game.winner, Reason.ELIMINATION) if game.is_over else (DRAW, Reason.FRAME_LIMIT)
+    )
+    return Result(winner=winner, frames=game.time, reason=reason), game.state()
+
+
+def _next_decision(state: State, orders: list[Order]) -> int:
+    """The frame on which the first order ends. Two that clash last as long as the shorter."""
+    table, units = state.table, state.by_id
+    running = [*state.underway, *((order, state.time) for order in orders)]
+    if len(running) < sum(unit.player >= 0 for unit in state.units):
+        return state.time + 1
+    ends = (
+        start + each.duration(table[units[each.unit_id].type], table) for each, start in running
+    )
+    return max(min(ends), state.time + 1)

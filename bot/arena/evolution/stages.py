@@ -1,0 +1,126 @@
+"""A regime with its names resolved and checked, and the stages that it comes to."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bot.agents import PresetRecipe, load_agent
+from bot.arena.evolution.genes import Gene, parse_genes
+from bot.arena.evolution.regime import Regime
+from bot.arena.job import Terms
+from bot.arena.maps import Map, resolve_maps
+from bot.arena.players import Player, resolve_player
+from bot.htn.agent import HtnSettings
+from bot.htn.domain import TASKS
+from bot.htn.settings import TaskKey
+from engine.budget import DEFAULT_BUDGET, Budget
+from engine.errors import InputError
+from engine.table import builtin_table
+
+_TASKS_BY_PHASE: tuple[tuple[TaskKey, ...], ...] = (("collect",), ("build", "prevent"), ("attack",))
+_CHECK_MAP_SEED = 1_000_003
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stage:
+    """One run of the algorithm."""
+
+    name: str
+    genes: tuple[Gene, ...]
+    maps: tuple[Map, ...]
+    task: str | None = None
+    """The task that is timed. Without one, games count by their result."""
+
+
+Phase = tuple[Stage, ...]
+"""Stages that go side by side: each starts from the winners of earlier phases only."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    regime: Regime
+    agent: PresetRecipe
+    opponents: tuple[Player, ...]
+    terms: Terms
+    phases: tuple[Phase, ...]
+    maps: tuple[Map, ...]
+    check_maps: tuple[Map, ...]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What a resumed run must share. The final check may change."""
+        named = {"description", "overrides", "check_maps", "check_rounds"}
+        return self.regime.model_dump(mode="json", exclude=named) | {
+            "agent": self.agent.settings,
+            "opponents": [opponent.settings for opponent in self.opponents],
+            "maps": [each.settings for each in self.maps],
+        }
+
+
+def set_up(regime: Regime, microrts: Path | None = None) -> Setup:
+    agent = load_agent(regime.agent, regime.overrides)
+    if not isinstance(agent, PresetRecipe):
+        raise InputError(f"only a preset or a TOML file can be evolved, not {regime.agent}")
+    maps = tuple(resolve_maps(regime.maps, builtin_table(regime.table), microrts))
+    phases: list[Phase]
+    if regime.vary:
+        phases = [(Stage(name="score", genes=parse_genes(regime.vary, agent), maps=maps),)]
+    else:
+        phases = _task_phases(regime, agent, maps)
+    in_use = {each.name: each for phase in phases for stage in phase for each in stage.maps}
+    budget = Budget(milliseconds=regime.budget, iterations=regime.iterations)
+    return Setup(
+        regime=regime,
+        agent=agent,
+        opponents=tuple(resolve_player(spec, microrts) for spec in dict.fromkeys(regime.opponents)),
+        terms=Terms(
+            budget=budget if regime.budget or regime.iterations else DEFAULT_BUDGET,
+            table=regime.table,
+            frames=regime.frames,
+            pregame_ms=regime.pregame,
+            strict_time=regime.strict_time,
+            microrts=microrts,
+        ),
+        phases=tuple(phases),
+        maps=maps,
+        check_maps=_check_maps(regime, list(in_use.values()), microrts),
+    )
+
+
+def _task_phases(regime: Regime, agent: PresetRecipe, maps: tuple[Map, ...]) -> list[Phase]:
+    if not isinstance(agent.values, HtnSettings):
+        raise InputError(f"agent {agent.name} has no tasks: say what to evolve with --vary")
+    size_of = agent.values.thresholds.size_of
+    phases = []
+    for size in dict.fromkeys(regime.sizes):
+        own_maps = tuple(m for m in maps if size_of(m.state.width + m.state.height) == size)
+        for tasks in _TASKS_BY_PHASE if own_maps else ():
+            stages = tuple(
+                Stage(
+                    name=f"{size}.{task}",
+                    genes=parse_genes([f"{size}.{task}.weights=0:1"], agent),
+                    maps=own_maps,
+                    task=TASKS[task].name,
+                )
+                for task in tasks
+                if task in regime.tasks
+            )
+            phases.append(stages)
+    if not phases:
+        raise InputError(f"none of the maps is of the size {' or '.join(regime.sizes)}")
+    return phases
+
+
+def _check_maps(regime: Regime, trained_on: list[Map], microrts: Path | None) -> tuple[Map, ...]:
+    """By default, a generated map for each width and height in training."""
+    if regime.check_rounds == 0:
+        return ()
+    generated = [
+        f"random:{each.state.width}x{each.state.height}:{_CHECK_MAP_SEED}:open"
+        for each in trained_on
+    ]
+    maps = resolve_maps(regime.check_maps or generated, builtin_table(regime.table), microrts)
+    for each in maps:
+        if any(each.state == used.state for used in trained_on):
+            raise InputError(f"the map {each.name} is used in training, so it cannot check it")
+    return tuple(maps)
