@@ -85,7 +85,7 @@ class Pilot:
         orders, fault = self._ask(state, player, allowance)
         ready = time.perf_counter()
         if fault:
-            orders = self._fallback.act(state, player, Deadline(at=ready))
+            orders = self._stand_in(state, player)
         rejected: list[Rejection] = []
         if orders:
             self._game.load(state)
@@ -112,6 +112,13 @@ class Pilot:
         self._fallback.close()
         if not finishes_by(closing, time.perf_counter() + _GRACE_SECONDS):
             log.warning("the agent is still busy after the game")
+
+    def _stand_in(self, state: State, player: int) -> list[Order]:
+        try:
+            return self._fallback.act(state, player, Deadline(at=time.perf_counter()))
+        except Exception as error:
+            log.debug("the script failed too, so all units wait", error=describe(error))
+            return []
 
     def _ask(
         self, state: State, player: int, allowance: Allowance

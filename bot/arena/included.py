@@ -161,7 +161,9 @@ def main() -> None:
     signal.signal(signal.SIGTERM, _unwind)
     logs.configure()
     from bot.arena.hosting import host
+    from engine.game import warm_up
 
+    warm_up()
     try:
         first, games = pickle.load(sys.stdin.buffer)
         threading.Thread(target=_end_with_parent, daemon=True).start()

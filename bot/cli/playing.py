@@ -53,7 +53,7 @@ class Entrant:
         _check_finished(results)
 
     def play_included(self, server: IncludedServer, first: Fixture, games: int) -> None:
-        # The rules and the scripts are compiled here, once; the server finds them in the cache.
+        # The scripts are compiled here, once; the server then finds them in the cache.
         fallback_recipe().warm_up()
         server.schedule(first, games)
         self._warm_up()

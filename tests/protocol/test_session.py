@@ -100,6 +100,15 @@ def test_a_script_stands_in_for_an_agent_that_cannot_be_built():
         assert peer.orders() == FALLBACK_ORDERS
 
 
+def test_all_units_wait_if_the_script_fails_too():
+    def broken():
+        return Acting(lambda *_: 1 / 0)
+
+    with session_with(Bot(agent=broken, fallback=broken)) as peer:
+        peer.shake_hands()
+        assert peer.orders() == [Order.wait(WORKER.id), Order.wait(BASE.id)]
+
+
 def test_a_script_stands_in_until_an_overrunning_agent_is_back():
     release = threading.Event()
     agent, notes = Acting(lambda *_: release.wait(PATIENCE) and [HARVEST]), Notes()
