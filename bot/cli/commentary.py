@@ -39,10 +39,10 @@ class Commentary:
             disable=not self.is_live,
         )
 
-    def follow(self, header: Header) -> "_Game":
-        """An observer that records the game and reports on it."""
+    def follow(self, header: Header, path: Path | None = None) -> "_Game":
+        """An observer that records the game and reports on it. A given `path` is overwritten."""
         log.info("game started", players=" vs ".join(each.name for each in header.players))
-        recorder = Recorder(fresh_path(self._replays, header), header)
+        recorder = Recorder(path or fresh_path(self._replays, header), header, overwrite=bool(path))
         with self._lock:
             self._progress.start()
             return _Game(self, self._progress.add_task(""), header, recorder)
@@ -72,26 +72,34 @@ class _Game:
         self._task = task
         self._names = [each.name for each in header.players]
         self._map_name = header.map_name
-        self._recorder = recorder
+        self.recorder = recorder
         self._seats: dict[int, _SeatFigures] = {}
         self._next_showing = 0.0
 
     def frame(self, state: State, turns: Mapping[int, Turn]) -> None:
-        self._recorder.frame(state, turns)
+        self.recorder.frame(state, turns)
         for seat, turn in turns.items():
             self._seats.setdefault(seat, _SeatFigures()).add(turn)
+            if (thoughts := turn.thoughts) and thoughts.reason:
+                log.info(
+                    "new plan",
+                    player=seat,
+                    frame=state.time,
+                    plan=thoughts.plan,
+                    reason=thoughts.reason,
+                )
         if time.monotonic() >= self._next_showing:
             pause = _REDRAW_SECONDS if self._commentary.is_live else _LOG_SECONDS
             self._next_showing = time.monotonic() + pause
             self._commentary.show(self._task, self._standing(state))
 
     def finish(self, result: Result, final: State | None) -> None:
-        self._recorder.finish(result, final)
-        failure = self._recorder.failure
+        self.recorder.finish(result, final)
+        failure = self.recorder.failure
         lines = [f"Result: {self._verdict(result)}"]
         for seat, figures in sorted(self._seats.items()):
             lines += [f"Player {seat}, {self._names[seat]}", *figures.lines()]
-        lines.append(f"Replay: {f'incomplete; {failure}' if failure else self._recorder.path}")
+        lines.append(f"Replay: {f'incomplete; {failure}' if failure else self.recorder.path}")
         log.info("game over", winner=result.winner, frames=result.frames, reason=str(result.reason))
         self._commentary.conclude(self._task, "\n".join(lines))
 

@@ -1,4 +1,4 @@
-"""The options that set up games on our server, which `play` and `serve` both take."""
+"""The options that set up games, which several commands take."""
 
 import functools
 import inspect
@@ -13,13 +13,13 @@ from engine.table import builtin_table
 
 if TYPE_CHECKING:
     from bot.arena.hosting import Fixture
+    from bot.arena.job import Terms
+    from bot.arena.maps import Map
 
 
 @dataclass(frozen=True, kw_only=True)
-class GameOptions:
-    opponent: options.Opponent = None
+class RuleOptions:
     map_name: options.Map = DEFAULT_MAP
-    seat: options.Seat = 0
     encoding: arena_options.Encoding = arena_options.EncodingName.JSON
     budget: options.Budget = None
     iterations: options.Iterations = None
@@ -38,25 +38,41 @@ class GameOptions:
     def first_seed(self) -> int:
         return secrets.randbits(30) if self.seed is None else self.seed
 
+    def board(self) -> "Map":
+        from bot.arena.maps import resolve_map
+
+        return resolve_map(self.map_name, builtin_table(self.table, self.clash), self.microrts)
+
+    def terms(self) -> "Terms":
+        from bot.arena.job import Terms
+
+        return Terms(
+            budget=options.budget_from(self.budget, self.iterations),
+            table=self.table,
+            frames=self.frames,
+            fog=self.fog,
+            pregame_ms=self.pregame,
+            strict_time=self.strict_time,
+            encoding=self.encoding.value,
+            microrts=self.microrts,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameOptions(RuleOptions):
+    """For a game on our server."""
+
+    opponent: options.Opponent = None
+    seat: options.Seat = 0
+
     def fixture(self, default_opponent: str | None = None) -> "Fixture":
         from bot.arena.hosting import Fixture
-        from bot.arena.job import Terms
-        from bot.arena.maps import resolve_map
         from bot.arena.players import resolve_player
 
         opponent = default_opponent if self.opponent is None else self.opponent
         return Fixture(
-            map=resolve_map(self.map_name, builtin_table(self.table, self.clash), self.microrts),
-            terms=Terms(
-                budget=options.budget_from(self.budget, self.iterations),
-                table=self.table,
-                frames=self.frames,
-                fog=self.fog,
-                pregame_ms=self.pregame,
-                strict_time=self.strict_time,
-                encoding=self.encoding.value,
-                microrts=self.microrts,
-            ),
+            map=self.board(),
+            terms=self.terms(),
             opponent=None if opponent is None else resolve_player(opponent, self.microrts),
             seat=self.seat,
             seed=self.first_seed,
@@ -64,14 +80,15 @@ class GameOptions:
 
 
 def with_game_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Show typer each field as an option, and hand them to the command as its `setup`."""
-    shared = inspect.signature(GameOptions).parameters
+    """Show typer each field of the command's `setup` parameter as an option of its own."""
+    setup_class = command.__annotations__["setup"]
+    shared = inspect.signature(setup_class).parameters
     own = (each for each in inspect.signature(command).parameters.values() if each.name != "setup")
     parameters = [*own, *shared.values()]
 
     @functools.wraps(command)
     def gathered(**values: Any) -> None:
-        setup = GameOptions(**{name: values.pop(name) for name in shared})
+        setup = setup_class(**{name: values.pop(name) for name in shared})
         command(setup=setup, **values)
 
     gathered.__annotations__ = {each.name: each.annotation for each in parameters}
