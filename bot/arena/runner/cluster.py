@@ -10,6 +10,7 @@ from contextlib import nullcontext, suppress
 
 import structlog
 from distributed import Client, KilledWorker
+from distributed.comm import get_address_host_port
 
 from bot.arena.runner.cores import own_core
 from bot.arena.runner.crew import Crew, WorkerDiedError
@@ -30,9 +31,11 @@ class ClusterPool:
         self._timed = timed
         self._run = uuid.uuid4().hex
         try:
-            self._client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+            get_address_host_port(scheduler)  # A client with a malformed address is slow to close.
         except ValueError as error:
-            raise InputError(f"{scheduler!r} is not a scheduler's address: {error}") from error
+            raise InputError(f"{scheduler!r} is not a scheduler's HOST:PORT: {error}") from error
+        try:
+            self._client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
         except OSError as error:
             raise UserError(
                 f"no Dask scheduler answers at {scheduler}; start one with `dask scheduler`"

@@ -113,6 +113,12 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
             Runner(scheduler=f"127.0.0.1:{deaf.getsockname()[1]}")
 
 
+@pytest.mark.parametrize("address", ["", "127.0.0.1", "127.0.0.1:port", "foo://127.0.0.1:1"])
+def test_a_malformed_address_is_refused(address):
+    with pytest.raises(InputError, match="HOST:PORT"):
+        Runner(scheduler=address)
+
+
 @pytest.mark.parametrize("options", [{"workers": 0}, {"workers": 2, "scheduler": "unused"}])
 def test_misuse_is_refused(options):
     with pytest.raises(InputError, match="workers"):
