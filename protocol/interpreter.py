@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_SWITCH_SECONDS = 0.0005
+_SWITCH_SECONDS = 0.0002
 """An agent in pure Python holds up the session's thread this long each time it wakes."""
 _YOUNG_OBJECTS = 2000
 _SECONDS_BETWEEN_FULL_COLLECTIONS = 60
