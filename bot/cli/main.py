@@ -9,7 +9,7 @@ import structlog
 import typer
 
 from bot import logs
-from bot.cli import evolve, options, play, replay, serve, tournament
+from bot.cli import agents, evolve, maps, match, options, play, replay, serve, tournament
 from engine.errors import InputError, UserError
 
 app = typer.Typer(
@@ -20,8 +20,11 @@ app = typer.Typer(
 )
 app.command()(play.play)
 app.command()(serve.serve)
+app.command()(match.match)
 app.command()(tournament.tournament)
 app.command()(evolve.evolve)
+app.command()(agents.agents)
+app.command()(maps.maps)
 app.add_typer(replay.app)
 
 
