@@ -153,7 +153,7 @@ def _parse_header(path: Path, line: bytes) -> Settings:
         raise InputError(f"{path}, line 1: not the head of a tournament's results in UTF-8")
     if header.get("version") != VERSION:
         raise InputError(
-            f"{path} has format version {header.get('version')}, and this program reads "
+            f"{path} has format version {header.get('version')!r}, and this program reads "
             f"version {VERSION}; upgrade microrts-bot"
         )
     try:

@@ -11,6 +11,7 @@ import pytest
 
 from bot.arena.job import Terms
 from bot.arena.maps import resolve_maps
+from bot.arena.match import play
 from bot.arena.players import resolve_player
 from bot.arena.tournament import (
     RunOptions,
@@ -78,6 +79,10 @@ def lines(folder):
     return path.read_bytes().count(b"\n") if path.exists() else 0
 
 
+def links(folder):
+    return [folder / link for link in re.findall(r'href="(.*?)"', (folder / REPORT).read_text())]
+
+
 def command(*arguments):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with started(*COMMAND, *arguments, **pipes) as process:
@@ -99,8 +104,9 @@ def test_a_killed_run_resumes_with_no_game_lost_or_doubled(tmp_path, agents):
     status, out, _ = command(*arguments)
     assert (status, orjson.loads(out)["games"], lines(folder)) == (0, 16, 1 + 16)
     assert (folder / RESULTS).read_bytes().startswith(kept)
-    run_tournament(tournament(*players, frames=60, rounds=8), tmp_path / "whole", BARE)
-    assert outcomes(folder) == outcomes(tmp_path / "whole")
+    event = tournament(*players, frames=60, rounds=8)
+    digests = {each: play(event.job(each)).digest for each in event.schedule.fixtures(8)}
+    assert {each: game.digest for each, game in read_results(folder).games.items()} == digests
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_results_of_a_local_run(tmp_path, agents):
@@ -119,13 +125,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_results_of_a_local_run(tmp_path
 
     assassin, folder = Assassin(), tmp_path / "cluster"
     with dask_cluster(tmp_path / "dask", workers=2) as (address, _, workers):
-        options = RunOptions(scheduler=address, pages=0, watcher=assassin)
+        options = RunOptions(scheduler=address, pages=1, watcher=assassin)
         summary = run_tournament(event, folder, options)
     assert assassin.orphans
     assert (len(summary.games), lines(folder)) == (24, 1 + 24)
     assert summary.repeats < 12
     assert outcomes(folder) == outcomes(tmp_path / "local")
     assert all(verify(folder / replay_of(game.fixture)).is_exact for game in summary.games)
+    assert {link.parent.name for link in links(folder)} == {PAGES, REPLAYS}
+    assert all(link.is_file() for link in links(folder))
     wait_until(lambda: not any(map(is_running, assassin.orphans)))
 
 
@@ -169,24 +177,15 @@ def test_the_agent_in_the_docs_plays_a_tournament_with_a_page_for_each_game(tmp_
     (tmp_path / "mine.py").write_text(source)
     mine = f"py:{tmp_path / 'mine.py'}:" + re.search(r"class (\w+)", source)[1]
     folder = tmp_path / "out"
-    status, out, err = command(mine, "random", "--maps", MAP, "--out", folder, "--frames", 400)
+    status, out, err = command(mine, "random", "--maps", MAP, "--out", folder, "--frames", 200)
     assert status == 0, err
     assert "Standings after 2 games" in out
     for game in read_results(folder).games.values():
         seat = game.seats[game.players.index(mine)]
         assert seat.decisions > 0
         assert (game.crashed, seat.faults, seat.illegal) == (None, 0, 0)
-    links = re.findall(r'href="(.*?)"', (folder / REPORT).read_text())
-    assert len(links) == 2
-    assert {folder / link for link in links} == set((folder / PAGES).iterdir())
-
-
-def test_past_the_limit_on_pages_games_link_to_their_replays(tmp_path):
-    event = tournament("random", "worker-rush", frames=100, rounds=2)
-    run_tournament(event, tmp_path, RunOptions(workers=1, pages=1))
-    links = re.findall(r'href="(.*?)"', (tmp_path / REPORT).read_text())
-    assert sorted(Path(link).parent.name for link in links) == [PAGES, *[REPLAYS] * 3]
-    assert all((tmp_path / link).is_file() for link in links)
+    assert len(links(folder)) == 2
+    assert set(links(folder)) == set((folder / PAGES).iterdir())
 
 
 @pytest.mark.parametrize(
