@@ -71,9 +71,10 @@ def evolve(
 def _select(
     number: int, archive: Sequence[Individual], elite: int, newcomers: list[Vector], judge: Judge
 ) -> Generation:
-    """Judge the elite and the newcomers, and rank all. A copy adds to its original's record."""
+    """Judge the elite and the newcomers, and rank all. A copy of a parent is no newcomer."""
     known = {each.vector: each for each in archive}
-    vectors = list(dict.fromkeys([*(each.vector for each in archive[:elite]), *newcomers]))
+    novel = (vector for vector in newcomers if vector not in known)
+    vectors = list(dict.fromkeys([*(each.vector for each in archive[:elite]), *novel]))
     costs = dict(zip(vectors, judge(vectors, number), strict=True))
     first_costs = [cost for vector, cost in costs.items() if vector not in known]
     for vector, cost in costs.items():

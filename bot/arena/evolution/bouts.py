@@ -9,7 +9,6 @@ from bot.arena import match
 from bot.arena.evolution.sprint import can_sprint, sprint
 from bot.arena.job import GameJob
 from bot.arena.seating import play_seated, seated
-from bot.arena.tally import Tally
 from bot.htn.agent import HtnAgent
 from engine.agent import Agent
 from engine.budget import Deadline
@@ -33,7 +32,8 @@ class Bout:
 
 class Verdict(NamedTuple):
     cost: float
-    has_started: bool = True
+    replays: int | None = 0
+    """How many it took for the task to start; `None` if it never did."""
     digest: str = ""
 
 
@@ -46,8 +46,8 @@ def play_bout(bout: Bout) -> Verdict:
     for replay in range(MAX_REPLAYS + 1):
         cost_of_task = _try_task(replace(bout.job, seed=bout.job.seed + replay), bout)
         if cost_of_task is not None:
-            return Verdict(cost_of_task)
-    return Verdict(2 * bout.job.frame_limit, has_started=False)
+            return Verdict(cost_of_task, replay)
+    return Verdict(2 * bout.job.frame_limit, replays=None)
 
 
 def task_cost(frames: int, frame_limit: int, *, is_done: bool) -> int:
@@ -59,11 +59,8 @@ def _play_whole(job: GameJob) -> tuple[Result, str]:
     if not can_sprint(job):
         record = match.play(job)
         return record.result, record.digest
-    tally = Tally()
     with ExitStack() as resources:
-        result, final = sprint(job, _seats(job, resources))
-    tally.finish(result, final)
-    return result, tally.digest
+        return sprint(job, _seats(job, resources))
 
 
 def _try_task(job: GameJob, bout: Bout) -> int | None:

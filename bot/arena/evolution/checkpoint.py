@@ -20,7 +20,7 @@ NAME = "checkpoint.jsonl"
 FORMAT_VERSION = 1
 
 _LOCK = ".lock"
-_ENTRY = TypeAdapter(tuple[str, float, bool, str])
+_ENTRY = TypeAdapter(tuple[str, float, int | None, str])
 
 
 class Checkpoint:
@@ -84,9 +84,9 @@ def _check_header(path: Path, line: bytes, settings: Mapping[str, Any]) -> None:
 
 def _entry(path: Path, number: int, line: bytes) -> tuple[str, Verdict]:
     try:
-        key, cost, has_started, digest = _ENTRY.validate_json(line)
+        key, cost, replays, digest = _ENTRY.validate_json(line)
     except ValueError as error:
         raise InputError(
             f"{path}, line {number} is damaged; delete it to play its game again"
         ) from error
-    return key, Verdict(cost, has_started, digest)
+    return key, Verdict(cost, replays, digest)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import orjson
 from rich.progress import Progress
 
+from bot import logs
 from bot.agents import PresetRecipe
 from bot.arena.evolution.bouts import MAX_REPLAYS, Bout, Verdict, play_bout
 from bot.arena.evolution.checkpoint import Checkpoint
@@ -27,9 +28,9 @@ class Fixture(NamedTuple):
 
 
 def game_seed(*occasion: object, for_check: bool = False) -> int:
-    """The final check has seeds of its own, and each seed leaves room for its replays."""
+    """The final check has seeds of its own, and each leaves room for two rounds of replays."""
     number = int.from_bytes(hashlib.blake2b(repr(occasion).encode(), digest_size=4).digest())
-    return (2 * number + for_check) * (MAX_REPLAYS + 1)
+    return (2 * number + for_check) * (2 * MAX_REPLAYS + 1)
 
 
 def job_of(candidate: PresetRecipe, fixture: Fixture, terms: Terms) -> GameJob:
@@ -73,6 +74,7 @@ class Ring:
 
 
 def _play_keyed(item: tuple[str, Bout]) -> Verdict:
+    logs.configure()
     return play_bout(item[1])
 
 

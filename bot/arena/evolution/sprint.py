@@ -6,9 +6,10 @@ from contextlib import ExitStack
 
 from bot.agents import PresetRecipe
 from bot.arena.job import Engine, GameJob
+from bot.arena.tally import Tally
 from engine.game import Game
 from engine.orders import Order
-from engine.outcome import DRAW, Reason, Result
+from engine.outcome import DRAW, Reason, Result, Turn
 from engine.state import State
 from protocol.referee import Seat
 
@@ -22,27 +23,30 @@ def can_sprint(job: GameJob) -> bool:
     return is_plain and all(isinstance(s, PresetRecipe) and s.kind in _KINDS for s in sources)
 
 
-def sprint(job: GameJob, seats: Sequence[Seat]) -> tuple[Result, State]:
-    """The game that the referee would play, and its last state. An agent's error is raised."""
-    game = Game(job.map.state, job.seed)
+def sprint(job: GameJob, seats: Sequence[Seat]) -> tuple[Result, str]:
+    """The game that the referee would play, and its digest. An agent's error is raised."""
+    game, tally = Game(job.map.state, job.seed), Tally()
     with ExitStack() as leaving:
         for seat in seats:
             leaving.callback(seat.agent.close)
         while not game.is_over and game.time < job.frame_limit:
             state = game.state()
-            orders = [
-                order
-                for player, seat in enumerate(seats)
-                for order in seat.agent.act(
-                    state, player, seat.budget.deadline(time.perf_counter())
-                )
-            ]
+            turns = {player: _turn(seat, state, player) for player, seat in enumerate(seats)}
+            tally.add(state.time, turns)
+            orders = [*turns[0].orders, *turns[1].orders]
             game.issue(orders)
             game.advance_to(min(_next_decision(state, orders), job.frame_limit))
     winner, reason = (
         (game.winner, Reason.ELIMINATION) if game.is_over else (DRAW, Reason.FRAME_LIMIT)
     )
-    return Result(winner=winner, frames=game.time, reason=reason), game.state()
+    result = Result(winner=winner, frames=game.time, reason=reason)
+    tally.finish(result, None)
+    return result, tally.digest
+
+
+def _turn(seat: Seat, state: State, player: int) -> Turn:
+    deadline = seat.budget.deadline(time.perf_counter())
+    return Turn(orders=tuple(seat.agent.act(state, player, deadline)))
 
 
 def _next_decision(state: State, orders: list[Order]) -> int:

@@ -1,0 +1,138 @@
+"""Whole runs. Games are played in this process, but for the one test of the command."""
+
+import shlex
+import subprocess
+import sys
+from contextlib import nullcontext
+from types import SimpleNamespace
+from xml.etree import ElementTree
+
+import orjson
+import pytest
+
+from bot.agents import load_agent
+from bot.arena.evolution.regime import load_regime, regime_names
+from bot.arena.evolution.run import run_evolution
+from bot.arena.evolution.stages import set_up
+from engine.errors import InputError
+
+TINY = {
+    "maps": ["duel8x8"],
+    "opponents": ["worker-rush"],
+    "tasks": ["collect", "attack"],
+    "iterations": 5,
+    "frames": 120,
+    "parents": 2,
+    "children": 2,
+    "generations": 1,
+    "games": 1,
+    "check_rounds": 1,
+}
+
+
+@pytest.fixture
+def bouts(monkeypatch):
+    """All that are played."""
+    played = []
+
+    def as_finished(function, jobs):
+        for job in jobs:
+            played.append(job[1])
+            yield job, function(job)
+
+    runner = nullcontext(SimpleNamespace(as_finished=as_finished))
+    monkeypatch.setattr("bot.arena.evolution.run.Runner", lambda **_: runner)
+    return played
+
+
+def run(folder, **changes):
+    return run_evolution(set_up(load_regime("quick", TINY | changes)), folder)
+
+
+def test_a_run_leaves_a_preset_and_a_plot_and_checks_on_fresh_games(tmp_path, bouts):
+    outcome = run(tmp_path)
+    evolved = load_agent(str(tmp_path / "agent.toml")).values
+    assert evolved == outcome.agent.values
+    assert evolved.small.attack.weights == outcome.history["small.attack"][-1].archive[0].vector
+    assert outcome.history["small.collect"] == []
+    assert "small.attack" in "".join(
+        ElementTree.parse(tmp_path / "fitness.svg").getroot().itertext()
+    )
+    training, checks = ([each.job for each in bouts if bool(each.task) is t] for t in (True, False))
+    assert outcome.check["after"].games == 2
+    assert not {job.seed for job in training} & {job.seed for job in checks}
+    assert not {job.map.state for job in training} & {job.map.state for job in checks}
+
+
+def test_a_killed_run_resumes_to_the_same_end(tmp_path, bouts):
+    whole = run(tmp_path)
+    checkpoint = tmp_path / "checkpoint.jsonl"
+    lines = checkpoint.read_bytes().splitlines(keepends=True)
+    checkpoint.write_bytes(b"".join(lines[:5]) + lines[5][:9])
+    resumed = run(tmp_path)
+    assert (resumed.agent, resumed.history) == (whole.agent, whole.history)
+    assert resumed.played == whole.played - 4
+    assert checkpoint.read_bytes() == b"".join(lines)
+
+
+def test_a_folder_that_is_not_this_runs_is_left_alone(tmp_path, bouts):
+    run(tmp_path)
+    checkpoint = tmp_path / "checkpoint.jsonl"
+    kept = checkpoint.read_bytes()
+    with pytest.raises(InputError, match="differs in mutation"):
+        run(tmp_path, mutation=0.9)
+    assert checkpoint.read_bytes() == kept
+    for content, message in [
+        (kept.replace(b'"version":1', b'"version":2'), "format 2 is unknown"),
+        (kept + b"[1]\n", r"line \d+ is damaged"),
+        (b"hello\n", "not a checkpoint"),
+    ]:
+        checkpoint.write_bytes(content)
+        with pytest.raises(InputError, match=message):
+            run(tmp_path)
+    checkpoint.unlink()
+    with pytest.raises(InputError, match="holds other files"):
+        run(tmp_path)
+
+
+def test_tasks_go_in_the_papers_order():
+    setup = set_up(load_regime("quick", {"sizes": ["mid"]}))
+    assert [[stage.name for stage in phase] for phase in setup.phases] == [
+        ["mid.collect"],
+        ["mid.build", "mid.prevent"],
+        ["mid.attack"],
+    ]
+
+
+def test_the_papers_regimes_are_shipped():
+    regimes = {name: load_regime(name, {}) for name in regime_names()}
+    papers = [regimes[f"paper-{name}"] for name in ("t20", "t30", "f1")]
+    rows = [(len(r.opponents), r.generations, r.mutation, r.games) for r in papers]
+    assert rows == [(1, 20, 0.5, 6), (1, 30, 0.2, 2), (3, 10, 0.5, 3)]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"agent": "naive"}, "--vary"),
+        ({"sizes": ["big"]}, "none of the maps"),
+        ({"check_maps": ["duel8x8"]}, "used in training"),
+        ({"parents": 0}, "parents = 0"),
+    ],
+)
+def test_a_regime_that_cannot_work_is_refused(changes, message):
+    with pytest.raises(InputError, match=message):
+        set_up(load_regime("quick", TINY | changes))
+
+
+def test_the_command_evolves_any_setting_of_any_preset(tmp_path):
+    arguments = shlex.split(
+        "evolve --agent a1n --vary unrestricted=2:9 --against light-rush --maps duel8x8 "
+        "--iterations 5 --frames 100 --parents 2 --children 2 --generations 1 --elite 0 "
+        "--check-rounds 1 --workers 1 --json"
+    )
+    command = [sys.executable, "-P", "-m", "bot", *arguments, "--out", str(tmp_path)]
+    summary = orjson.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    assert len(summary["stages"]["score"]["best"]) == 2
+    assert summary["check"]["after"]["games"] == 2
+    assert 2 <= load_agent(summary["preset"]).values.unrestricted <= 9
