@@ -1,0 +1,97 @@
+import re
+from pathlib import Path
+
+import pytest
+from structlog.testing import CapturingLogger
+
+from bot.agents import load_agent
+from engine.budget import Deadline
+from engine.errors import InputError
+from engine.game import Game
+from engine.maps import own_map
+from engine.orders import Action
+from engine.table import builtin_table
+from tests.bot.htn.boards import mid_board
+
+BRIEF = Deadline(iterations=200)
+MANUAL = Path(__file__).parents[3] / "docs" / "htn.md"
+
+
+def thoughts_on(agent, state):
+    agent.act(state, 0, BRIEF)
+    return agent.thoughts()
+
+
+def test_a_switch_is_told_once_with_its_reason(monkeypatch):
+    log = CapturingLogger()
+    monkeypatch.setattr("bot.htn.agent.log", log)
+    agent = load_agent("htn-paper").build(0)
+    assert thoughts_on(agent, mid_board()).plan == "CollectResources"
+    alarm = thoughts_on(agent, mid_board(L=[(4, 4)]))
+    later = thoughts_on(agent, mid_board(L=[(4, 4)]))
+    assert (alarm.plan, later.plan, later.reason) == ("PreventAttack", "PreventAttack", None)
+    assert "needs no threat" in alarm.reason
+    assert [call.kwargs["reason"] for call in log.calls[1:]] == [alarm.reason]
+
+
+def test_a_frozen_task_ignores_a_threat():
+    agent = load_agent("htn-paper", ["freeze=build"]).build(0)
+    plans = [thoughts_on(agent, state).plan for state in (mid_board(), mid_board(L=[(4, 4)]))]
+    assert plans == ["BuildAndDefend"] * 2
+
+
+def test_each_task_chooses_its_unrestricted_units():
+    changes = ["mid.collect.unrestricted=0", "mid.prevent.unrestricted=1"]
+    agent, threatened = load_agent("htn-initial", changes).build(0), mid_board(L=[(4, 4)])
+    assert thoughts_on(agent, mid_board()).unrestricted == ()
+    assert [threatened.by_id[i].type for i in thoughts_on(agent, threatened).unrestricted] == [
+        "Base"
+    ]
+
+
+@pytest.mark.parametrize(("term", "builds"), [(0, False), (3, True)], ids=["stock", "barracks"])
+def test_the_search_follows_the_weights(term, builds):
+    weights = [int(place == term) for place in range(7)]
+    agent = load_agent("htn-initial", [f"mid.collect.weights={weights}"]).build(0)
+    orders = agent.act(mid_board(), 0, Deadline(iterations=3000))
+    assert (
+        any(each.action == Action.PRODUCE and each.product == "Barracks" for each in orders)
+        is builds
+    )
+
+
+def test_htn_beats_random_on_a_large_map_with_legal_orders():
+    game = Game(own_map("river24x24", builtin_table()))
+    agent, opponent = load_agent("htn").build(1), load_agent("random").build(2)
+    plans = []
+    while not game.is_over and game.time < 3000:
+        state = game.state()
+        orders, rejected = game.vet(0, agent.act(state, 0, Deadline(iterations=20)))
+        assert not rejected
+        plans += [agent.switch.task.name] if agent.switch else []
+        game.step(orders, opponent.act(state, 1, BRIEF))
+    assert game.winner == 0
+    assert plans[:3] == ["CollectResources", "BuildAndDefend", "AttackOpponent"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("mid.collect.weights = [0.5, 0.5]", r"mid\.collect\.weights .* takes 7 weights, not 2"),
+        (f"big.attack.weights = {[0.5] * 13 + [1.5]}", r"big\.attack\.weights\.13 = 1\.5"),
+        (f"small.build.weights = {[-0.1] * 15}", r"small\.build\.weights\.0 = -0\.1"),
+        ('freeze = "dance"', "freeze = 'dance'"),
+    ],
+)
+def test_a_bad_weights_file_is_refused_by_name(tmp_path, line, message):
+    path = tmp_path / "mine.toml"
+    path.write_text(f'extends = "htn-paper"\n{line}\n')
+    with pytest.raises(InputError, match=rf"mine\.toml: {message}"):
+        load_agent(str(path))
+
+
+def test_the_manuals_own_task_is_planned(tmp_path):
+    path = tmp_path / "careful.py"
+    path.write_text(re.search(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.S)[1])
+    agent = load_agent(f"py:{path}:Careful").build(0)
+    assert thoughts_on(agent, mid_board(W=[(14, y) for y in range(10, 14)])).plan == "GrowWorkforce"
