@@ -42,6 +42,12 @@ class Replay:
         """Whether this is a client's view, which may lack units and has one player's turns."""
         return self.header.engine == Engine.REMOTE
 
+    @property
+    def is_fogged(self) -> bool:
+        """Whether the states lack units. In JSON, only a missing side gives fog away."""
+        is_side_missing = not (self.start.units_of(0) and self.start.units_of(1))
+        return self.is_one_sided and (self.header.fog or is_side_missing)
+
     def states(self, every: int = 1) -> Iterator[State]:
         """The state of each `every`-th frame, and the last."""
         if every < 1:

@@ -89,7 +89,7 @@ def verdict_lines(verdicts: Sequence[Verdict]) -> Iterator[str]:
 
 def _obstacle(replay: Replay) -> str | None:
     if replay.is_one_sided:
-        hidden = "orders and what the fog hid" if replay.header.fog else "orders"
+        hidden = "orders and what the fog hid" if replay.is_fogged else "orders"
         return f"a client's recording lacks the opponent's {hidden}, so it cannot be re-simulated"
     if not replay.start.table.is_deterministic:
         return "a game with random damage or random clashes cannot be re-simulated"

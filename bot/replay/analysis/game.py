@@ -66,7 +66,7 @@ def analyze(chronicle: Chronicle) -> GameAnalysis:
         winner=winner,
         reason=result.reason if result else "cut off",
         summary=replay.outcome(),
-        notes=[*replay.notes, *(fog_note if replay.is_one_sided and replay.header.fog else ())],
+        notes=[*replay.notes, *(fog_note if replay.is_fogged else ())],
         players=(_player(chronicle, 0, winner), _player(chronicle, 1, winner)),
         fights=fights(chronicle),
         turning_points=swings(chronicle),

@@ -85,7 +85,7 @@ def _fight(blows: Sequence[Blow], start: State) -> Fight:
 
 def material_lead(chronicle: Chronicle) -> Series | None:
     """Player 0's lead as a share of all material, from -1 to 1. Unknown through fog."""
-    if chronicle.replay.is_one_sided and chronicle.replay.header.fog:
+    if chronicle.replay.is_fogged:
         return None
     own_times = [np.array([each.time for each in side.samples]) for side in chronicle.sides]
     times = np.union1d(*own_times)

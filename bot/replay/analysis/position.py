@@ -52,7 +52,7 @@ def examine(replay: Replay, question: Question) -> Position:
                 Answer(name=name, player=seat, is_recorded=True, orders=orders, thoughts=thoughts)
             )
         # Through fog, a client's recording does not hold what its opponent saw.
-        is_seen = seat in turns or not (replay.is_one_sided and replay.header.fog)
+        is_seen = seat in turns or not replay.is_fogged
         if question.recipe and is_seen:
             seen = fog.view(state, seat) if replay.header.fog else state
             answers.append(_ask(question.recipe, seen, seat, question))

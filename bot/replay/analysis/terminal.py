@@ -61,7 +61,8 @@ def game_report(game: GameAnalysis) -> Iterator[RenderableType]:
         yield table
     if game.fights:
         largest = sorted(game.fights, key=lambda fight: -sum(fight.cost))[:LISTED]
-        table = _table("Frames", "Place", f"Fights (the largest {len(largest)})")
+        share = f" (the largest {LISTED} of {len(game.fights)})" if game.fights[LISTED:] else ""
+        table = _table("Frames", "Place", f"Fights{share}")
         for fight in sorted(largest, key=lambda fight: fight.start):
             place = f"({fight.x}, {fight.y})"
             table.add_row(f"{fight.start}-{fight.end}", place, fight_text(fight, names))

@@ -34,7 +34,7 @@ def payload(replay: Replay) -> Record:
         for player, turn in frame.turns.items():
             if is_decision(turn):
                 details[player].append(_detail(turn, frame.state, tracks))
-    start, header = replay.start, replay.header
+    start = replay.start
     return {
         "width": start.width,
         "height": start.height,
@@ -52,9 +52,7 @@ def payload(replay: Replay) -> Record:
         "outcome": replay.outcome(),
         "facts": _facts(replay),
         "notes": _notes(replay),
-        "viewpoint": min(chronicle.seats, default=None)
-        if replay.is_one_sided and header.fog
-        else None,
+        "viewpoint": min(chronicle.seats, default=None) if replay.is_fogged else None,
         "players": [_player(chronicle, player, details[player]) for player in (0, 1)],
         "tracks": tracks.all,
         "marks": sorted(_marks(chronicle), key=lambda mark: mark["start"]),
@@ -67,7 +65,7 @@ def _facts(replay: Replay) -> list[str]:
         header.map_name,
         None if size in (header.map_name or "") else size,
         _ENGINES[header.engine],
-        "fog" if header.fog else None,
+        "fog" if header.fog or replay.is_fogged else None,
         None if header.seed is None else f"seed {header.seed}",
     )
     return [fact for fact in facts if fact]

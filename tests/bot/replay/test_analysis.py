@@ -102,6 +102,13 @@ def test_a_kill_seen_through_fog_counts(analysis_of):
     assert analysis_of(game, engine=Engine.REMOTE, fog=True).players[0].cost_killed == 1
 
 
+def test_material_is_not_compared_through_fog_that_the_server_did_not_announce(analysis_of):
+    game = games.play(from_drawing("w . . . . W"), lambda *_: Turn(orders=()), 5)
+    analysis = analysis_of(games.as_client(game, 0, foggy=True), engine=Engine.REMOTE)
+    assert analysis.players[1].fell_behind is None
+    assert "through fog" in analysis.notes[0]
+
+
 def test_the_turning_point_is_where_the_material_changed(analysis_of):
     game = analysis_of(duel(heavy_frame=300))
     expected = Swing(start=305, end=305, measure="material", gainer=1, before=0.07, after=0.23)
