@@ -48,7 +48,9 @@ def find_replays(paths: Iterable[Path]) -> list[Path]:
         if not path.is_dir():
             found.append(path)
             continue
-        inside = [each for each in path.rglob("*") if each.suffix.lower() in (SUFFIX, ".zip")]
+        # Hidden files are left out: macOS puts a "._" twin beside each file that it copies.
+        visible = path.rglob("[!.]*")
+        inside = [each for each in visible if each.suffix.lower() in (SUFFIX, ".zip")]
         if not inside:
             raise InputError(f"the folder {path} has no {SUFFIX} or .zip file")
         found += sorted(inside)

@@ -20,6 +20,7 @@ class Stubborn(Agent):
 def folder(tmp_path):
     games.record(tmp_path / "games" / "raid.replay", games.raid(), names=("[red]alice", "bob"))
     games.record(tmp_path / "games" / "more" / "raid.replay", games.raid())
+    (tmp_path / "games" / "._raid.replay").write_text("left by macOS")
     return tmp_path / "games"
 
 

@@ -26,7 +26,7 @@ class Board {
     pen.translate(...this.camera.origin);
     pen.scale(cell, cell);
     pen.beginPath();
-    pen.roundRect(0, 0, this.game.width, this.game.height, 8 / cell);
+    pen.rect(0, 0, this.game.width, this.game.height);
     pen.clip();
     pen.lineCap = pen.lineJoin = "round";
     this.#ground();

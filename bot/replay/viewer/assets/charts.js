@@ -52,28 +52,38 @@ class Chart {
   }
 
   #x(time) {
-    return this.game.share(time) * this.canvas.clientWidth;
+    return this.game.share(time) * this.width;
   }
 
   #y(value) {
-    const height = this.canvas.clientHeight - 2 * PLOT_MARGIN;
+    const height = this.height - 2 * PLOT_MARGIN;
     return PLOT_MARGIN + (height * (this.high - value)) / (this.high - this.low);
   }
 
   #draw() {
     const pen = freshContext(this.canvas);
-    const width = this.canvas.clientWidth;
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    Object.assign(this, { width, height });
     pen.fillStyle = this.game.colours.grid;
     for (const value of [0, this.high, this.low, this.budget]) pen.fillRect(0, Math.round(this.#y(value)), width, 1);
     this.lines.forEach((line, player) => {
       const colour = this.game.colours.players[player];
       if (this.isDotted) this.#dots(pen, line, colour);
-      else if (line.length) this.#steps(pen, line, colour);
+      else if (line.length) this.#steps(pen, this.#thinned(line), colour);
     });
     Object.assign(pen, { fillStyle: AXIS_TEXT, strokeStyle: this.game.colours.floor, lineWidth: 3 });
     pen.font = "10px system-ui, sans-serif";
     pen.strokeText(this.high, 3, 14);
     pen.fillText(this.high, 3, 14);
+  }
+
+  /** Only the extremes and the last point of each column of pixels: a long path is slow to fill. */
+  #thinned(line) {
+    const columns = Map.groupBy(line, ({ time }) => Math.floor(this.#x(time)));
+    return [...columns.values()].flatMap((points) => {
+      const byValue = points.toSorted((one, other) => one.value - other.value);
+      return points.filter((point) => [byValue[0], byValue.at(-1), points.at(-1)].includes(point));
+    });
   }
 
   #dots(pen, line, colour) {
