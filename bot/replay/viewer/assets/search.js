@@ -37,9 +37,12 @@ class Decisions {
     const mostVisits = Math.max(1, ...alternatives.map(({ visits }) => visits));
     const played = alternatives.find((each) => !each.orders.length);
     const others = alternatives.filter((each) => each !== played);
+    // Only a few orders are listed, so those that the search had doubts about come first.
+    const doubted = new Set(others.flatMap((each) => each.orders.map(([place]) => place)));
+    const ranked = orders.toSorted(([one], [other]) => doubted.has(other) - doubted.has(one));
     return [
       element("ul", "figures", ...figures.filter(Boolean).map((text) => element("li", "", text))),
-      this.#option("Played", this.game.ordersOf(orders, time), played, mostVisits),
+      this.#option("Played", this.game.ordersOf(ranked, time), played, mostVisits),
       ...others.map((each) => this.#option("Instead", this.game.ordersOf(each.orders, time), each, mostVisits)),
     ];
   }
