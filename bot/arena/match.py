@@ -35,7 +35,6 @@ def prepare(job: GameJob) -> None:
 
 def play(job: GameJob, observers: Sequence[Observer] = ()) -> GameRecord:
     """A player's crash or hang is in the record. Only a fault in the set-up is raised."""
-    _warm_up(job)
     start = time.perf_counter()
     tally = Tally()
     if job.replay:
@@ -43,6 +42,8 @@ def play(job: GameJob, observers: Sequence[Observer] = ()) -> GameRecord:
     # Cheap enough to run even if the game must then be played again, frame by frame, to be seen.
     result = in_one_kernel = _play_in_one_kernel(job)
     if result is None or observers:
+        _warm_up(job)
+        start = time.perf_counter()
         play_on = play_on_java if job.engine == Engine.JAVA else _play_on_python
         result = play_on(job, tally, observers)
     return GameRecord(
