@@ -18,13 +18,13 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True)
-class RuleOptions:
-    map_name: options.Map = DEFAULT_MAP
+class TermsOptions:
+    """For every command that plays games."""
+
     encoding: arena_options.Encoding = arena_options.EncodingName.JSON
     budget: options.Budget = None
     iterations: options.Iterations = None
     table: options.Table = 2
-    clash: options.Clash = 1
     frames: options.Frames = None
     pregame: options.Pregame = 1000
     strict_time: options.StrictTime = False
@@ -33,15 +33,6 @@ class RuleOptions:
     microrts: options.Microrts = None
     log_format: options.LogFormat = None
     verbose: options.Verbose = False
-
-    @functools.cached_property
-    def first_seed(self) -> int:
-        return secrets.randbits(30) if self.seed is None else self.seed
-
-    def board(self) -> "Map":
-        from bot.arena.maps import resolve_map
-
-        return resolve_map(self.map_name, builtin_table(self.table, self.clash), self.microrts)
 
     def terms(self) -> "Terms":
         from bot.arena.job import Terms
@@ -56,6 +47,23 @@ class RuleOptions:
             encoding=self.encoding.value,
             microrts=self.microrts,
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleOptions(TermsOptions):
+    """For games on one map."""
+
+    map_name: options.Map = DEFAULT_MAP
+    clash: options.Clash = 1
+
+    @functools.cached_property
+    def first_seed(self) -> int:
+        return secrets.randbits(30) if self.seed is None else self.seed
+
+    def board(self) -> "Map":
+        from bot.arena.maps import resolve_map
+
+        return resolve_map(self.map_name, builtin_table(self.table, self.clash), self.microrts)
 
 
 @dataclass(frozen=True, kw_only=True)

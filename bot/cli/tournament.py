@@ -1,6 +1,7 @@
 """`microrts-bot tournament`."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +12,7 @@ from typer import Argument, Option
 
 from bot import logs
 from bot.cli import arena_options, options
+from bot.cli.game_options import TermsOptions, with_game_options
 from engine.errors import InputError, UserError
 from engine.table import builtin_table
 
@@ -77,35 +79,25 @@ Pages = Annotated[
 ]
 
 
+@with_game_options
 def tournament(
     players: Players,
     *,
+    setup: TermsOptions,
     against: Against = None,
     maps: Maps,
     out: Out,
     rounds: Rounds = None,
     sprt: SprtBounds = None,
     engine: arena_options.Engine = None,
-    encoding: arena_options.Encoding = arena_options.EncodingName.JSON,
-    budget: options.Budget = None,
-    iterations: options.Iterations = None,
-    seed: options.Seed = None,
-    table: options.Table = 2,
-    frames: options.Frames = None,
-    pregame: options.Pregame = 1000,
-    strict_time: options.StrictTime = False,
-    fog: options.Fog = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     replays: Replays = True,
     pages: Pages = 200,
-    microrts: options.Microrts = None,
     as_json: options.Json = False,
-    log_format: options.LogFormat = None,
-    verbose: options.Verbose = False,
 ) -> None:
     """Play a round robin or a gauntlet. The same command again resumes it."""
-    from bot.arena.job import Engine, Terms
+    from bot.arena.job import Engine
     from bot.arena.maps import resolve_maps
     from bot.arena.players import resolve_player
     from bot.arena.tournament import RunOptions, Tournament, run_tournament
@@ -115,22 +107,12 @@ def tournament(
     out = out.expanduser()
     test = None if sprt is None else _parse_sprt(sprt)
     event = Tournament(
-        players=[resolve_player(spec, microrts) for spec in players],
-        against=[resolve_player(spec, microrts) for spec in against or ()],
-        maps=resolve_maps(maps, builtin_table(table), microrts),
-        terms=Terms(
-            engine=Engine(engine) if engine else None,
-            encoding=encoding.value,
-            budget=options.budget_from(budget, iterations),
-            table=table,
-            frames=frames,
-            fog=fog,
-            pregame_ms=pregame,
-            strict_time=strict_time,
-            microrts=microrts,
-        ),
+        players=[resolve_player(spec, setup.microrts) for spec in players],
+        against=[resolve_player(spec, setup.microrts) for spec in against or ()],
+        maps=resolve_maps(maps, builtin_table(setup.table), setup.microrts),
+        terms=replace(setup.terms(), engine=Engine(engine) if engine else None),
         rounds=(SPRT_ROUNDS if test else 1) if rounds is None else rounds,
-        seed=seed or 0,
+        seed=setup.seed or 0,
         sprt=test,
     )
     bar = ProgressBar(logs.console)

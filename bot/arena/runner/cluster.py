@@ -10,7 +10,7 @@ from contextlib import nullcontext, suppress
 
 import structlog
 from distributed import Client, KilledWorker
-from distributed.comm import get_address_host_port
+from distributed.comm.addressing import get_address_host_port
 
 from bot.arena.runner.cores import own_core
 from bot.arena.runner.crew import Crew, WorkerDiedError
