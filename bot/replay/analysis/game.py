@@ -9,6 +9,7 @@ import numpy as np
 
 from bot.replay.analysis.chronicle import Chronicle, Side
 from bot.replay.analysis.moments import Fight, Swing, fell_behind, fights, swings
+from bot.replay.analysis.wording import caveats
 from engine.outcome import DRAW, Reason
 from engine.state import State, Unit
 from engine.table import UnitType
@@ -58,7 +59,6 @@ class GameAnalysis:
 def analyze(chronicle: Chronicle) -> GameAnalysis:
     replay, result = chronicle.replay, chronicle.replay.result
     winner = result.winner if result and result.reason != Reason.BROKEN_OFF else None
-    fog_note = ["recorded through fog: the opponent's figures count only what was seen"]
     return GameAnalysis(
         file=str(replay.path),
         map=replay.header.map_name or f"{replay.start.width}x{replay.start.height}",
@@ -66,7 +66,7 @@ def analyze(chronicle: Chronicle) -> GameAnalysis:
         winner=winner,
         reason=result.reason if result else "cut off",
         summary=replay.outcome(),
-        notes=[*replay.notes, *(fog_note if replay.is_fogged else ())],
+        notes=caveats(replay),
         players=(_player(chronicle, 0, winner), _player(chronicle, 1, winner)),
         fights=fights(chronicle),
         turning_points=swings(chronicle),

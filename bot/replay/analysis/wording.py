@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from bot.replay.analysis.moments import Fight, Swing
+from bot.replay.model import Replay
 
 
 def counted(counts: Mapping[str, int], nothing: str = "-") -> str:
@@ -13,6 +14,11 @@ def counted(counts: Mapping[str, int], nothing: str = "-") -> str:
 def labels(names: tuple[str, str]) -> tuple[str, str]:
     """Names that tell the players apart, also in self-play."""
     return names if names[0] != names[1] else (f"{names[0]} (0)", f"{names[1]} (1)")
+
+
+def caveats(replay: Replay) -> list[str]:
+    fog = "recorded through fog: the opponent's figures count only what was seen"
+    return [*replay.notes, *([fog] if replay.is_fogged else [])]
 
 
 def fight_text(fight: Fight, names: tuple[str, str]) -> str:

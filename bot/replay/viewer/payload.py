@@ -7,7 +7,7 @@ from typing import Any
 from bot.replay import looks
 from bot.replay.analysis.chronicle import Chronicle, Sample, is_decision
 from bot.replay.analysis.moments import fights, swings
-from bot.replay.analysis.wording import fight_text, labels, swing_text
+from bot.replay.analysis.wording import caveats, fight_text, labels, swing_text
 from bot.replay.format import Engine
 from bot.replay.model import Replay
 from bot.replay.viewer.tracks import Tracks, aim
@@ -73,7 +73,7 @@ def _facts(replay: Replay) -> list[str]:
 
 def _notes(replay: Replay) -> list[str]:
     detail = [replay.result.detail] if replay.result and replay.result.detail else []
-    return [*detail, *replay.notes[:MAX_MARKS_OF_A_KIND]]
+    return [*detail, *caveats(replay)[:MAX_MARKS_OF_A_KIND]]
 
 
 def _player(chronicle: Chronicle, player: int, details: list[Record]) -> Record:
