@@ -6,15 +6,15 @@ With `NUMBA_DISABLE_JIT=1` they change nothing, and kernels run as plain Python.
 import contextlib
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
+import numpy as np
 from numba import config, types
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserWideCacheLocator
 from numba.core.registry import CPUDispatcher
 
 from engine.cache import kernel_folder
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from engine.lowering import Function, record_pointer
 
 INTERPRETED = bool(config.DISABLE_JIT)
 
@@ -46,6 +46,10 @@ def _compile(dispatcher: type["_Kernel"], function: Function, **options: bool) -
 
 
 class _Kernel(CPUDispatcher):
+    def typeof_pyval(self, value: Any) -> Any:
+        is_record = isinstance(value, np.record)
+        return record_pointer(value.dtype) if is_record else super().typeof_pyval(value)
+
     def get_call_template(self, args: Any, kws: Any) -> Any:
         """Compile once, not again for each constant or width of integer that a caller passes."""
         widened = (

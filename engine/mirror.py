@@ -9,7 +9,7 @@ from engine.kernels import entries
 from engine.kernels.entries import OrderRow, PieceRow
 from engine.kernels.packing import ACTION_MASK, PRODUCT_MASK, PRODUCT_SHIFT, TARGET_SHIFT
 from engine.kernels.tiles import FREE_TILE, MOBILE, PILE, STOCKPILE, WALL_TILE
-from engine.kernels.world import IDLE, NOBODY, OFF_MAP, Kind, Piece, World
+from engine.kernels.world import IDLE, NOBODY, OFF_MAP, TABULATED_STOCKS, Kind, Piece, World
 from engine.limits import MAX_NUMBER, MAX_SIDE
 from engine.orders import OFFSETS, Action, Order
 from engine.records import as_numpy
@@ -161,6 +161,8 @@ def _describe(kind: Kind, unit_type: UnitType, table: Table) -> None:
         + STOCKPILE * unit_type.is_stockpile
         + MOBILE * unit_type.can_move
     )
-    products = [table.numbers[name] for name in dict.fromkeys(unit_type.produces)]
+    products = sorted(dict.fromkeys(unit_type.produces), key=lambda name: table[name].cost)
     kind.product_count = len(products)
-    as_numpy(kind.products)[: len(products)] = products
+    as_numpy(kind.products)[: len(products)] = [table.numbers[name] for name in products]
+    costs, stocks = [table[name].cost for name in products], np.arange(TABULATED_STOCKS)
+    as_numpy(kind.affordable_with)[:] = np.searchsorted(costs, stocks, side="right")

@@ -8,10 +8,9 @@ from collections.abc import Callable
 from typing import Any, ClassVar, Protocol, Self, TypeVar, cast
 
 import numpy as np
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, overload
 from numpy.typing import DTypeLike, NDArray
+
+from engine.lowering import compile_as_memcpy, compile_as_select
 
 Item = TypeVar("Item")
 
@@ -66,9 +65,16 @@ def as_numpy(field: Array[Any]) -> NDArray[Any]:
     return cast(NDArray[Any], field)
 
 
+@compile_as_memcpy
 def copy_bytes(target: Record, source: Record, count: int) -> None:
     """Copy the first `count` bytes of a record. Kernels may call this too."""
     _bytes_of(target)[:count] = _bytes_of(source)[:count]
+
+
+@compile_as_select
+def either(condition: bool, if_true: int, if_false: int) -> int:
+    """A choice that compiles without a branch, for conditions that cannot be predicted."""
+    return if_true if condition else if_false
 
 
 def _bytes_of(record: Any) -> NDArray[np.uint8]:
@@ -77,16 +83,3 @@ def _bytes_of(record: Any) -> NDArray[np.uint8]:
 
 def _dtype_of(item: Any) -> Any:
     return getattr(item, "DTYPE", _SCALARS.get(item, item))
-
-
-@intrinsic
-def _memcpy(_typing: Any, target: Any, source: Any, _count: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-        cgutils.raw_memcpy(builder, *arguments, itemsize=1)
-
-    return types.void(target, source, types.int64), generate
-
-
-@overload(copy_bytes, inline="always")
-def _compiled_copy_bytes(target, source, count):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
-    return lambda target, source, count: _memcpy(target, source, count)

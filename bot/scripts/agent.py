@@ -47,19 +47,20 @@ class ScriptAgent(Agent):
 
 def play_scripts(
     scripts: tuple[Script, Script], start: State, frame_limit: int, seed: int
-) -> Result:
-    """A whole game inside one kernel."""
+) -> tuple[Result, State]:
+    """A whole game inside one kernel, and its final state."""
     mirror, context = _tools_for(start, threading.get_ident())
     mirror.load(start)
     world = mirror.world
     seed_dice(world.dice, "rules", seed)
     play_out(world, context, scripts[0].number, scripts[1].number, frame_limit)
     survivors = [player for player in (0, 1) if world.sides[player].count]
-    return Result(
+    result = Result(
         winner=survivors[0] if len(survivors) == 1 else DRAW,
         frames=int(world.time),
         reason=Reason.FRAME_LIMIT if len(survivors) == 2 else Reason.ELIMINATION,
     )
+    return result, mirror.read()[0]
 
 
 @lru_cache(maxsize=4)

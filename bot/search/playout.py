@@ -1,10 +1,9 @@
 """Random playouts."""
 
-from bot.scripts.biased import biased_order
+from bot.scripts.biased import start_biased_order
 from engine.jit import inline, kernel
 from engine.kernels.advancing import advance, is_running
 from engine.kernels.dice import Dice, fork
-from engine.kernels.starting import begin, stake_claims
 from engine.kernels.world import IDLE, World, member
 
 
@@ -18,9 +17,7 @@ def play_randomly(world: World, dice: Dice, frames: int) -> None:
         for index in range(world.ready_count):
             piece = world.pieces[world.ready[index]]
             if piece.alive:
-                order = biased_order(world, piece, world.dice)
-                stake_claims(world, piece, order)
-                begin(world, piece, order)
+                start_biased_order(world, piece, world.dice)
         advance(world, end)
 
 

@@ -1,13 +1,12 @@
 """Moving the clock, and carrying out the orders that fall due."""
 
 from engine.jit import inline, kernel
-from engine.kernels.calendar import list_due, next_booked_frame
+from engine.kernels.calendar import book, following, next_booked_frame, take_day
 from engine.kernels.dice import below
 from engine.kernels.lives import (
     add_piece,
-    free_dying_slots,
+    free_slot,
     has_room,
-    place,
     release_claims,
     remove_piece,
 )
@@ -17,6 +16,7 @@ from engine.kernels.world import (
     HARVEST,
     IDLE,
     MOVE,
+    NONE,
     PRODUCE,
     RETURN,
     Piece,
@@ -24,16 +24,24 @@ from engine.kernels.world import (
     is_over,
     kind_of,
 )
+from engine.records import either
 
 
 @inline
 def advance(world: World, latest: int) -> None:
-    """Go to the next frame on which something may happen, or to `latest` if that comes first."""
-    world.time = next_booked_frame(world, latest)
-    due_count = world.ready_count = list_due(world)
-    for index in range(due_count):
-        _carry_out(world, world.pieces[world.ready[index]])
-    free_dying_slots(world)
+    """Go on by at least a frame, but neither past `latest` nor past an order that is due."""
+    world.time, world.ready_count = min(next_booked_frame(world), latest), 0
+    slot = take_day(world, world.time)
+    while slot != NONE:
+        piece = world.pieces[slot]
+        slot = following(world, slot)
+        if piece.due > world.time:
+            book(world, piece)
+        elif (piece.action <= MOVE) & piece.alive:
+            _move_or_wait(world, piece)
+            _set_idle(world, piece)
+        else:
+            _carry_out(world, piece)
 
 
 @kernel
@@ -49,12 +57,21 @@ def is_running(world: World, latest: int) -> bool:
 
 
 @inline
+def _move_or_wait(world: World, piece: Piece) -> None:
+    """Most orders are one of these. A wait is a move to the same cell, which spares a branch."""
+    moves, tile = piece.action == MOVE, world.tiles[piece.cell]
+    cell = either(moves, piece.target, piece.cell)
+    world.tiles[piece.cell] = piece.beneath
+    world.tiles[cell] = tile
+    piece.beneath = either(moves, FREE_TILE, piece.beneath)
+    piece.cell, piece.x, piece.y = cell, world.column[cell], world.row[cell]
+
+
+@inline
 def _carry_out(world: World, piece: Piece) -> None:
     """The piece may have died earlier in this frame. Its order counts all the same."""
     action = piece.action
-    if action == MOVE:
-        _move(world, piece)
-    elif action == ATTACK:
+    if action == ATTACK:
         _attack(world, piece)
     elif action == HARVEST:
         _harvest(world, piece)
@@ -62,17 +79,25 @@ def _carry_out(world: World, piece: Piece) -> None:
         _return_load(world, piece)
     elif action == PRODUCE:
         _produce(world, piece)
-    piece.action = IDLE
-    world.sides[piece.owner].idle += piece.alive
+    else:
+        release_claims(world, piece)
+    if piece.alive:
+        _set_idle(world, piece)
+    else:
+        free_slot(world, piece)
 
 
 @inline
-def _move(world: World, piece: Piece) -> None:
-    if piece.alive:
-        world.tiles[piece.cell], piece.beneath = piece.beneath, FREE_TILE
-        place(world, piece, piece.target)
-    else:
-        world.tiles[piece.target] = FREE_TILE
+def _set_idle(world: World, piece: Piece) -> None:
+    piece.action = IDLE
+    world.sides[piece.owner].idle += 1
+    _list_as_ready(world, piece.slot)
+
+
+@inline
+def _list_as_ready(world: World, slot: int) -> None:
+    world.ready[world.ready_count] = slot
+    world.ready_count += 1
 
 
 @inline
@@ -111,5 +136,4 @@ def _produce(world: World, piece: Piece) -> None:
     release_claims(world, piece)
     if side.stock >= cost and has_room(world):
         side.stock -= cost
-        world.ready[world.ready_count] = add_piece(world, piece.product, piece.owner, piece.target)
-        world.ready_count += 1
+        _list_as_ready(world, add_piece(world, piece.product, piece.owner, piece.target))

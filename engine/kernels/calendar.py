@@ -4,32 +4,33 @@ The calendar wraps round: a day's list may also hold orders due a whole number o
 Each list is oldest first, the order in which the rules carry them out.
 """
 
+import numpy as np
+
 from engine.jit import inline, kernel
 from engine.kernels.world import CALENDAR_DAYS, NONE, Piece, World
 from engine.records import widen
 
-
-@inline
-def day_of(frame: int) -> int:
-    return frame & (CALENDAR_DAYS - 1)
+_PEEK_DAYS = 8
+_PEEK_MASK = 2**_PEEK_DAYS - 1
+_DAYS_TO_FIRST_BOOKED = np.array(
+    [_PEEK_DAYS, *((days & -days).bit_length() - 1 for days in range(1, 2**_PEEK_DAYS))], np.int8
+)
 
 
 @inline
 def book(world: World, piece: Piece) -> None:
     """File the newest order."""
-    day = day_of(piece.due)
-    piece.next = NONE
-    if world.first_due[day] == NONE:
-        world.first_due[day] = piece.slot
-    else:
-        world.pieces[world.last_due[day]].next = piece.slot
-    world.last_due[day] = piece.slot
+    calendar, day = world.calendar, _day_of(piece.due)
+    calendar.links[calendar.last_link[day]] = piece.slot
+    calendar.last_link[day] = _link_after(piece.slot)
+    calendar.links[_link_after(piece.slot)] = NONE
+    calendar.booked_days |= 1 << day
 
 
 @kernel
 def book_in_sequence(world: World, piece: Piece) -> None:
     """File an order that replaces another, and so inherits its rank."""
-    slot = _empty_day(world, day_of(piece.due))
+    slot = take_day(world, piece.due)
     while slot != NONE and world.pieces[slot].sequence < piece.sequence:
         slot = _book_again(world, slot)
     book(world, piece)
@@ -39,47 +40,53 @@ def book_in_sequence(world: World, piece: Piece) -> None:
 
 @kernel
 def unbook(world: World, piece: Piece) -> None:
-    slot = _empty_day(world, day_of(piece.due))
+    slot = take_day(world, piece.due)
     while slot != NONE:
-        slot = piece.next if slot == piece.slot else _book_again(world, slot)
+        slot = following(world, slot) if slot == piece.slot else _book_again(world, slot)
 
 
 @inline
-def next_booked_frame(world: World, latest: int) -> int:
-    """The next frame on which an order may be due, or `latest` if that comes first."""
-    frame = world.time + 1
-    while frame < latest and world.first_due[day_of(frame)] == NONE:
-        frame += 1
-    return frame
+def next_booked_frame(world: World) -> int:
+    """The next frame on which an order may be due, or one a few frames on if that comes first."""
+    tomorrow, booked = _day_of(world.time + 1), world.calendar.booked_days
+    ahead = booked >> tomorrow | (booked & _PEEK_MASK) << (CALENDAR_DAYS - tomorrow)
+    return world.time + 1 + widen(_DAYS_TO_FIRST_BOOKED[ahead & _PEEK_MASK])
 
 
 @inline
-def list_due(world: World) -> int:
-    """Move the orders that are due now from the calendar to `world.ready`, and count them."""
-    count = 0
-    slot = _empty_day(world, day_of(world.time))
-    while slot != NONE:
-        piece = world.pieces[slot]
-        if piece.due > world.time:
-            slot = _book_again(world, slot)
-        else:
-            world.ready[count] = slot
-            count += 1
-            slot = piece.next
-    return count
-
-
-@inline
-def _empty_day(world: World, day: int) -> int:
-    first = widen(world.first_due[day])
-    world.first_due[day] = NONE
+def take_day(world: World, frame: int) -> int:
+    """Empty a frame's day and return the first slot of its list."""
+    calendar, day = world.calendar, _day_of(frame)
+    first = widen(calendar.links[day])
+    calendar.links[day], calendar.last_link[day] = NONE, day
+    calendar.booked_days &= ~(1 << day)
     return first
 
 
 @inline
+def following(world: World, slot: int) -> int:
+    """The next slot of the list. Read it before booking this one again."""
+    return widen(world.calendar.links[_link_after(slot)])
+
+
+@inline
+def clear_calendar(world: World) -> None:
+    for day in range(CALENDAR_DAYS):
+        take_day(world, day)
+
+
+@inline
+def _day_of(frame: int) -> int:
+    return frame & (CALENDAR_DAYS - 1)
+
+
+@inline
+def _link_after(slot: int) -> int:
+    return CALENDAR_DAYS + slot
+
+
+@inline
 def _book_again(world: World, slot: int) -> int:
-    """File a piece from an emptied day, and return the slot that followed it there."""
-    piece = world.pieces[slot]
-    following = piece.next
-    book(world, piece)
-    return following
+    after = following(world, slot)
+    book(world, world.pieces[slot])
+    return after

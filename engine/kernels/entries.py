@@ -2,7 +2,7 @@
 
 from engine.jit import entry, inline
 from engine.kernels.advancing import advance, is_running
-from engine.kernels.calendar import book_in_sequence, unbook
+from engine.kernels.calendar import book_in_sequence, clear_calendar, unbook
 from engine.kernels.copying import clear_grid, copy_world
 from engine.kernels.issuing import issue
 from engine.kernels.legality import Choices, can_afford, is_legal, list_legal_orders
@@ -10,7 +10,7 @@ from engine.kernels.lives import add_piece
 from engine.kernels.packing import action_of, claims_cell, product_of, target_of, wait
 from engine.kernels.starting import duration, start
 from engine.kernels.tiles import UNCLAIMED, has_mark
-from engine.kernels.world import CALENDAR_DAYS, NONE, PRODUCE, Piece, World, cell_at
+from engine.kernels.world import NONE, PRODUCE, Piece, World, cell_at
 from engine.records import Array, Record
 
 ACCEPTED, ILLEGAL, CELL_CLAIMED, OVERSPENT = range(4)
@@ -93,9 +93,8 @@ def _verdict(world: World, piece: Piece, order: int) -> int:
 def _empty(world: World) -> None:
     clear_grid(world)
     world.births = world.orders_given = world.clashes = world.slots_used = world.ready_count = 0
-    world.free_slot = world.dying_slot = NONE
-    for day in range(CALENDAR_DAYS):
-        world.first_due[day] = NONE
+    world.free_slot = NONE
+    clear_calendar(world)
     for owner in range(3):
         side = world.sides[owner]
         side.committed = side.idle = side.count = 0

@@ -1,10 +1,10 @@
 """Births and deaths."""
 
 from engine.jit import inline, kernel
-from engine.kernels.calendar import unbook
+from engine.kernels.calendar import book
 from engine.kernels.packing import claims_cell
 from engine.kernels.tiles import FREE_TILE, put_on_grid
-from engine.kernels.world import IDLE, NONE, PRODUCE, Piece, Side, World
+from engine.kernels.world import IDLE, NONE, PRODUCE, WAIT, Piece, Side, World
 from engine.limits import MAX_UNITS
 
 
@@ -22,7 +22,8 @@ def add_piece(world: World, kind: int, owner: int, cell: int) -> int:
     piece.kind, piece.owner, piece.action = kind, owner, IDLE
     piece.hp, piece.resources, piece.due = world.kinds[kind].hp, 0, world.time
     piece.beneath = world.tiles[cell]
-    place(world, piece, cell)
+    piece.cell, piece.x, piece.y = cell, world.column[cell], world.row[cell]
+    put_on_grid(world, piece)
     world.births += 1
     side = world.sides[owner]
     side.slots[side.count] = slot
@@ -31,35 +32,29 @@ def add_piece(world: World, kind: int, owner: int, cell: int) -> int:
     return slot
 
 
-@inline
-def place(world: World, piece: Piece, cell: int) -> None:
-    piece.cell, piece.x, piece.y = cell, world.column[cell], world.row[cell]
-    put_on_grid(world, piece)
-
-
 @kernel
 def remove_piece(world: World, piece: Piece) -> None:
-    """An order that is already due will still be carried out, so the slot is not yet free."""
+    """An order that is already due will still be carried out.
+
+    The dead stay in the calendar, and give up their slots when their turn comes.
+    """
     side = world.sides[piece.owner]
     if piece.action == IDLE:
         side.idle -= 1
+        piece.action, piece.due = WAIT, world.time + 1
+        book(world, piece)
     elif piece.due > world.time:
-        unbook(world, piece)
         release_claims(world, piece)
+        piece.action = WAIT
     _strike_off(side, piece.slot)
     world.tiles[piece.cell] = piece.beneath
     piece.alive = False
-    piece.next = world.dying_slot
-    world.dying_slot = piece.slot
 
 
 @inline
-def free_dying_slots(world: World) -> None:
-    while world.dying_slot != NONE:
-        piece = world.pieces[world.dying_slot]
-        world.dying_slot = piece.next
-        piece.next = world.free_slot
-        world.free_slot = piece.slot
+def free_slot(world: World, piece: Piece) -> None:
+    piece.target = world.free_slot
+    world.free_slot = piece.slot
 
 
 @inline
@@ -76,7 +71,7 @@ def _take_slot(world: World) -> int:
     if slot == NONE:
         world.slots_used += 1
         return world.slots_used - 1
-    world.free_slot = world.pieces[slot].next
+    world.free_slot = world.pieces[slot].target
     return slot
 
 

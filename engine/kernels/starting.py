@@ -58,8 +58,13 @@ def withdraw_claims(world: World, piece: Piece, order: int) -> None:
 @inline
 def begin(world: World, piece: Piece, order: int) -> None:
     """Start an order whose claims are staked."""
-    piece.action, piece.target = action_of(order), target_of(order)
-    piece.started, piece.due = world.time, world.time + duration(world, piece, order)
+    begin_action(world, piece, action_of(order), target_of(order), duration(world, piece, order))
+
+
+@inline
+def begin_action(world: World, piece: Piece, action: int, target: int, frames: int) -> None:
+    piece.action, piece.target = action, target
+    piece.started, piece.due = world.time, world.time + frames
     piece.sequence = world.orders_given
     world.orders_given += 1
     world.sides[piece.owner].idle -= 1

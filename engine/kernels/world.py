@@ -19,7 +19,8 @@ OFF_MAP = 0
 
 # The wall at the end of one row also starts the next.
 MAX_CELLS = (MAX_SIDE + 1) * (MAX_SIDE + 2) + 1
-CALENDAR_DAYS = 128
+CALENDAR_DAYS = 32
+TABULATED_STOCKS = 128
 
 IDLE = -1
 WAIT, MOVE, HARVEST, RETURN, PRODUCE, ATTACK = range(6)
@@ -47,6 +48,9 @@ class Kind(Record):
     is_stockpile: bool
     product_count: int
     products: Array[int] = array(int, MAX_TYPES)
+    """Cheapest first."""
+    affordable_with: Array[int] = array(np.int8, TABULATED_STOCKS)
+    """How many of them each small stock can pay for."""
 
 
 class Piece(Record):
@@ -72,8 +76,16 @@ class Piece(Record):
     due: int
     sequence: int
     """Its order's rank among all orders given."""
-    next: int
-    """The next slot on the same day of the calendar, or among the free slots."""
+
+
+class Calendar(Record):
+    """A linked list of slots for each day."""
+
+    booked_days: int
+    """A bit for each day whose list is not empty."""
+    last_link: Array[int] = array(np.int16, CALENDAR_DAYS)
+    links: Array[int] = array(np.int16, CALENDAR_DAYS + MAX_UNITS)
+    """The first slot of each day, then the slot that follows each slot."""
 
 
 class Side(Record):
@@ -87,7 +99,7 @@ class Side(Record):
 
 
 class World(Record):
-    """A copy takes the fields down to the live part of `pieces`, and the live part of `sides`."""
+    """A copy takes the first group of fields, and of its arrays only the part in use."""
 
     time: int
     dice: Dice
@@ -96,10 +108,10 @@ class World(Record):
     clashes: int
     slots_used: int
     free_slot: int
-    first_due: Array[int] = array(np.int16, CALENDAR_DAYS)
-    last_due: Array[int] = array(np.int16, CALENDAR_DAYS)
+    """The first of a chain, in which each piece's `target` is the next free slot."""
     pieces: Array[Piece] = array(Piece, MAX_UNITS)
     sides: Array[Side] = array(Side, 3)
+    calendar: Calendar
 
     # Fixed for a game.
     width: int
@@ -118,7 +130,6 @@ class World(Record):
     tiles: Array[int] = array(np.int32, MAX_CELLS)
 
     # Left by the last advance.
-    dying_slot: int
     ready_count: int
     ready: Array[int] = array(int, 2 * MAX_UNITS)
     """The pieces whose orders ended and those just born; some may have died since."""

@@ -1,0 +1,182 @@
+"""How Numba compiles access to our records: as plain pointer arithmetic.
+
+Numba's own records carry an array descriptor for each array field, test every index for being
+negative, and let any store alias any load. These do none of that, which makes playouts faster and
+compiling quicker. A negative index is out of bounds here.
+"""
+
+import hashlib
+import operator
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+from llvmlite import ir
+from numba import from_dtype, types
+from numba.core import cgutils
+from numba.core.boxing import unbox_record
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    infer_getattr,
+    lower_builtin,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+    type_callable,
+    unbox,
+)
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_INT64 = ir.IntType(64)
+
+
+class RecordPointer(types.Type):
+    def __init__(self, dtype: np.dtype[Any]) -> None:
+        super().__init__(f"record_{hashlib.sha256(str(dtype).encode()).hexdigest()[:16]}")
+        self.fields = {
+            name: (_type_of(field, f"{self.name}.{name}"), offset)
+            for name, (field, offset, *_) in (dtype.fields or {}).items()
+        }
+
+
+class ArrayPointer(types.Type):
+    def __init__(self, dtype: np.dtype[Any], field_name: str) -> None:
+        super().__init__(field_name)
+        self.item = _type_of(dtype.base, field_name)
+        self.item_bytes, self.length = dtype.base.itemsize, dtype.shape[0]
+
+
+register_model(RecordPointer)(models.OpaqueModel)
+register_model(ArrayPointer)(models.OpaqueModel)
+unbox(RecordPointer)(unbox_record)
+
+
+@cache
+def record_pointer(dtype: np.dtype[Any]) -> RecordPointer:
+    return RecordPointer(dtype)
+
+
+def _type_of(dtype: np.dtype[Any], field_name: str) -> Any:
+    if dtype.shape:
+        return ArrayPointer(dtype, field_name)
+    return record_pointer(dtype) if dtype.names else from_dtype(dtype)
+
+
+def _widened(stored: Any) -> Any:
+    return types.int64 if isinstance(stored, types.Integer) else stored
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = RecordPointer
+
+    def generic_resolve(self, record: RecordPointer, name: str) -> Any:
+        return record.fields[name][0] if name in record.fields else None
+
+
+@type_callable(operator.getitem)
+def _type_getitem(_context: Any) -> Any:
+    return lambda array, index: _widened(array.item) if _is_indexing(array, index) else None
+
+
+@type_callable(operator.setitem)
+def _type_setitem(_context: Any) -> Any:
+    return lambda array, index, item: types.none if _is_indexing(array, index) else None
+
+
+def _is_indexing(array: Any, index: Any) -> bool:
+    return isinstance(array, ArrayPointer) and isinstance(index, types.Integer)
+
+
+@lower_getattr_generic(RecordPointer)
+def _get_field(context: Any, builder: Any, record: RecordPointer, pointer: Any, name: str) -> Any:
+    # Our loops are short: unrolling and vectorising them only costs time, to compile and to run.
+    builder.function.attributes.add("optsize")
+    stored, offset = record.fields[name]
+    address = builder.gep(pointer, [_INT64(offset)], inbounds=True)
+    return _load(context, builder, stored, address, f"{record.name}.{name}")
+
+
+@lower_setattr_generic(RecordPointer)
+def _set_field(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
+    (record, given), (pointer, value) = signature.args, arguments
+    stored, offset = record.fields[name]
+    address = builder.gep(pointer, [_INT64(offset)], inbounds=True)
+    value = context.cast(builder, value, given, stored)
+    _store(context, builder, stored, address, f"{record.name}.{name}", value)
+
+
+@lower_builtin(operator.getitem, ArrayPointer, types.Integer)
+def _get_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = signature.args[0]
+    address = _item_address(context, builder, signature, arguments)
+    item = _load(context, builder, array.item, address, array.name)
+    return context.cast(builder, item, array.item, signature.return_type)
+
+
+@lower_builtin(operator.setitem, ArrayPointer, types.Integer, types.Any)
+def _set_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array, _, given = signature.args
+    address = _item_address(context, builder, signature, arguments)
+    value = context.cast(builder, arguments[2], given, array.item)
+    _store(context, builder, array.item, address, array.name, value)
+    return context.get_dummy_value()
+
+
+def _item_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array, index_type = signature.args[:2]
+    index = context.cast(builder, arguments[1], index_type, types.int64)
+    if context.enable_boundscheck:
+        cgutils.do_boundscheck(context, builder, index, _INT64(array.length))
+    return builder.gep(arguments[0], [builder.mul(index, _INT64(array.item_bytes))], inbounds=True)
+
+
+def _load(context: Any, builder: Any, stored: Any, address: Any, field_name: str) -> Any:
+    if isinstance(stored, RecordPointer | ArrayPointer):
+        return address
+    model = context.data_model_manager[stored]
+    load = builder.load(builder.bitcast(address, model.get_data_type().as_pointer()))
+    load.set_metadata("tbaa", _alias_tag(builder.module, field_name))
+    return model.from_data(builder, load)
+
+
+def _store(
+    context: Any, builder: Any, stored: Any, address: Any, field_name: str, value: Any
+) -> None:
+    if isinstance(stored, RecordPointer | ArrayPointer):
+        raise TypeError("a kernel cannot assign a whole record or array: use copy_bytes")
+    data = context.data_model_manager[stored].as_data(builder, value)
+    store = builder.store(data, builder.bitcast(address, data.type.as_pointer()))
+    store.set_metadata("tbaa", _alias_tag(builder.module, field_name))
+
+
+def _alias_tag(module: Any, field_name: str) -> Any:
+    """Tells LLVM that two different fields are never the same memory."""
+    field = module.add_metadata([field_name, module.add_metadata(["records"]), _INT64(0)])
+    return module.add_metadata([field, field, _INT64(0)])
+
+
+def compile_as_memcpy(function: Function) -> Function:
+    type_callable(function)(lambda _: lambda target, source, count: types.none)
+
+    @lower_builtin(function, RecordPointer, RecordPointer, types.Integer)
+    def memcpy(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        cgutils.raw_memcpy(builder, *arguments, itemsize=1)
+        return context.get_dummy_value()
+
+    return function
+
+
+def compile_as_select(function: Function) -> Function:
+    type_callable(function)(lambda _: lambda condition, if_true, if_false: types.int64)
+
+    @lower_builtin(function, types.Boolean, types.Integer, types.Integer)
+    def select(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        choice = builder.select(*arguments)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return function
