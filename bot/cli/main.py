@@ -9,7 +9,7 @@ import structlog
 import typer
 
 from bot import logs
-from bot.cli import agents, evolve, maps, match, options, play, replay, serve, tournament
+from bot.cli import agents, bench, evolve, maps, match, options, play, replay, serve, tournament
 from engine.errors import InputError, UserError
 
 app = typer.Typer(
@@ -25,6 +25,7 @@ app.command()(tournament.tournament)
 app.command()(evolve.evolve)
 app.command()(agents.agents)
 app.command()(maps.maps)
+app.command()(bench.bench)
 app.add_typer(replay.app)
 
 

@@ -33,6 +33,12 @@ def below(dice: Dice, bound: int) -> int:
 
 
 @inline
+def uniform(dice: Dice) -> float:
+    """From 0 to just below 1."""
+    return random_bits(dice) / (_LOW_BITS + 1)
+
+
+@inline
 def chance(dice: Dice, probability: float) -> bool:
     return random_bits(dice) < probability * (_LOW_BITS + 1)
 

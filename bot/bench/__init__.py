@@ -1,0 +1,1 @@
+"""How fast the forward model and the search are."""

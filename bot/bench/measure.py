@@ -1,0 +1,88 @@
+"""The measurements. Searches run in decisions of 100 ms with a new tree, as they do in a game."""
+
+import hashlib
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+
+from bot.bench.kernels import copy_many, play_many
+from bot.recipe import Recipe
+from bot.search.pacing import run_in_batches
+from engine.budget import DEFAULT_BUDGET, Deadline
+from engine.kernels.dice import Dice, seed_dice
+from engine.mirror import Mirror
+from engine.state import State
+from protocol.codec import CODECS
+
+PLAYOUT_FRAMES = 100
+
+
+def iteration_rate(recipe: Recipe, state: State, seconds: float) -> float:
+    agent, player = recipe.build(0), _mover(state)
+    agent.act(state, player, DEFAULT_BUDGET.deadline(time.perf_counter()))
+    iterations, start = 0, time.perf_counter()
+    while (now := time.perf_counter()) - start < seconds:
+        agent.act(state, player, DEFAULT_BUDGET.deadline(now))
+        thoughts = agent.thoughts()
+        iterations += thoughts.iterations if thoughts else 0
+    agent.close()
+    return iterations / (now - start)
+
+
+def playout_rate(state: State, seconds: float) -> float:
+    """Random playouts a second, each with its clone."""
+    mirror, dice = Mirror(state), Dice.new()
+    seed_dice(dice, "bench")
+    return _rate(
+        partial(play_many, mirror.world, mirror.spare_world(), dice, PLAYOUT_FRAMES), seconds
+    )
+
+
+def clone_seconds(state: State, seconds: float) -> float:
+    mirror = Mirror(state)
+    return 1 / _rate(partial(copy_many, mirror.spare_world(), mirror.world), seconds)
+
+
+def parse_seconds(state: State, encoding: str, seconds: float) -> float:
+    """From a payload's bytes to a filled world."""
+    codec, mirror = CODECS[encoding], Mirror(state)
+    payload = codec.encode_state(state)
+
+    def parse(count: int) -> None:
+        for _ in range(count):
+            mirror.load(codec.decode_state(payload, state.table, state))
+
+    return 1 / _rate(parse, seconds)
+
+
+def signature(recipe: Recipe, state: State, iterations: int = 200) -> str:
+    """Pins a seeded search: a refactoring keeps it, and a change to play does not."""
+    agent = recipe.build(0)
+    orders = agent.act(state, _mover(state), Deadline(iterations=iterations))
+    thoughts = agent.thoughts()
+    agent.close()
+    weighed = (
+        [(each.visits, f"{each.value:.9f}") for each in thoughts.alternatives] if thoughts else []
+    )
+    return hashlib.sha256(repr((orders, weighed)).encode()).hexdigest()[:12]
+
+
+def peak_megabytes() -> float | None:
+    """Of this process so far, where the system tells."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 2**20
+
+
+def _rate(work: Callable[[int], object], seconds: float) -> float:
+    work(1)
+    start = time.perf_counter()
+    return run_in_batches(work, Deadline(at=start + seconds)) / (time.perf_counter() - start)
+
+
+def _mover(state: State) -> int:
+    return 0 if state.idle_units(0) else 1

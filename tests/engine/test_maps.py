@@ -1,0 +1,61 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engine.errors import InputError
+from engine.generator import STYLES, generate_map
+from engine.maps import OWN_MAPS, own_map
+from engine.table import builtin_table
+
+TABLE = builtin_table()
+
+
+def assert_fair(state):
+    def turned(unit):
+        player = unit.player if unit.player < 0 else 1 - unit.player
+        return unit._replace(x=state.width - 1 - unit.x, y=state.height - 1 - unit.y, player=player)
+
+    assert state.terrain == state.terrain[::-1]
+    assert {unit[1:] for unit in state.units} == {turned(unit)[1:] for unit in state.units}
+    assert state.units_of(0)
+
+
+def can_walk_between_bases(state, through_piles):
+    blocked = {(unit.x, unit.y) for unit in state.units if unit.player < 0 and not through_piles}
+    home, away = ((unit.x, unit.y) for unit in state.units if unit.type == "Base")
+    reached, waiting = {home}, [home]
+    while waiting:
+        x, y = waiting.pop()
+        for cell in ((x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)):
+            on_map = 0 <= cell[0] < state.width and 0 <= cell[1] < state.height
+            if on_map and not (cell in reached or cell in blocked or state.is_wall(*cell)):
+                reached.add(cell)
+                waiting.append(cell)
+    return away in reached
+
+
+@pytest.mark.parametrize("name", OWN_MAPS)
+def test_own_maps_are_fair(name):
+    state = own_map(name, TABLE)
+    assert_fair(state)
+    assert name.endswith(f"{state.width}x{state.height}")
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(st.integers(8, 25), st.integers(8, 25), st.integers(0, 10**6), st.sampled_from(STYLES))
+def test_generated_maps_are_fair_playable_and_repeatable(width, height, seed, style):
+    state = generate_map(width, height, seed, TABLE, style)
+    assert_fair(state)
+    assert state == generate_map(width, height, seed, TABLE, style)
+    assert can_walk_between_bases(state, through_piles=True)
+    assert can_walk_between_bases(state, through_piles=False) == (style != "resource-walls")
+
+
+def test_seeds_differ():
+    assert len({str(generate_map(24, 24, seed, TABLE)) for seed in range(9)}) >= 8
+
+
+@pytest.mark.parametrize("side", [7, 257])
+def test_sizes_out_of_range_are_refused(side):
+    with pytest.raises(InputError, match=f"not {side}x{side}"):
+        generate_map(side, side, 0, TABLE)
