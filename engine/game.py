@@ -1,6 +1,7 @@
 """The compiled rules, for Python: load a state, list legal orders, step and clone."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -146,6 +147,7 @@ class Game:
         return [bool(self._mirror.world.sides[player].count) for player in (0, 1)]
 
 
+@cache
 def warm_up() -> None:
     """Compile the rules, or load them from the cache."""
     game = Game(own_map(DEFAULT_MAP, builtin_table())).clone()

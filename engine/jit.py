@@ -11,6 +11,8 @@ from typing import Any, cast
 import numpy as np
 from numba import config, types
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserWideCacheLocator
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
 from engine.cache import kernel_folder
@@ -23,26 +25,29 @@ _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_w
 
 
 def entry(function: Function) -> Function:
-    """A kernel that Python calls. It releases the GIL."""
-    return _compile(_Kernel, function, nogil=True)
+    """A kernel that Python calls. It releases the GIL, and is cached with all that it calls."""
+    if INTERPRETED:
+        return function
+    compiled = _Kernel(function, targetoptions=_OPTIONS | {"nogil": True})
+    compiled._cache = _Cache(function)
+    return cast(Function, compiled)
 
 
 def kernel(function: Function) -> Function:
     """A kernel that other kernels call."""
-    return _compile(_InnerKernel, function, no_cpython_wrapper=True)
+    return _inner(function, forceinline=False)
 
 
 def inline(function: Function) -> Function:
     """A kernel so small or so hot that it is always merged into its callers."""
-    return _compile(_InnerKernel, function, no_cpython_wrapper=True, forceinline=True)
+    return _inner(function, forceinline=True)
 
 
-def _compile(dispatcher: type["_Kernel"], function: Function, **options: bool) -> Function:
+def _inner(function: Function, *, forceinline: bool) -> Function:
     if INTERPRETED:
         return function
-    compiled = dispatcher(function, targetoptions=_OPTIONS | options)
-    compiled._cache = _Cache(function)
-    return cast(Function, compiled)
+    options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": forceinline}
+    return cast(Function, _InnerKernel(function, targetoptions=options, pipeline_class=_ToIr))
 
 
 class _Kernel(CPUDispatcher):
@@ -60,7 +65,7 @@ class _Kernel(CPUDispatcher):
 
 
 class _InnerKernel(_Kernel):
-    """Has no wrapper for Python, which saves much compile time, until a test calls it."""
+    """Gets machine code of its own only if Python calls it, as tests do."""
 
     @cached_property
     def _wrapped(self) -> Any:
@@ -68,6 +73,26 @@ class _InnerKernel(_Kernel):
 
     def __call__(self, *args: Any) -> Any:
         return self._wrapped(*args)
+
+
+class _IrLibrary(JITCodeLibrary):
+    """Hands its code on to callers without optimising or assembling it.
+
+    Numba would do both again at each level of calls; here only the entry at the top does.
+    """
+
+    def _optimize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+
+
+class _ToIr(Compiler):
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _IrLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
 
 
 class _Locator(UserWideCacheLocator):
