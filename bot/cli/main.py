@@ -9,7 +9,19 @@ import structlog
 import typer
 
 from bot import logs
-from bot.cli import agents, bench, evolve, maps, match, options, play, replay, serve, tournament
+from bot.cli import (
+    agents,
+    bench,
+    evolve,
+    maps,
+    match,
+    options,
+    paper,
+    play,
+    replay,
+    serve,
+    tournament,
+)
 from engine.errors import InputError, UserError
 
 app = typer.Typer(
@@ -26,6 +38,7 @@ app.command()(evolve.evolve)
 app.command()(agents.agents)
 app.command()(maps.maps)
 app.command()(bench.bench)
+app.command()(paper.paper)
 app.add_typer(replay.app)
 
 

@@ -1,0 +1,53 @@
+"""`microrts-bot paper`."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import orjson
+from rich.console import Console
+from rich.table import Table
+from typer import Option
+
+from bot import logs
+from bot.cli import options
+from bot.cli.tournament import Out, Scheduler, Workers
+from engine.budget import Budget
+
+
+def paper(
+    out: Out,
+    iterations: Annotated[int, Option(min=1, help="Search iterations for each decision.")] = 500,
+    rounds: Annotated[int, Option(min=0, help="204 games each; 0 only reports.")] = 1,
+    table: options.Table = 2,
+    frames: options.Frames = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    microrts: options.Microrts = None,
+    as_json: options.Json = False,
+) -> None:
+    """Rerun the experiments of Moraes et al. The same command again resumes them."""
+    from bot.arena.job import Terms
+    from bot.arena.paper import reproduce
+    from bot.arena.tournament import RunOptions
+    from bot.arena.tournament.progress import ProgressBar
+
+    terms = Terms(
+        budget=Budget(iterations=iterations), table=table, frames=frames, microrts=microrts
+    )
+    how = RunOptions(
+        workers=workers, scheduler=scheduler, replays=False, watcher=ProgressBar(logs.console)
+    )
+    findings = reproduce(terms, rounds, out.expanduser(), how)
+    if as_json:
+        print(orjson.dumps({"findings": [asdict(each) for each in findings]}).decode())
+        return
+    grid = Table("Experiment", "Player", "Maps", "Games", "Ours", "95% interval", "Paper", box=None)
+    for each in findings:
+        ours = each.ours
+        figures = (
+            str(ours.games),
+            f"{100 * ours.score:.0f}",
+            f"{100 * ours.low:.0f} to {100 * ours.high:.0f}",
+        )
+        grid.add_row(each.experiment, each.player, each.maps, *figures, f"{each.paper:.0f}")
+    Console().print(grid)
