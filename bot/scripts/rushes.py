@@ -1,11 +1,21 @@
 """The four rushes. They keep no memory, so a search can ask them about any state."""
 
-from bot.scripts.basics import FAR, attack_nearest, can_make, nearest, rest, train, walk
+from bot.scripts.basics import (
+    FAR,
+    attack_nearest,
+    can_make,
+    nearest,
+    nearest_enemy,
+    rest,
+    train,
+    walk,
+)
 from bot.scripts.context import Context
 from engine.jit import inline, kernel
 from engine.kernels.packing import harvest, produce, return_load
 from engine.kernels.tiles import EMPTY, MOBILE, PILE, STOCKPILE, UNCLAIMED, WALL_TILE, has_mark
-from engine.kernels.world import NOBODY, NONE, Piece, World, kind_of, manhattan
+from engine.kernels.world import NOBODY, NONE, Piece, World, cell_manhattan, kind_of, manhattan
+from engine.limits import MAX_SIDE
 
 
 @kernel
@@ -14,7 +24,7 @@ def rush(world: World, context: Context, piece: Piece, soldier: int) -> int:
     kind = kind_of(world, piece)
     if kind.can_harvest:
         return _work(world, context, piece, soldier != NONE)
-    if kind.is_stockpile and (soldier == NONE or context.census.workers == 0):
+    if kind.is_stockpile and (soldier == NONE or context.census.workers < context.rush_workers):
         return train(world, piece, context.roles.worker)
     if kind.can_attack:
         return attack_nearest(world, context, piece)
@@ -57,12 +67,14 @@ def _gather(world: World, context: Context, worker: Piece) -> int:
 
 @kernel
 def _build(world: World, worker: Piece, building: int) -> int:
-    """Build on the neighbouring cell that is least in the way."""
-    best, least = NONE, FAR
+    """Build on the neighbouring cell that is least in the way, and else nearest an enemy."""
+    best, least, enemy = NONE, FAR, nearest_enemy(world, worker)
     for direction in range(4):
         cell = worker.cell + world.steps[direction]
-        if has_mark(world, cell, UNCLAIMED) and _obstruction(world, cell) < least:
-            best, least = cell, _obstruction(world, cell)
+        gap = 0 if enemy == NONE else cell_manhattan(world, cell, world.pieces[enemy].cell)
+        cost = _obstruction(world, cell) * 2 * MAX_SIDE + gap
+        if has_mark(world, cell, UNCLAIMED) and cost < least:
+            best, least = cell, cost
     return produce(best, building) if best != NONE and can_make(world, worker, building) else rest()
 
 

@@ -13,14 +13,15 @@ _MAX_GROWTH = 4
 def run_in_batches(work: Callable[[int], object], deadline: Deadline) -> int:
     """Call `work(count)` until the deadline, and return the total count, which is at least 1.
 
-    A batch is sized to take a third of the time left, so one that is three times slower than
-    those before it still ends in time.
+    The work can end sooner by returning `True`. A batch is sized to take a third of the time
+    left, so one that is three times slower than those before it still ends in time.
     """
     done, batch = 0, 1
     while True:
         started = time.perf_counter()
-        work(batch)
         done += batch
+        if work(batch) is True:
+            return done
         now = time.perf_counter()
         each = max(now - started, 1e-9) / batch
         seconds = min((deadline.at - now) / 3, _LONGEST_BATCH_SECONDS)
