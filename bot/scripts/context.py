@@ -40,8 +40,8 @@ class Orders(Record):
 
 class Context(Record):
     roles: Roles
-    rush_workers: int
-    """How many workers the Light, Heavy and Ranged rushes keep."""
+    authors_rushes: bool
+    """Whether the rushes keep two workers and build in front of the base, as in Moraes et al."""
     dice: Dice
     census: Census
     orders: Orders
@@ -58,7 +58,6 @@ def new_context(table: Table, *seed: object) -> Context:
 def set_up_context(context: Context, table: Table, *seed: object) -> None:
     assign_roles(context.roles, table)
     seed_dice(context.dice, "scripts", *seed)
-    context.rush_workers = 1
     context.paths.lookahead, context.paths.crowd_radius = 8, 8
 
 

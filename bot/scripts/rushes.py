@@ -14,8 +14,16 @@ from bot.scripts.context import Context
 from engine.jit import inline, kernel
 from engine.kernels.packing import harvest, produce, return_load
 from engine.kernels.tiles import EMPTY, MOBILE, PILE, STOCKPILE, UNCLAIMED, WALL_TILE, has_mark
-from engine.kernels.world import NOBODY, NONE, Piece, World, cell_manhattan, kind_of, manhattan
-from engine.limits import MAX_SIDE
+from engine.kernels.world import (
+    NOBODY,
+    NONE,
+    Piece,
+    World,
+    cell_manhattan,
+    cell_squared_distance,
+    kind_of,
+    manhattan,
+)
 
 
 @kernel
@@ -24,7 +32,7 @@ def rush(world: World, context: Context, piece: Piece, soldier: int) -> int:
     kind = kind_of(world, piece)
     if kind.can_harvest:
         return _work(world, context, piece, soldier != NONE)
-    if kind.is_stockpile and (soldier == NONE or context.census.workers < context.rush_workers):
+    if kind.is_stockpile and (soldier == NONE or context.census.workers <= context.authors_rushes):
         return train(world, piece, context.roles.worker)
     if kind.can_attack:
         return attack_nearest(world, context, piece)
@@ -47,7 +55,11 @@ def _work(world: World, context: Context, worker: Piece, wants_barracks: bool) -
             else attack_nearest(world, context, worker)
         )
     if wants_barracks and census.barracks == 0 and can_make(world, worker, roles.barracks):
-        return _build(world, worker, roles.barracks)
+        site = _site_before_base(world, worker) if context.authors_rushes else NONE
+        if site == NONE:
+            return _build(world, worker, roles.barracks)
+        is_beside = cell_manhattan(world, worker.cell, site) == 1
+        return produce(site, roles.barracks) if is_beside else walk(world, context, worker, site, 1)
     return _gather(world, context, worker)
 
 
@@ -67,14 +79,12 @@ def _gather(world: World, context: Context, worker: Piece) -> int:
 
 @kernel
 def _build(world: World, worker: Piece, building: int) -> int:
-    """Build on the neighbouring cell that is least in the way, and else nearest an enemy."""
-    best, least, enemy = NONE, FAR, nearest_enemy(world, worker)
+    """Build on the neighbouring cell that is least in the way."""
+    best, least = NONE, FAR
     for direction in range(4):
         cell = worker.cell + world.steps[direction]
-        gap = 0 if enemy == NONE else cell_manhattan(world, cell, world.pieces[enemy].cell)
-        cost = _obstruction(world, cell) * 2 * MAX_SIDE + gap
-        if has_mark(world, cell, UNCLAIMED) and cost < least:
-            best, least = cell, cost
+        if has_mark(world, cell, UNCLAIMED) and _obstruction(world, cell) < least:
+            best, least = cell, _obstruction(world, cell)
     return produce(best, building) if best != NONE and can_make(world, worker, building) else rest()
 
 
@@ -86,3 +96,19 @@ def _obstruction(world: World, site: int) -> int:
         if not has_mark(world, cell, EMPTY | MOBILE):
             total += 1 if world.tiles[cell] == WALL_TILE else 3
     return total
+
+
+@kernel
+def _site_before_base(world: World, worker: Piece) -> int:
+    """Of the free cells two steps from the nearest base, the one nearest an enemy, or `NONE`."""
+    base = nearest(world, world.sides[worker.owner], worker.cell, STOCKPILE)
+    enemy = NONE if base == NONE else nearest_enemy(world, world.pieces[base])
+    best, least = NONE, FAR
+    for first in range(4 if enemy != NONE else 0):
+        between = world.pieces[base].cell + world.steps[first]
+        for second in range(4 if has_mark(world, between, EMPTY | MOBILE) else 0):
+            site = between + world.steps[second]
+            gap = cell_squared_distance(world, site, world.pieces[enemy].cell)
+            if has_mark(world, site, UNCLAIMED) and gap < least:
+                best, least = site, gap
+    return best

@@ -17,7 +17,7 @@ def open_node(search: Search, world: World, node: Node) -> bool:
     player = search.player if world.sides[search.player].idle > 0 else 1 - search.player
     side, first_bandit = world.sides[player], tree.bandit_count
     rank_pieces(world, parameters, search.shortlist, player)
-    search.context.rush_workers = parameters.rush_workers
+    search.context.authors_rushes = parameters.authors_rushes
     take_census(world, search.context, player)
     for index in range(side.count):
         piece = member(world, side, index)

@@ -19,7 +19,7 @@ class Parameters(Record):
     unrestricted: int
     selection: int
     ready_only: bool
-    rush_workers: int
+    authors_rushes: bool
     scripts_of_kind: Array[int] = array(int, MAX_TYPES)
     """One bit for each script's number."""
 

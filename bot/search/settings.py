@@ -48,8 +48,8 @@ class Abstraction(Settings):
     selection: Selection = Selection.CLOSEST
     ready_only: bool = False
     scripts: ScriptSets = ScriptSets()
-    rush_workers: int = Field(default=2, ge=0, le=MAX_UNITS)
-    """The rushes inside the authors' A3N keep two workers, where microRTS's own keep one."""
+    authors_rushes: bool = True
+    """The authors' rushes keep two workers and build in front of the base; microRTS's do not."""
 
     @property
     def unrestricted_count(self) -> int:
@@ -58,7 +58,7 @@ class Abstraction(Settings):
     def write_abstraction(self, parameters: Parameters, table: Table) -> None:
         parameters.unrestricted = self.unrestricted_count
         parameters.selection = list(Selection).index(self.selection)
-        parameters.ready_only, parameters.rush_workers = self.ready_only, self.rush_workers
+        parameters.ready_only, parameters.authors_rushes = self.ready_only, self.authors_rushes
         for number, unit_type in enumerate(table.types):
             scripts = set(self.scripts.for_type(unit_type))
             parameters.scripts_of_kind[number] = sum(1 << script.number for script in scripts)

@@ -42,7 +42,9 @@ def searched(preset, state, *overrides, iterations=200, seed=0, player=0):
 
 
 def root_arms(preset, *overrides):
-    grower = searched(preset, from_drawing(MIDGAME), "rush_workers=1", *overrides)[0].growers[0]
+    grower = searched(preset, from_drawing(MIDGAME), "authors_rushes=false", *overrides)[0].growers[
+        0
+    ]
     tree, root = grower.search.tree, grower.search.tree.nodes[ROOT]
     arms = []
     for bandit in tree.bandits[root.first_bandit :][: root.bandit_count]:
