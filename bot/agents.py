@@ -14,6 +14,7 @@ from bot.scripts.agent import ScriptSettings, play_scripts
 from bot.scripts.catalog import Script
 from bot.search.agent import SearchSettings
 from bot.settings import AgentSettings
+from bot.strategy.agent import StrategyAgentSettings
 from bot.warming import warm_up
 from engine.agent import Agent
 from engine.errors import InputError
@@ -25,6 +26,7 @@ __all__ = ["Recipe", "fallback_recipe", "load_agent", "play_compiled", "preset_n
 KINDS: dict[str, type[AgentSettings]] = {
     "script": ScriptSettings,
     "search": SearchSettings,
+    "strategy": StrategyAgentSettings,
     "htn": HtnSettings,
 }
 

@@ -34,3 +34,16 @@ class Deadline:
 
     def seconds_left(self) -> float:
         return self.at - time.perf_counter()
+
+    def share(self, fraction: float) -> "Deadline":
+        """An earlier deadline, with that fraction of the time and iterations that are left."""
+        now = time.perf_counter()
+        return Deadline(
+            at=self.at if math.isinf(self.at) else now + fraction * (self.at - now),
+            iterations=None if self.iterations is None else math.ceil(fraction * self.iterations),
+        )
+
+    def after(self, iterations: int) -> "Deadline":
+        """What is left once so many iterations are spent."""
+        left = None if self.iterations is None else max(self.iterations - iterations, 0)
+        return Deadline(at=self.at, iterations=left)

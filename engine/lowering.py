@@ -180,3 +180,26 @@ def compile_as_select(function: Function) -> Function:
         return choice
 
     return function
+
+
+def compile_as_vector_product(function: Function) -> Function:
+    """For arrays of `float32`. The product stays in vector registers throughout."""
+    type_callable(function)(lambda _: lambda product, vector, matrix: types.none)
+
+    @lower_builtin(function, ArrayPointer, ArrayPointer, ArrayPointer)
+    def multiply(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        width, height = signature.args[0].length, signature.args[1].length
+        row_type = ir.VectorType(ir.FloatType(), width)
+        product, matrix = (builder.bitcast(each, row_type.as_pointer()) for each in arguments[::2])
+        vector = builder.bitcast(arguments[1], ir.FloatType().as_pointer())
+        total, everywhere = row_type(None), ir.VectorType(ir.IntType(32), width)(None)
+        for index in map(_INT64, range(height)):
+            factor = builder.load(builder.gep(vector, [index]))
+            factors = builder.insert_element(row_type(None), factor, _INT64(0))
+            row = builder.load(builder.gep(matrix, [index]), align=4)
+            term = builder.fmul(builder.shuffle_vector(factors, factors, everywhere), row)
+            total = builder.fadd(total, term)
+        builder.store(total, product, align=4)
+        return context.get_dummy_value()
+
+    return function

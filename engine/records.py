@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Protocol, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from engine.lowering import compile_as_memcpy, compile_as_select
+from engine.lowering import compile_as_memcpy, compile_as_select, compile_as_vector_product
 
 Item = TypeVar("Item")
 
@@ -75,6 +75,12 @@ def copy_bytes(target: Record, source: Record, count: int) -> None:
 def either(condition: bool, if_true: int, if_false: int) -> int:
     """A choice that compiles without a branch, for conditions that cannot be predicted."""
     return if_true if condition else if_false
+
+
+@compile_as_vector_product
+def multiply(product: Array[float], vector: Array[float], matrix: Array[float]) -> None:
+    """A row vector times a matrix that is stored row by row. Kernels may call this too."""
+    as_numpy(product)[:] = as_numpy(vector) @ as_numpy(matrix).reshape(len(vector), len(product))
 
 
 def _bytes_of(record: Any) -> NDArray[np.uint8]:

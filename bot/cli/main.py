@@ -13,6 +13,7 @@ from bot.cli import (
     agents,
     bench,
     evolve,
+    league,
     maps,
     match,
     options,
@@ -35,6 +36,7 @@ app.command()(serve.serve)
 app.command()(match.match)
 app.command()(tournament.tournament)
 app.command()(evolve.evolve)
+app.command()(league.league)
 app.command()(agents.agents)
 app.command()(maps.maps)
 app.command()(bench.bench)

@@ -20,7 +20,7 @@ from bot.search.workspace import Search
 from engine.jit import entry, inline, kernel
 from engine.kernels.advancing import advance_to_decision
 from engine.kernels.copying import copy_world
-from engine.kernels.dice import below, chance, fork
+from engine.kernels.dice import below, chance, random_seed
 from engine.kernels.distances import survey
 from engine.kernels.starting import begin, stake_claims
 from engine.kernels.world import NONE, World, is_over
@@ -33,7 +33,7 @@ _DISCOUNT_FRAMES = 10
 def plant(search: Search, root: World, player: int) -> None:
     """Start a new tree for a state in which the player has an idle piece."""
     search.player = player
-    fork(root.dice, search.dice)
+    root.dice.state = random_seed(search.dice)
     survey(search.context.paths.distances, root)
     clear(search.tree)
 

@@ -3,7 +3,7 @@
 from bot.scripts.biased import start_biased_order
 from engine.jit import inline, kernel
 from engine.kernels.advancing import advance, is_running
-from engine.kernels.dice import Dice, fork
+from engine.kernels.dice import Dice, random_seed
 from engine.kernels.world import IDLE, World, member
 
 
@@ -11,7 +11,7 @@ from engine.kernels.world import IDLE, World, member
 def play_randomly(world: World, dice: Dice, frames: int) -> None:
     """Each piece sees the orders drawn before its own, as in microRTS, so none ever clash."""
     end = world.time + frames
-    fork(world.dice, dice)
+    world.dice.state = random_seed(dice)
     _list_idle(world)
     while is_running(world, end):
         for index in range(world.ready_count):

@@ -44,7 +44,7 @@ def chance(dice: Dice, probability: float) -> bool:
 
 
 @inline
-def fork(child: Dice, parent: Dice) -> None:
-    """Seed one stream from another."""
-    high = random_bits(parent) >> 4
-    child.state = (high << 32 | random_bits(parent)) + 1
+def random_seed(dice: Dice) -> int:
+    """A state for other dice."""
+    high = random_bits(dice) >> 4
+    return (high << 32 | random_bits(dice)) + 1

@@ -1,0 +1,78 @@
+"""`microrts-bot league`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import structlog
+from typer import Option
+
+from bot.cli import options
+from bot.cli.tournament import Maps, Scheduler, Workers
+from engine.errors import InputError
+from engine.table import builtin_table
+
+if TYPE_CHECKING:
+    from bot.strategy.lab import Networks
+    from bot.strategy.strategies import Genes
+
+_log = structlog.get_logger()
+
+
+def league(
+    maps: Maps,
+    out: Annotated[Path, Option(metavar="FILE", help="The new preset, saved after each step.")],
+    start: Annotated[
+        str | None, Option("--from", metavar="AGENT", help="Go on from this agent's knowledge.")
+    ] = None,
+    rounds: Annotated[int, Option(min=1, help="Each is some drills and then a season.")] = 3,
+    drills: Annotated[int, Option(min=0, help="Refits of the fight networks in a round.")] = 2,
+    lessons: Annotated[
+        int, Option(min=1, max=10**6, help="Dilemmas played out in a drill.")
+    ] = 50_000,
+    newcomers: Annotated[
+        int, Option(min=0, max=20, help="New strategies for each map in a season.")
+    ] = 3,
+    heats: Annotated[int, Option(min=1, help="The length of the race for each newcomer.")] = 30,
+    seed: options.Seed = None,
+    table: options.Table = 2,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    microrts: options.Microrts = None,
+) -> None:
+    """Learn a portfolio of strategies and the fight networks by self-play."""
+    from bot.arena.maps import resolve_maps
+    from bot.arena.runner import Runner
+    from bot.arena.tournament.folder import write_whole
+    from bot.strategy.knowledge import as_preset
+    from bot.strategy.learning.training import Schedule, Training, starting_knowledge
+
+    out = out.expanduser()
+    if out.exists():
+        raise InputError(f"{out} exists; to go on from it, give it as --from and name a new --out")
+    states = [each.state for each in resolve_maps(maps, builtin_table(table), microrts)]
+    schedule = Schedule(
+        rounds=rounds,
+        drills=drills,
+        lessons=lessons,
+        newcomers=newcomers,
+        heats=heats,
+        seed=seed or 0,
+    )
+    knowledge = starting_knowledge(schedule.seed) if start is None else _knowledge_of(start)
+    training = Training(states, *knowledge, schedule)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with Runner(workers=workers, scheduler=scheduler, timed=False) as runner:
+        for number, step in enumerate(training.steps(runner.map), start=1):
+            write_whole(out, as_preset(training.portfolio, training.networks).encode())
+            _log.info(f"{step} finished", step=number, strategies=len(training.portfolio))
+    print(out)
+
+
+def _knowledge_of(spec: str) -> "tuple[list[Genes], Networks]":
+    from bot.agents import PresetRecipe, load_agent
+    from bot.strategy.knowledge import Knowledge
+
+    recipe = load_agent(spec)
+    if not (isinstance(recipe, PresetRecipe) and isinstance(recipe.values, Knowledge)):
+        raise InputError(f"{spec} has no portfolio to go on from; a3n has")
+    return recipe.values.strategies(), recipe.values.weights()

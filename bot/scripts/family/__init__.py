@@ -1,0 +1,1 @@
+"""One timing-aware script whose parameters span a whole family of strategies."""

@@ -1,0 +1,218 @@
+"""The features of a fight, which all turn on when each enemy could first start an attack on a cell.
+
+A unit that moves stays on its old cell until the move ends, and an attack needs its victim in range
+when it starts. Features are scaled to lie within about 0 and 1.
+"""
+
+from typing import NamedTuple
+
+from bot.scripts.family import network as net
+from bot.scripts.family.sighting import note_friends
+from bot.scripts.family.staff import Sight, Staff, Threat, steps
+from engine.jit import inline, kernel
+from engine.kernels.packing import action_of, target_of
+from engine.kernels.starting import duration
+from engine.kernels.tiles import EMPTY, direction_count, directions_with, surroundings
+from engine.kernels.world import ATTACK, MOVE, NONE, WAIT, Kind, Piece, World, kind_of
+from engine.records import Array, either
+
+_NEVER = 2**40
+_FORESIGHT = 25
+"""An attack that is this many frames away does not show in the features."""
+_MOVE_FRAMES = 10
+
+
+class Intent(NamedTuple):
+    """What a unit would do if nobody could hurt it."""
+
+    order: int
+    goal: int
+    """The cell that it is heading for, or `NONE`."""
+
+
+class _Outlook(NamedTuple):
+    """Where and when an order leaves the unit."""
+
+    x: int
+    y: int
+    ready: int
+    moves: bool
+
+
+@inline
+def describe_situation(world: World, staff: Staff, piece: Piece, features: Array[float]) -> None:
+    sight, kind = staff.sight, kind_of(world, piece)
+    power = note_friends(world, staff, piece)
+    _study_threats(world, sight, piece)
+    threat = sight.threats[sight.nearest_threat]
+    its_kind = world.kinds[threat.kind]
+    features[net.ALWAYS] = 1.0
+    features[net.ODDS] = (power - sight.enemy_power) / (power + sight.enemy_power + 1e-9)
+    features[net.HEALTH] = piece.hp / max(kind.hp, 1)
+    features[net.THREATS] = min(sight.threat_count, 4) / 4
+    features[net.IS_DOOMED] = sight.damage_due >= piece.hp
+    features[net.IS_LOADED] = piece.resources > 0
+    features[net.IS_ATTACKING] = staff.briefing.is_attacking
+    features[net.ITS_POWER] = min(staff.power_of_kind[threat.kind] / 5, 2.0)
+    features[net.ITS_TOUGHNESS] = min(threat.hp / max(kind.max_damage, 1), 4.0) / 4
+    features[net.IT_SHOOTS] = its_kind.attack_range > 1
+    features[net.IT_IS_FASTER] = its_kind.move_time < kind.move_time
+    features[net.IT_IS_MOVING] = threat.is_moving
+    features[net.ITS_DELAY] = min((threat.ready - world.time) / _MOVE_FRAMES, 2.0)
+    features[net.ITS_ATTACKERS] = min(_attackers_of(sight, threat), 3) / 2
+
+
+@kernel
+def describe_order(
+    world: World, staff: Staff, piece: Piece, intent: Intent, order: int, features: Array[float]
+) -> None:
+    action, frames = action_of(order), duration(world, piece, order)
+    cell = target_of(order) if action == MOVE else piece.cell
+    outlook = _Outlook(world.column[cell], world.row[cell], world.time + frames, action == MOVE)
+    gain = 0
+    if action == MOVE and intent.goal != NONE:
+        gain = steps(staff, world, piece.cell, intent.goal) - steps(staff, world, cell, intent.goal)
+    features[net.IS_INTENDED] = order == intent.order
+    features[net.PROGRESS] = max(min(gain, 1), -1)
+    features[net.WAITS] = action == WAIT
+    features[net.MOVES] = action == MOVE
+    features[net.ATTACKS] = action == ATTACK
+    features[net.DURATION] = min(frames / _MOVE_FRAMES, 3.0)
+    features[net.ROOM] = direction_count(directions_with(surroundings(world, cell), EMPTY)) / 4
+    _describe_blow(world, staff, piece, action == ATTACK, features)
+    _describe_danger(world, staff.sight, piece, outlook, features)
+    _describe_prospects(world, staff.sight, piece, outlook, features)
+    _describe_place(staff.sight, outlook, features)
+
+
+@inline
+def _study_threats(world: World, sight: Sight, piece: Piece) -> None:
+    least = _NEVER
+    for index in range(sight.threat_count):
+        threat = sight.threats[index]
+        gap = abs(threat.x - piece.x) + abs(threat.y - piece.y)
+        if gap < least:
+            sight.nearest_threat, least = index, gap
+        threat.has_other_victim = False
+        for other in range(sight.friend_count):
+            friend = sight.friends[other]
+            squared = _squared(friend.x - threat.x, friend.y - threat.y)
+            threat.has_other_victim |= squared <= world.kinds[threat.kind].range_squared
+
+
+@inline
+def _attackers_of(sight: Sight, threat: Threat) -> int:
+    count = 0
+    for index in range(sight.friend_count):
+        friend = sight.friends[index]
+        count += _squared(friend.x - threat.x, friend.y - threat.y) <= friend.range_squared
+    return count
+
+
+@inline
+def _describe_blow(
+    world: World, staff: Staff, piece: Piece, attacks: bool, features: Array[float]
+) -> None:
+    features[net.DAMAGE_DEALT] = features[net.KILLS] = 0.0
+    if attacks:
+        kind, victim = kind_of(world, piece), world.pieces[staff.sight.victim]
+        left = victim.hp - staff.briefing.incoming[victim.slot]
+        worth = _worth(kind_of(world, victim))
+        features[net.DAMAGE_DEALT] = (
+            worth * min(kind.max_damage / left, 1.0) * kind_of(world, victim).can_attack
+        )
+        features[net.KILLS] = worth * (kind.max_damage >= left)
+
+
+@inline
+def _describe_danger(
+    world: World, sight: Sight, piece: Piece, outlook: _Outlook, features: Array[float]
+) -> None:
+    """Damage, by how sure it is: before the unit can answer, as it can, too soon to flee, later."""
+    free_hits = exposure = sole_exposure = cornered = approached = 0
+    first_blow = first_shot = _NEVER
+    escape = outlook.ready + kind_of(world, piece).move_time
+    for index in range(sight.threat_count):
+        threat = sight.threats[index]
+        kind = world.kinds[threat.kind]
+        strike, damage = _first_strike(threat, kind, outlook.x, outlook.y), kind.max_damage
+        on_the_way = _first_strike(threat, kind, piece.x, piece.y) + kind.attack_time
+        free_hits += damage * (either(outlook.moves, on_the_way, strike) < outlook.ready)
+        exposure += damage * (strike <= outlook.ready)
+        sole_exposure += damage * ((strike <= outlook.ready) & (not threat.has_other_victim))
+        cornered += damage * (strike + kind.attack_time < escape)
+        approached += damage * (strike <= escape)
+        first_blow = min(first_blow, either(kind.attack_range > 1, _NEVER, strike))
+        first_shot = min(first_shot, either(kind.attack_range > 1, strike, _NEVER))
+    share = 1 / max(piece.hp, 1)
+    features[net.FREE_HITS] = min(free_hits * share, 1.0)
+    features[net.EXPOSURE] = min(exposure * share, 2.0)
+    features[net.LETHAL_EXPOSURE] = exposure >= piece.hp
+    features[net.SOLE_EXPOSURE] = min(sole_exposure * share, 1.0)
+    features[net.CORNERED] = min(cornered * share, 1.0)
+    features[net.APPROACHED] = min(approached * share, 2.0)
+    features[net.MELEE_SOON] = _imminence(first_blow - outlook.ready)
+    features[net.SHOT_SOON] = _imminence(first_shot - outlook.ready)
+
+
+@inline
+def _first_strike(threat: Threat, kind: Kind, x: int, y: int) -> int:
+    """The first frame on which the enemy could start an attack on the cell."""
+    dx, dy = abs(threat.x - x), abs(threat.y - y)
+    moves = max(dx + dy - kind.attack_range - (kind.attack_range > 2), 1)
+    walk = either(kind.can_move, moves * kind.move_time, _NEVER)
+    return threat.ready + either(_squared(dx, dy) <= kind.range_squared, 0, walk)
+
+
+@inline
+def _imminence(frames: int) -> float:
+    return max(_FORESIGHT - frames, 0) * (1 / _FORESIGHT) if frames > -_FORESIGHT else 2.0
+
+
+@inline
+def _describe_prospects(
+    world: World, sight: Sight, piece: Piece, outlook: _Outlook, features: Array[float]
+) -> None:
+    """The blows that the unit will be in range for afterwards, or a step away from."""
+    kind = kind_of(world, piece)
+    best = lethal = sure = a_step_away = 0.0
+    delay = 0
+    for index in range(sight.threat_count):
+        threat = sight.threats[index]
+        squared = _squared(threat.x - outlook.x, threat.y - outlook.y)
+        if squared > (kind.attack_range + 1) ** 2:
+            continue
+        gain = _worth(world.kinds[threat.kind]) * min(kind.max_damage / threat.hp, 1.0)
+        a_step_away = max(a_step_away, gain)
+        if squared <= kind.range_squared:
+            best, delay = max(best, gain), max(delay, threat.ready - outlook.ready)
+            lethal = max(lethal, gain * (kind.max_damage >= threat.hp))
+            sure = max(sure, gain * (threat.ready > outlook.ready and not threat.is_moving))
+    features[net.PROSPECT], features[net.NEXT_PROSPECT] = best, a_step_away
+    features[net.LETHAL_PROSPECT], features[net.SURE_PROSPECT] = lethal, sure
+    features[net.PROSPECT_DELAY] = min(delay / _MOVE_FRAMES, 1.0)
+
+
+@inline
+def _describe_place(sight: Sight, outlook: _Outlook, features: Array[float]) -> None:
+    threat = sight.threats[sight.nearest_threat]
+    gap = abs(threat.x - outlook.x) + abs(threat.y - outlook.y)
+    company = ahead = 0
+    for index in range(sight.friend_count):
+        friend = sight.friends[index]
+        company += abs(friend.x - outlook.x) + abs(friend.y - outlook.y) <= 2
+        ahead += abs(friend.x - threat.x) + abs(friend.y - threat.y) <= gap
+    features[net.ITS_DISTANCE] = min(gap, 8) / 4
+    features[net.IN_LINE] = (threat.x == outlook.x) | (threat.y == outlook.y)
+    features[net.COMPANY] = min(company, 4) / 2
+    features[net.FRIENDS_AHEAD] = min(ahead, 4) / 2
+
+
+@inline
+def _squared(dx: int, dy: int) -> int:
+    return dx * dx + dy * dy
+
+
+@inline
+def _worth(kind: Kind) -> float:
+    return min(kind.cost, 6) / 2

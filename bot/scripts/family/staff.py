@@ -1,0 +1,179 @@
+"""What the family's scripts work with besides the world. None of it is a memory of past turns."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bot.scripts.context import Context, set_up_context
+from bot.scripts.family.network import FIGHTER_CLASSES, Activations, Dilemma, Network
+from bot.scripts.family.plan import SOLDIER_CLASSES
+from engine.jit import inline, kernel
+from engine.kernels.distances import distance, survey
+from engine.kernels.regions import Regions, label_regions
+from engine.kernels.world import MAX_CELLS, World
+from engine.limits import MAX_TYPES, MAX_UNITS
+from engine.outcome import usual_frame_limit
+from engine.records import Array, Record, array, as_numpy
+from engine.state import State
+from engine.table import UnitType
+
+NO_WAY = 30_000
+"""Distances from here up mean that walls part the two cells."""
+MAX_HOMES = 64
+MAX_NEIGHBOURS = 24
+
+_LOOKAHEAD = 5
+_CROWD_RADIUS = 5
+_POWER_OF_RANGE = 0.6
+
+
+class Home(Record):
+    """A base."""
+
+    cell: int
+    pile: int
+    """The cell of the nearest pile that can be walked to, or `NONE`."""
+    crew: int
+    """Workers near its harvest route, with the one it is training."""
+    barracks: int
+
+
+class Briefing(Record):
+    """One player's situation, drawn up for each turn."""
+
+    player: int
+    workers: int
+    soldiers: int
+    barracks: int
+    bases_rising: int
+    trained: Array[int] = array(int, SOLDIER_CLASSES)
+    """All these counts but `soldiers` include what is being made."""
+    power: float
+    enemy_power: float
+    outpost: int
+    """The cell of some building, or `NONE`."""
+    next_income: int
+    next_free_barracks: int
+    is_desperate: bool
+    is_attacking: bool
+
+    # Only drawn up when a worker or a building has something to decide.
+    has_economy: bool
+    harvesters_wanted: int
+    project: int
+    """The type of the building that is wanted next, or `NONE`."""
+    project_place: int
+    builder: int
+    home_count: int
+    homes: Array[Home] = array(Home, MAX_HOMES)
+    home_of: Array[int] = array(int, MAX_UNITS)
+    detour_of: Array[int] = array(int, MAX_UNITS)
+    """For each worker's slot: its home, and how far it is from that home's harvest route."""
+
+    incoming: Array[int] = array(int, MAX_UNITS)
+    """For each enemy's slot: the damage that is already on its way."""
+
+
+class Threat(Record):
+    """An armed enemy nearby, where and when its order under way leaves it."""
+
+    x: int
+    y: int
+    ready: int
+    kind: int
+    hp: int
+    is_moving: bool
+    has_other_victim: bool
+    """Whether one of the unit's friends will be in its range."""
+
+
+class Friend(Record):
+    x: int
+    y: int
+    range_squared: int
+
+
+class Sight(Record):
+    """What one unit makes of the enemy."""
+
+    victim: int
+    """The slot of the best enemy that an attack now would hit, or `NONE`."""
+    target: int
+    """The slot of the best enemy to go for, or `NONE`."""
+    target_cost: int
+    target_is_pressing: bool
+    """It is next to the unit, or to its base."""
+    foe: int
+    foe_distance: int
+    """The cell of the nearest enemy, even beyond piles, and the way there."""
+    armed_distance: int
+    enemy_power: float
+    """Of those in the battle."""
+    damage_due: int
+    """From attacks on the unit's cell that are under way."""
+    nearest_threat: int
+    threat_count: int
+    friend_count: int
+    threats: Array[Threat] = array(Threat, MAX_NEIGHBOURS)
+    friends: Array[Friend] = array(Friend, MAX_NEIGHBOURS)
+
+
+class NearestPile(Record):
+    version: int
+    cell: int
+
+
+class Staff(Record):
+    frame_limit: int
+    power_of_kind: Array[float] = array(float, MAX_TYPES)
+    soldier_kinds: Array[int] = array(int, SOLDIER_CLASSES)
+    networks: Array[Network] = array(Network, FIGHTER_CLASSES)
+    dilemma: Dilemma
+    activations: Activations
+    sight: Sight
+    briefing: Briefing
+    regions: Regions
+    nearest_piles: Array[NearestPile] = array(NearestPile, MAX_CELLS)
+    context: Context
+
+
+def new_staff(state: State, networks: NDArray[np.float32]) -> Staff:
+    """A staff for the games on one map. Servers never tell the frame limit, so it is guessed."""
+    staff = Staff.new()
+    context = staff.context
+    set_up_context(context, state.table)
+    context.paths.lookahead, context.paths.crowd_radius = _LOOKAHEAD, _CROWD_RADIUS
+    as_numpy(staff.networks).view(np.float32)[:] = networks.ravel()
+    staff.frame_limit = usual_frame_limit(state.width)
+    as_numpy(staff.power_of_kind)[: len(state.table.types)] = list(map(_power, state.table.types))
+    as_numpy(staff.soldier_kinds)[:] = (
+        context.roles.light,
+        context.roles.heavy,
+        context.roles.ranged,
+    )
+    return staff
+
+
+@kernel
+def study_ground(staff: Staff, world: World) -> None:
+    """Call for each real state. Simulations from it keep its fields and labels."""
+    distances = staff.context.paths.distances
+    before = distances.piles_surveyed
+    survey(distances, world)
+    if distances.piles_surveyed != before:
+        label_regions(staff.regions, distances, world)
+
+
+@inline
+def steps(staff: Staff, world: World, cell: int, goal: int) -> int:
+    """The walking distance. It is cheapest when the goal is the cell that is asked about most."""
+    return distance(staff.context.paths.distances, world, cell, goal)
+
+
+def _power(unit_type: UnitType) -> float:
+    """Lanchester's square law: a group's strength is the sum of these, squared."""
+    if not unit_type.can_attack:
+        return 0.0
+    rate = (unit_type.min_damage + unit_type.max_damage) / 2 * 5 / max(unit_type.attack_time, 1)
+    return math.sqrt(unit_type.hp * rate) * (1 + _POWER_OF_RANGE * (unit_type.attack_range - 1))

@@ -1,0 +1,81 @@
+"""Which units are unrestricted, and which are too far from them to matter."""
+
+from bot.scripts.family.sighting import next_cell
+from bot.search.guided.skirmish import Skirmish
+from engine.jit import inline, kernel
+from engine.kernels.issuing import issue_legal
+from engine.kernels.packing import wait
+from engine.kernels.world import (
+    IDLE,
+    NONE,
+    PRODUCE,
+    Piece,
+    World,
+    cell_manhattan,
+    enemies_of,
+    kind_of,
+    manhattan,
+    member,
+)
+
+_FAR = 2**30
+_SLEEP_DISTANCE = 12
+
+
+@kernel
+def find_unrestricted(skirmish: Skirmish, world: World) -> None:
+    """The idle units that are closest to a fight, closest first."""
+    side = world.sides[skirmish.player]
+    skirmish.unit_count = 0
+    for index in range(side.count):
+        piece = member(world, side, index)
+        if piece.action == IDLE and kind_of(world, piece).can_move:
+            urgency = _steps_out_of_range(world, piece)
+            if urgency <= skirmish.contact_margin:
+                _insert(skirmish, piece.slot, urgency)
+
+
+@kernel
+def send_bystanders_to_sleep(skirmish: Skirmish, world: World) -> None:
+    """They would only cost time and add noise."""
+    for slot in range(world.slots_used):
+        piece = world.pieces[slot]
+        is_free = piece.alive and piece.owner < 2 and piece.action != PRODUCE
+        if is_free and _distance_from_fight(skirmish, world, piece) > _SLEEP_DISTANCE:
+            issue_legal(world, piece, wait(2 * skirmish.playout_frames))
+
+
+@inline
+def _steps_out_of_range(world: World, piece: Piece) -> int:
+    enemies, least = enemies_of(world, piece), _FAR
+    for index in range(enemies.count):
+        enemy = member(world, enemies, index)
+        kind = kind_of(world, enemy)
+        reach = max(kind.attack_range, kind_of(world, piece).attack_range)
+        if kind.can_attack:
+            least = min(least, cell_manhattan(world, piece.cell, next_cell(enemy)) - reach)
+    return least
+
+
+@inline
+def _insert(skirmish: Skirmish, slot: int, urgency: int) -> None:
+    units, place = skirmish.units, skirmish.unit_count
+    while place > 0 and units[place - 1].urgency > urgency:
+        if place < skirmish.max_unrestricted:
+            units[place].slot, units[place].urgency = (
+                units[place - 1].slot,
+                units[place - 1].urgency,
+            )
+        place -= 1
+    if place < skirmish.max_unrestricted:
+        units[place].slot, units[place].urgency = slot, urgency
+        skirmish.unit_count = min(skirmish.unit_count + 1, skirmish.max_unrestricted)
+        units[skirmish.unit_count - 1].chosen = NONE
+
+
+@inline
+def _distance_from_fight(skirmish: Skirmish, world: World, piece: Piece) -> int:
+    least = _FAR
+    for index in range(skirmish.unit_count):
+        least = min(least, manhattan(piece, world.pieces[skirmish.units[index].slot]))
+    return least

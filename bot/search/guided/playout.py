@@ -1,0 +1,54 @@
+"""One scripted playout, with some units' first orders overruled."""
+
+from bot.scripts.context import issue_given
+from bot.scripts.family.playing import play_until, worth
+from bot.scripts.family.staff import Staff
+from bot.scripts.family.turn import take_turn
+from bot.search.guided.skirmish import Skirmish
+from engine.jit import inline, kernel
+from engine.kernels.copying import copy_world
+from engine.kernels.legality import fits
+from engine.kernels.regions import follow_piles
+from engine.kernels.starting import start
+from engine.kernels.world import NONE, World
+
+_CHECKPOINTS = 2
+_FIRST_TURN_SEED = 2**50 + 1
+
+
+@kernel
+def play_heat(skirmish: Skirmish, staff: Staff, root: World, world: World) -> float:
+    """The player's lead in resources, averaged over the playout's checkpoints."""
+    player, seed = skirmish.player, skirmish.seeds[skirmish.heat]
+    own, enemy = skirmish.own_plan, skirmish.enemy_plans[skirmish.enemy_of_heat[skirmish.heat]]
+    copy_world(world, root)
+    follow_piles(staff.regions, world)
+    staff.context.orders.count = 0
+    staff.context.dice.state = world.dice.state = seed
+    take_turn(world, staff, enemy, 1 - player)
+    take_own_turn(skirmish, staff, world)
+    issue_given(world, staff.context.orders)
+    plan0, plan1 = (own, enemy) if player == 0 else (enemy, own)
+    lead = 0.0
+    for checkpoint in range(1, _CHECKPOINTS + 1):
+        staff.context.dice.state = seed + checkpoint * 104_729
+        play_until(
+            world,
+            staff,
+            plan0,
+            plan1,
+            root.time + skirmish.playout_frames * checkpoint // _CHECKPOINTS,
+        )
+        lead += worth(world, player) - worth(world, 1 - player)
+    return lead / _CHECKPOINTS
+
+
+@inline
+def take_own_turn(skirmish: Skirmish, staff: Staff, world: World) -> None:
+    """Start the chosen orders, and let the plan give the rest round them, the same every time."""
+    for index in range(skirmish.unit_count):
+        unit = skirmish.units[index]
+        if unit.chosen != NONE and fits(world, world.pieces[unit.slot], unit.chosen):
+            start(world, world.pieces[unit.slot], unit.chosen)
+    staff.context.dice.state = _FIRST_TURN_SEED + world.time * 7919
+    take_turn(world, staff, skirmish.own_plan, skirmish.player)

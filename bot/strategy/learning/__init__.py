@@ -1,0 +1,1 @@
+"""Learning offline, by self-play: the portfolio and the weights for fights."""

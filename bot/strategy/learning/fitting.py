@@ -1,0 +1,87 @@
+"""Fitting the networks to lessons: least squares on each order's lead over its alternatives."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bot.scripts.family.network import (
+    FIGHTER_CLASSES,
+    HIDDEN,
+    MAX_CANDIDATES,
+    ORDER_FEATURES,
+    SITUATION_FEATURES,
+)
+from bot.strategy.lab import Networks
+
+Floats = NDArray[np.float32]
+
+_INPUTS = SITUATION_FEATURES + ORDER_FEATURES
+_BATCH = 384
+_STEPS = 1200
+_FIRST_RATE = 0.01
+_MOMENTUM = 0.9
+_SCALE_MEMORY = 0.999
+_DECAY = 0.02
+_LARGEST_LEAD = 4.0
+"""Clipped to this, so that a few playouts that turn a whole game do not drown the rest."""
+
+
+class _Examples(NamedTuple):
+    inputs: Floats
+    present: Floats
+    leads: Floats
+
+
+def untrained(dice: np.random.Generator) -> Networks:
+    """Networks that value all orders alike, so that units follow their intentions."""
+    networks = dice.normal(0, 0.3, (FIGHTER_CLASSES, _INPUTS + 1, HIDDEN)).astype(np.float32)
+    networks[:, -1] = 0
+    return networks
+
+
+def fit(networks: Networks, lessons: NDArray[Any], dice: np.random.Generator) -> Networks:
+    classes = lessons["dilemma"]["fighter_class"]
+    return np.stack(
+        [
+            _descend(network, _examples(lessons[classes == number]), dice)
+            for number, network in enumerate(networks)
+        ]
+    )
+
+
+def _examples(lessons: NDArray[Any]) -> _Examples:
+    dilemmas = lessons["dilemma"]
+    situations = np.repeat(dilemmas["situation"][:, None], MAX_CANDIDATES, axis=1)
+    inputs = np.concatenate([situations, dilemmas["candidates"]["features"]], axis=2)
+    present = (np.arange(MAX_CANDIDATES) < dilemmas["candidate_count"][:, None]).astype(np.float32)
+    leads = _centred(lessons["outcomes"], present).astype(np.float32)
+    return _Examples(inputs, present, leads.clip(-_LARGEST_LEAD, _LARGEST_LEAD))
+
+
+def _centred(values: NDArray[Any], present: Floats) -> NDArray[Any]:
+    mean = (values * present).sum(axis=1, keepdims=True) / present.sum(axis=1, keepdims=True)
+    return np.asarray((values - mean) * present)
+
+
+def _descend(network: Floats, examples: _Examples, dice: np.random.Generator) -> Floats:
+    """AdamW, with a rate that falls to nothing."""
+    if len(examples.leads) < _BATCH:
+        return network
+    direction, scale = np.zeros_like(network), np.zeros_like(network)
+    for step in range(1, _STEPS + 1):
+        batch = dice.integers(len(examples.leads), size=_BATCH)
+        gradient = _gradient(network, _Examples(*(part[batch] for part in examples)))
+        direction += (1 - _MOMENTUM) * (gradient - direction)
+        scale += (1 - _SCALE_MEMORY) * (gradient**2 - scale)
+        change = direction / (np.sqrt(scale / (1 - _SCALE_MEMORY**step)) + 1e-8) + _DECAY * network
+        network = (network - _FIRST_RATE * (1 - step / _STEPS) * change).astype(np.float32)
+    return network
+
+
+def _gradient(network: Floats, batch: _Examples) -> Floats:
+    inputs = batch.inputs.reshape(-1, _INPUTS)
+    hidden = np.maximum(inputs @ network[:-1], 0)
+    values = (hidden @ network[-1]).reshape(batch.leads.shape)
+    errors = _centred(values - batch.leads, batch.present).ravel() / len(values)
+    return np.vstack([inputs.T @ (errors[:, None] * network[-1] * (hidden > 0)), errors @ hidden])

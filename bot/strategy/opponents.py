@@ -1,0 +1,90 @@
+"""A model of the opponent: how likely each plan of the portfolio is, and how dangerous."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from bot.settings import Probability, Settings
+from bot.strategy.lab import Lab
+from bot.strategy.prediction import predict
+from engine.kernels.packing import ACTION_MASK, TARGET_SHIFT
+from engine.orders import Action
+from engine.state import State, Unit
+
+_ACTION_AND_PRODUCT = (1 << TARGET_SHIFT) - 1
+_DANGER_LEARNING_RATE = 0.15
+
+
+class ModelSettings(Settings):
+    wrong_production: float = Field(default=0.7, ge=0)
+    wrong_action: float = Field(default=0.12, ge=0)
+    wrong_target: float = Field(default=0.02, ge=0)
+    """What each kind of wrong prediction takes from a plan's log-likelihood."""
+    memory_frames: float = Field(default=300, gt=0)
+    doubt: Probability = 0.25
+    """The share of belief that stays spread evenly."""
+    least_danger: float = Field(default=0.15, gt=0)
+    """Plans that we beat easily are still met this often, beside 1 for those that beat us."""
+
+
+class OpponentModel:
+    """About the first `count` plans of the lab."""
+
+    def __init__(self, settings: ModelSettings, lab: Lab, count: int, seed: int) -> None:
+        self._settings, self._lab, self._count = settings, lab, count
+        self._dice = np.random.default_rng(seed)
+        self._errors = np.zeros(count)
+        self._danger = np.full(count, 0.5)
+        self._expected: tuple[int, list[Unit], NDArray[np.int64]] | None = None
+
+    def expect(self, state: State, enemy: int) -> None:
+        """Predict the enemy's orders in the state that the lab has loaded."""
+        if units := state.idle_units(enemy):
+            lab = self._lab
+            table: Any = np.empty(self._count * len(units), np.int64)
+            predict(lab.simulator, lab.staff, lab.mirror.world, enemy, table)
+            self._expected = state.time, units, table.reshape(self._count, -1)
+
+    def observe(self, state: State) -> None:
+        """Compare the last prediction with the orders that are now under way."""
+        self._errors *= 1 - 1 / max(self._settings.memory_frames, 1)
+        if self._expected is None:
+            return
+        (time, units, expected), self._expected = self._expected, None
+        given = {order.unit_id: order for order, start in state.underway if start == time}
+        seen = [column for column, unit in enumerate(units) if unit.id in given]
+        pack = self._lab.mirror.pack
+        actual = np.array(
+            [pack(given[units[column].id], units[column]) for column in seen], np.int64
+        )
+        self._errors += self._penalties(expected[:, seen], actual).sum(axis=1)
+
+    def learn(self, plan: int, own_value: float) -> None:
+        """Note how a simulated game against the plan went for us."""
+        self._danger[plan] += _DANGER_LEARNING_RATE * (1 - own_value - self._danger[plan])
+
+    def likely(self, count: int) -> list[int]:
+        return self._draw(self._belief(), count)
+
+    def likely_and_dangerous(self, count: int) -> list[int]:
+        return self._draw(self._belief() * (self._settings.least_danger + self._danger), count)
+
+    def _belief(self) -> NDArray[np.float64]:
+        fit, doubt = np.exp(self._errors.min() - self._errors), self._settings.doubt
+        return np.asarray((1 - doubt) * fit / fit.sum() + doubt / self._count)
+
+    def _draw(self, weights: NDArray[np.float64], count: int) -> list[int]:
+        bounds = weights.cumsum()
+        return list(bounds[:-1].searchsorted(self._dice.random(count) * bounds[-1]).tolist())
+
+    def _penalties(
+        self, expected: NDArray[np.int64], actual: NDArray[np.int64]
+    ) -> NDArray[np.float64]:
+        settings, actions = self._settings, (expected & ACTION_MASK, actual & ACTION_MASK)
+        produces = (actions[0] == Action.PRODUCE) | (actions[1] == Action.PRODUCE)
+        other_deed = (expected ^ actual) & _ACTION_AND_PRODUCT != 0
+        other_target = (expected != actual) & (actions[1] != Action.WAIT)
+        by_deed = np.where(produces, settings.wrong_production, settings.wrong_action)
+        return np.where(other_deed, by_deed, settings.wrong_target * other_target)

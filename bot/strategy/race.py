@@ -1,0 +1,112 @@
+"""A standing race between the strategy in force and a few challengers.
+
+In each heat all play the same enemy plans with the same seeds. Challengers that fall behind are
+replaced at once, and one that stays clearly ahead takes over.
+"""
+
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from bot.settings import Settings
+from bot.strategy.strategies import Genes, crossed, mutated
+
+_PRIOR_VARIANCE = 0.03
+_FROM_PORTFOLIO = 0.3
+_CROSSED = 0.15
+_FROM_RIVAL = 0.15
+
+
+class RaceSettings(Settings):
+    challengers: int = Field(default=6, ge=1, le=32)
+    games_to_win: int = Field(default=14, ge=1)
+    games_to_give_up: int = Field(default=60, ge=1)
+    margin: float = Field(default=0.008, ge=0)
+    confidence: float = Field(default=1.7, ge=0)
+    """A challenger wins when its gain, less this many standard errors, is above the margin."""
+    hope: float = Field(default=0.6, ge=0)
+    """It stays while its gain, plus this many standard errors, is above the margin."""
+
+
+@dataclass
+class Challenger:
+    genes: Genes
+    games: float = 0.0
+    gain: float = 0.0
+    squared_gain: float = 0.0
+
+    def bound(self, errors: float) -> float:
+        """The mean gain over the strategy in force, plus so many standard errors."""
+        mean = self.gain / self.games
+        variance = max(self.squared_gain / self.games - mean**2, 0) + _PRIOR_VARIANCE / self.games
+        return mean + errors * math.sqrt(variance / self.games)
+
+
+class Race:
+    def __init__(
+        self, settings: RaceSettings, leader: Genes, portfolio: Sequence[Genes], dice: random.Random
+    ) -> None:
+        self.leader = leader
+        self._settings, self._portfolio, self._dice = settings, portfolio, dice
+        self._untried = list(reversed(portfolio))
+        self._challengers: list[Challenger] = []
+
+    def entrants(self) -> list[Genes]:
+        """For the next heat, the leader first."""
+        taken = {self.leader, *(each.genes for each in self._challengers)}
+        while len(self._challengers) < self._settings.challengers:
+            if (genes := self._newcomer()) not in taken:
+                taken.add(genes)
+                self._challengers.append(Challenger(genes))
+        return [self.leader, *(each.genes for each in self._challengers)]
+
+    def record(self, values: NDArray[np.float64]) -> float | None:
+        """Take a row of values for each entrant. If the leader changes, return the gain."""
+        settings, gains = self._settings, values[1:] - values[0]
+        sums = zip(gains.sum(axis=1).tolist(), (gains**2).sum(axis=1).tolist(), strict=True)
+        for challenger, (gain, squared_gain) in zip(self._challengers, sums, strict=True):
+            challenger.games += values.shape[1]
+            challenger.gain += gain
+            challenger.squared_gain += squared_gain
+        ripe = [each for each in self._challengers if each.games >= settings.games_to_win]
+        best = max(ripe, key=lambda each: each.bound(-settings.confidence), default=None)
+        self._challengers = [each for each in self._challengers if self._has_hope(each)]
+        if best is None or best.bound(-settings.confidence) <= settings.margin:
+            return None
+        self.leader = best.genes
+        self._challengers = [
+            Challenger(each.genes) for each in self._challengers if each is not best
+        ]
+        return best.bound(0)
+
+    def forget(self, share: float) -> None:
+        """The game has moved on, so what the heats have shown counts for less."""
+        for each in self._challengers:
+            each.games, each.gain, each.squared_gain = (
+                (1 - share) * total for total in (each.games, each.gain, each.squared_gain)
+            )
+
+    def _has_hope(self, challenger: Challenger) -> bool:
+        settings = self._settings
+        is_promising = (
+            challenger.bound(settings.hope) > settings.margin and challenger.squared_gain > 0
+        )
+        return is_promising and challenger.games < settings.games_to_give_up
+
+    def _newcomer(self) -> Genes:
+        dice = self._dice
+        if self._untried:
+            return self._untried.pop()
+        roll = dice.random()
+        if roll < _FROM_PORTFOLIO:
+            return dice.choice(self._portfolio)
+        if roll < _FROM_PORTFOLIO + _CROSSED:
+            return crossed(self.leader, dice.choice(self._portfolio), dice)
+        if roll < _FROM_PORTFOLIO + _CROSSED + _FROM_RIVAL and self._challengers:
+            return mutated(self._challengers[0].genes, dice)
+        return mutated(self.leader, dice)

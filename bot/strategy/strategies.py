@@ -1,0 +1,125 @@
+"""Strategies as Python values: what each field may be, some plain ones, and how to vary one."""
+
+import random
+from collections.abc import Mapping
+
+from bot.scripts.family.plan import (
+    AT_ONCE,
+    EAGERLY,
+    GUARD,
+    HEAVY,
+    LIGHT,
+    RANGED,
+    WHEN_PILES_ARE_FAR,
+    WITH_ARMY,
+    Strategy,
+)
+
+Genes = tuple[int, ...]
+"""A strategy's fields, in the order of `FIELDS`."""
+
+FIELDS = tuple(Strategy.__annotations__)
+
+# The first value of each is the default.
+VALUES: dict[str, tuple[int, ...]] = {
+    "harvesters": (2, 1, 3, 4, 6),
+    "militia": (0, 1, 2, 4, 40),
+    "expansion": (0, 1, 2),
+    "barracks": (1, 0, 2, 3, 5),
+    "workers_before_barracks": (2, 1, 3, 4, 6, 10),
+    "stock_before_barracks": (0, 1, 2, 4),
+    "barracks_forward": (0, -2, 2),
+    "youngest_builds": (0, 1),
+    "opener": (HEAVY, LIGHT, RANGED),
+    "opener_count": (0, 1, 2, 4),
+    "light_share": (0, 1, 3),
+    "heavy_share": (0, 1, 3),
+    "ranged_share": (0, 1, 3),
+    "attack_size": (0, 2, 4, 7, 12),
+    "attack_odds": (0, 80, 110, 140, 200),
+    "all_in": (1, 0),
+    "militia_stance": (AT_ONCE, WITH_ARMY, GUARD),
+    "targeting": (0, 1, 2, 3),
+    "rally_distance": (3, 2, 5, 8, 14),
+    "guard_radius": (6, 3, 9, 14),
+    "recall": (0, 6, 20),
+    "alarm_radius": (1, 0, 2, 3, 5),
+    "muster_radius": (7, 0, 4, 11),
+    "digs": (0, 1),
+    "caution": (100, 0, 30, 60, 200),
+}
+
+_MAX_MUTATIONS = 4
+_SHARES = ("opener", "light_share", "heavy_share", "ranged_share")
+_SOLDIERS = ("light", "heavy", "ranged")
+
+
+def genes_of(fields: Mapping[str, int]) -> Genes:
+    return tuple(fields.get(name, VALUES[name][0]) for name in FIELDS)
+
+
+def fields_of(genes: Genes) -> dict[str, int]:
+    """Only the fields that are not at their default."""
+    return {
+        name: value for name, value in zip(FIELDS, genes, strict=True) if value != VALUES[name][0]
+    }
+
+
+def with_fields(genes: Genes, **changes: int) -> Genes:
+    return genes_of(fields_of(genes) | changes)
+
+
+def mutated(genes: Genes, dice: random.Random) -> Genes:
+    fields = dict(zip(FIELDS, genes, strict=True))
+    for name in dice.sample(FIELDS, dice.randint(1, _MAX_MUTATIONS)):
+        # The mix of soldiers changes as a whole, since one share alone seldom changes anything.
+        for each in _SHARES if name in _SHARES else (name,):
+            fields[each] = dice.choice(VALUES[each])
+    return genes_of(fields)
+
+
+def crossed(one: Genes, other: Genes, dice: random.Random) -> Genes:
+    """A run of neighbouring fields, which belong together, is taken from the other."""
+    start, end = sorted(dice.sample(range(len(FIELDS) + 1), 2))
+    return one[:start] + other[start:end] + one[end:]
+
+
+def describe(genes: Genes) -> str:
+    """The gist of a strategy, for logs and replays."""
+    fields = dict(zip(FIELDS, genes, strict=True))
+    parts = [f"{fields['harvesters']} harvesters"]
+    if fields["militia"]:
+        parts.append("worker rush" if fields["militia"] > 10 else f"{fields['militia']} militia")
+    if fields["barracks"]:
+        mix = [name for name in _SOLDIERS if fields[f"{name}_share"]] or [
+            _SOLDIERS[fields["opener"]]
+        ]
+        parts.append(f"{fields['barracks']} barracks of {' and '.join(mix)}")
+    if fields["expansion"]:
+        parts.append("expanding")
+    waits = fields["attack_size"] or fields["attack_odds"]
+    parts.append(
+        f"attack at {fields['attack_size']} and {fields['attack_odds']}%" if waits else "attack"
+    )
+    return ", ".join([*parts, f"caution {fields['caution']}%"])
+
+
+_WORKER_RUSH = {"barracks": 0, "militia": 40}
+_ARMY = {"militia_stance": GUARD, "attack_size": 4, "attack_odds": 110}
+_PLAIN_STRATEGIES: list[dict[str, int]] = [
+    _WORKER_RUSH | {"harvesters": 1},
+    _WORKER_RUSH,
+    {"harvesters": 1, "workers_before_barracks": 1, "opener": LIGHT},
+    {"opener": LIGHT},
+    {"opener": HEAVY},
+    {"opener": RANGED, "digs": 0},
+    {"opener": RANGED, "workers_before_barracks": 1, "militia_stance": GUARD},
+    {"heavy_share": 1, "ranged_share": 1, "barracks": 2, "militia": 1},
+    {"militia": 40, "stock_before_barracks": 2, "heavy_share": 1, "ranged_share": 1, "digs": 1},
+    _ARMY | {"harvesters": 3, "barracks": 2, "ranged_share": 1, "expansion": WHEN_PILES_ARE_FAR},
+    _ARMY
+    | {"harvesters": 4, "barracks": 3, "light_share": 1, "ranged_share": 1, "expansion": EAGERLY},
+]
+RECKLESS_ARCHETYPES = [genes_of(fields | {"caution": 0}) for fields in _PLAIN_STRATEGIES]
+ARCHETYPES = [*map(genes_of, _PLAIN_STRATEGIES), *RECKLESS_ARCHETYPES]
+"""Where the league starts: plain strategies, each fought with care and without."""

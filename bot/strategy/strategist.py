@@ -1,0 +1,91 @@
+"""Choosing the strategy by playing whole games from the present state, a little on every frame."""
+
+import random
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from bot.search.pacing import run_in_batches
+from bot.strategy.lab import OWN_NOISE, SEED_RANGE, Lab
+from bot.strategy.opponents import OpponentModel
+from bot.strategy.race import Race, RaceSettings
+from bot.strategy.strategies import Genes
+from engine.budget import Deadline
+
+_VALUE_LEARNING_RATE = 0.05
+
+
+class StrategySettings(RaceSettings):
+    enabled: bool = True
+    horizon: int = Field(default=2000, ge=50)
+    """Simulated games are judged by material after this many frames."""
+    enemies_per_heat: int = Field(default=2, ge=1, le=32)
+    memory_frames: float = Field(default=200, ge=1)
+    pregame_seconds: float = Field(default=20, ge=0)
+    """More than this adds nothing, however much the server offers."""
+
+
+class Strategist:
+    """The lab's first plans are the portfolio; the race's entrants take the places after them."""
+
+    def __init__(
+        self,
+        settings: StrategySettings,
+        lab: Lab,
+        portfolio: Sequence[Genes],
+        model: OpponentModel,
+        seed: int,
+    ) -> None:
+        self._settings, self._lab, self._model = settings, lab, model
+        self._dice = random.Random(seed)
+        self._race = Race(settings, portfolio[0], portfolio, self._dice)
+        self._first_entrant = len(portfolio)
+        self._enemies: list[int] = []
+        self._seat: int | None = None
+        self.value = 0.5
+        """How the strategy in force has lately done in simulations, from 0 to 1."""
+        self.gain: float | None = None
+        """By how much it beat the one before it."""
+
+    @property
+    def strategy(self) -> Genes:
+        return self._race.leader
+
+    def think(self, seat: int | None, deadline: Deadline) -> int:
+        """Work from the lab's state, for either seat if it is not known yet; count the slices."""
+        self._seat = seat
+        self._race.forget(1 / self._settings.memory_frames)
+        has_time = deadline.seconds_left() > 0 and deadline.iterations != 0
+        return run_in_batches(self._work, deadline) if self._settings.enabled and has_time else 0
+
+    def _work(self, slices: int) -> None:
+        while slices > 0:
+            if not self._enemies:
+                self._start_heat()
+            slices, values = self._lab.go_on(slices)
+            if values is not None:
+                self._close_heat(values.reshape(-1, len(self._enemies)))
+
+    def _start_heat(self) -> None:
+        entrants = self._race.entrants()
+        self._lab.set_plans(self._first_entrant, entrants, OWN_NOISE)
+        self._enemies = self._model.likely_and_dangerous(self._settings.enemies_per_heat)
+        games = [
+            (
+                enemy,
+                self._dice.randrange(2) if self._seat is None else self._seat,
+                self._dice.randrange(*SEED_RANGE),
+            )
+            for enemy in self._enemies
+        ]
+        numbers = range(self._first_entrant, self._first_entrant + len(entrants))
+        self._lab.start([(number, *game) for number in numbers for game in games])
+
+    def _close_heat(self, values: NDArray[np.float64]) -> None:
+        for enemy, value in zip(self._enemies, values[0].tolist(), strict=True):
+            self._model.learn(enemy, value)
+            self.value += _VALUE_LEARNING_RATE * (value - self.value)
+        self._enemies = []
+        self.gain = self._race.record(values) or self.gain

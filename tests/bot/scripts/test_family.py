@@ -1,0 +1,119 @@
+"""The family's script alone, with no search on top."""
+
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from bot.agents import load_agent
+from bot.strategy.strategies import ARCHETYPES, fields_of
+from engine.budget import Deadline
+from engine.game import Game
+from engine.generator import generate_map
+from engine.maps import from_drawing, own_map
+from engine.orders import Action, Direction, Order
+from engine.state import Underway
+from engine.table import Table, builtin_table
+
+UP, RIGHT, DOWN, LEFT = Direction
+AT_ONCE = Deadline(iterations=1)
+RANGED = 2
+
+
+def script(**fields):
+    strategy = ", ".join(f"{name}={value}" for name, value in fields.items())
+    overrides = [
+        "strategy.enabled=false",
+        "fight.max_unrestricted=0",
+        f"portfolio=[{{{strategy}}}]",
+    ]
+    return load_agent("a3n", overrides).build(0)
+
+
+def play(agent, start, frames, enemy=None):
+    """Only frames with an idle unit are shown to an agent. Every order must be legal."""
+    game = Game(start)
+    while game.time < frames and not game.is_over:
+        state, replies = game.state(), []
+        for seat, each in enumerate((agent, enemy)):
+            orders = each.act(state, seat, AT_ONCE) if each and state.idle_units(seat) else []
+            assert game.vet(seat, orders)[1] == []
+            replies.append(orders)
+        game.step(*replies)
+    return game
+
+
+def types_of(game):
+    return Counter(unit.type for unit in game.state().units_of(0))
+
+
+def test_the_strategy_decides_what_is_built():
+    agent = script(harvesters=3, opener=RANGED, attack_size=12, all_in=0, militia_stance=0)
+    made = types_of(play(agent, own_map("plains16x16", builtin_table()), 450))
+    assert made.pop("Ranged") >= 1
+    assert made == {"Base": 1, "Barracks": 1, "Worker": 3}
+
+
+def test_a_blow_that_would_miss_is_not_struck():
+    state = from_drawing("h W .")
+    escaping = replace(state, time=5, underway=(Underway(Order.move(1, RIGHT), 0),))
+    caught = replace(escaping, time=4)
+    assert script(caution=0).act(caught, 0, AT_ONCE) == [Order.attack(0, 1, 0)]
+    assert script(caution=0).act(escaping, 0, AT_ONCE)[0].action != Action.ATTACK
+
+
+def test_no_two_units_kill_the_same_enemy():
+    orders = script(caution=0).act(from_drawing("r . W\nr . W"), 0, AT_ONCE)
+    assert {(order.x, order.y) for order in orders} == {(2, 0), (2, 1)}
+
+
+def test_ranged_units_kite_what_would_beat_them_standing():
+    empty = ". " * 14 + "\n"
+    field = from_drawing(
+        empty * 5
+        + "r . . . . . . . . . . . . H\n".replace("r . .", ". . r")
+        + ". . r "
+        + ". " * 11
+        + "\n"
+        + empty * 5
+    )
+
+    def winner(caution):
+        return play(script(caution=caution), field, 600, load_agent("heavy-rush").build(0)).winner
+
+    assert (winner(0), winner(100)) == (1, 0)
+
+
+def test_a_wall_of_piles_is_dug_through():
+    start = from_drawing("b . . $ . . B\n. w . $ . . .\n. . . $ . . .", stocks=(0, 0))
+    units = tuple(unit._replace(resources=min(unit.resources, 3)) for unit in start.units)
+    assert play(script(barracks=0, militia=2, digs=1), replace(start, units=units), 800).winner == 0
+
+
+def test_a_base_is_built_by_distant_piles():
+    rows = ["b w" + " ." * 17 + " $", ". " * 19 + "$", ". " * 20, "# " * 20, "B" + " ." * 19]
+    game = play(script(barracks=0, expansion=1), from_drawing("\n".join(rows), stocks=(14, 0)), 500)
+    assert max(unit.x for unit in game.state().units_of(0) if unit.type == "Base") >= 16
+
+
+def test_a_lost_base_is_rebuilt():
+    start = from_drawing("$ . . w .\n. . . . .\n# # # # #\nB . . . .", stocks=(10, 0))
+    assert types_of(play(script(), start, 300))["Base"] == 1
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_strategy_stays_legal_under_any_rules(seed):
+    start = generate_map(9, 8, seed, builtin_table(1 + seed % 3, 1 + seed // 2))
+    own, enemy = (script(**fields_of(ARCHETYPES[number])) for number in (seed + 3, 2 * seed + 1))
+    assert play(own, start, 500, enemy).time > 100
+
+
+def test_renamed_types_are_played_by_their_numbers():
+    start = own_map("duel8x8", builtin_table())
+    types = tuple(
+        replace(each, name=each.name[::-1], produces=tuple(name[::-1] for name in each.produces))
+        for each in reversed(start.table.types)
+    )
+    units = tuple(unit._replace(type=unit.type[::-1]) for unit in start.units)
+    renamed = replace(start, table=Table(types), units=units)
+    assert play(script(), renamed, 900).time == play(script(), start, 900).time < 900

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from bot.agents import load_agent
+from bot.cli.main import app
+from bot.scripts.family.network import (
+    HIDDEN,
+    MAX_CANDIDATES,
+    Activations,
+    Network,
+    value_of,
+    weigh_situation,
+)
+from bot.strategy.learning.fitting import fit, untrained
+from bot.strategy.learning.league import equilibrium
+from bot.strategy.learning.sampling import Lesson
+from engine.errors import InputError
+
+
+def test_the_equilibrium_leaves_out_what_is_dominated():
+    payoffs = np.array([[0.5, 1, 0, 1], [0, 0.5, 1, 1], [1, 0, 0.5, 1], [0, 0, 0, 0.5]])
+    assert equilibrium(payoffs) == pytest.approx([1 / 3, 1 / 3, 1 / 3, 0], abs=1e-6)
+
+
+def test_the_compiled_network_gives_what_was_fitted():
+    """The right order depends on the situation, which no linear model could learn."""
+    dice = np.random.default_rng(0)
+    lessons = np.zeros(2000, Lesson.DTYPE)
+    dilemmas = lessons["dilemma"]
+    dilemmas["candidate_count"], dilemmas["situation"][:, 0] = 2, 1
+    flags = dilemmas["situation"][:, 1] = dice.integers(2, size=len(lessons))
+    dilemmas["candidates"]["features"][:, 0, 0] = 1
+    lessons["outcomes"] = dice.normal(0, 0.3, (len(lessons), MAX_CANDIDATES))
+    lessons["outcomes"][:, 0] += 2 * flags - 1
+
+    fitted = fit(untrained(dice), lessons, dice)[0]
+
+    assert fitted.shape[1] == HIDDEN
+    network, activations = fitted.ravel().view(Network.DTYPE)[0], Activations.new()
+    for lesson, flag in zip(lessons[:6], flags[:6], strict=True):
+        weigh_situation(network, lesson.dilemma, activations)
+        first, second = (
+            value_of(network, each, activations) for each in lesson.dilemma.candidates[:2]
+        )
+        assert first - second == pytest.approx(2 * flag - 1, abs=0.1)
+
+
+def test_league_writes_a_preset_that_loads_and_never_replaces_one(tmp_path):
+    out = tmp_path / "mine.toml"
+    sizes = [
+        "--rounds=1",
+        "--drills=1",
+        "--lessons=1500",
+        "--newcomers=1",
+        "--heats=2",
+        "--workers=1",
+    ]
+    command = ["league", "--maps", "duel8x8", "--out", str(out), *sizes]
+    assert CliRunner().invoke(app, command, catch_exceptions=False).exit_code == 0
+    learnt = load_agent(str(out)).values
+    assert learnt.weights()[:, -1].any()
+    assert len(learnt.strategies()) > 11
+    with pytest.raises(InputError, match="exists"):
+        CliRunner().invoke(app, command, catch_exceptions=False)

@@ -1,0 +1,146 @@
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from bot.agents import load_agent
+from bot.strategy.lab import Lab
+from bot.strategy.opponents import ModelSettings, OpponentModel
+from bot.strategy.race import Race, RaceSettings
+from bot.strategy.strategies import ARCHETYPES, FIELDS, VALUES, crossed, genes_of, mutated
+from engine.budget import Deadline
+from engine.errors import InputError
+from engine.game import Game
+from engine.maps import from_drawing, own_map
+from engine.orders import Direction, Order
+from engine.state import Underway
+from engine.table import builtin_table
+
+NETWORKS = load_agent("a3n").values.weights()
+DUEL = own_map("duel8x8", builtin_table())
+WORKER_RUSH = genes_of({"barracks": 0, "militia": 40, "harvesters": 1, "caution": 0})
+IDLER = genes_of({"barracks": 0, "harvesters": 1, "militia_stance": 0, "muster_radius": 0})
+SEED = 2**45
+
+
+def test_varied_strategies_keep_to_their_values():
+    dice, genes = random.Random(0), ARCHETYPES[0]
+    for _ in range(300):
+        genes = crossed(mutated(genes, dice), dice.choice(ARCHETYPES), dice)
+        assert all(value in VALUES[name] for name, value in zip(FIELDS, genes, strict=True))
+
+
+def test_simulated_games_are_the_same_whole_or_in_slices():
+    lab, fixtures = Lab(DUEL, NETWORKS), [(0, 1, 0, SEED), (0, 1, 1, SEED), (1, 0, 0, SEED)]
+    lab.set_plans(0, [WORKER_RUSH, IDLER], 0.1)
+    whole = lab.play(fixtures)
+    lab.start(fixtures)
+    while (sliced := lab.go_on(1)[1]) is None:
+        lab.load(replace(DUEL, time=7))
+    assert sliced.tolist() == whole.tolist()
+    assert (whole > 0.5).tolist() == [True, True, False]
+
+
+def run_race(merit, heats):
+    dice, noise = random.Random(0), np.random.default_rng(0)
+    race, changes = Race(RaceSettings(), IDLER, ARCHETYPES, dice), 0
+    for _ in range(heats):
+        chances = np.array([[merit(genes)] * 2 for genes in race.entrants()])
+        changes += race.record(1.0 * (noise.random(chances.shape) < chances)) is not None
+    return dict(zip(FIELDS, race.leader, strict=True)), changes
+
+
+def test_a_race_finds_what_wins_through_the_noise():
+    rally = FIELDS.index("rally_distance")
+    assert (
+        run_race(lambda genes: 0.9 if genes[rally] == 14 else 0.3, 300)[0]["rally_distance"] == 14
+    )
+
+
+def test_a_race_does_not_change_its_leader_for_nothing():
+    assert run_race(lambda genes: 1.0, 100)[1] == 0
+
+
+def test_the_model_comes_to_believe_the_plan_that_predicts_the_orders():
+    lab, game = Lab(DUEL, NETWORKS), Game(DUEL)
+    lab.set_plans(0, [genes_of({"opener": 0}), WORKER_RUSH, IDLER], 0.0)
+    model, enemy = (
+        OpponentModel(ModelSettings(), lab, 3, seed=0),
+        load_agent("worker-rush").build(0),
+    )
+    for _ in range(200):
+        lab.load(game.state())
+        model.observe(game.state())
+        model.expect(game.state(), 1)
+        game.step([], enemy.act(game.state(), 1, Deadline(iterations=1)))
+    assert np.bincount(model.likely(200)).argmax() == 1
+
+
+def test_the_pregame_drops_a_strategy_that_loses():
+    agent = load_agent(
+        "a3n", ["portfolio=[{barracks=0, muster_radius=0}, {barracks=0, militia=40}]"]
+    ).build(0)
+    agent.prepare(DUEL, Deadline(iterations=10_000))
+    agent.act(DUEL, 0, Deadline(iterations=1))
+    assert "better in simulated games" in agent.thoughts().reason
+
+
+def test_the_search_overrules_a_script_that_walks_to_its_death():
+    """The enemy heavy arrives next to the cell ahead just as the worker would."""
+    state = from_drawing("b . w . . H", stocks=(0, 0))
+    state = replace(state, underway=(Underway(Order.move(2, Direction.LEFT), 0),))
+    reckless = [
+        "strategy.enabled=false",
+        "portfolio=[{caution=0, barracks=0}]",
+        "fight.playout_frames=16",
+    ]
+
+    def order(*overrides):
+        agent = load_agent("a3n", [*reckless, *overrides]).build(0)
+        orders = agent.act(state, 0, Deadline(iterations=500))
+        return next(each for each in orders if each.unit_id == 1), agent.thoughts().unrestricted
+
+    charge = Order.move(1, Direction.RIGHT)
+    assert order("fight.max_unrestricted=0") == (charge, ())
+    assert order()[0] != charge
+    assert order()[1] == (1,)
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_a3n_beats_a_rush_legally_and_repeats_exactly(seat):
+    def play():
+        game, agents = Game(DUEL), [load_agent("light-rush").build(0)] * 2
+        agents[seat] = load_agent("a3n").build(3)
+        while game.time < 1500 and not game.is_over:
+            replies = [
+                each.act(game.state(), number, Deadline(iterations=25))
+                for number, each in enumerate(agents)
+            ]
+            assert game.vet(seat, replies[seat])[1] == []
+            game.step(*replies)
+        return game
+
+    first = play()
+    assert first.winner == seat
+    assert play().state() == first.state()
+
+
+def test_a_deadline_in_the_past_still_gives_every_unit_an_order():
+    state = own_map("skirmish10x10", builtin_table())
+    orders = load_agent("a3n").build(0).act(state, 0, Deadline(at=0))
+    assert len(Game(state).vet(0, orders)[0]) == len(state.units_of(0))
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("portfolio=[{opener=3}]", "opener must be from 0 to 2"),
+        ("portfolio=[{tanks=3}]", "no field 'tanks'"),
+        ("portfolio=[]", "portfolio"),
+        ("networks.melee=[[1.0]]", "networks.melee"),
+    ],
+)
+def test_bad_knowledge_is_refused_by_name(override, message):
+    with pytest.raises(InputError, match=message):
+        load_agent("a3n", [override])
