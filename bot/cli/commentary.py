@@ -11,6 +11,7 @@ from rich.progress import Progress, SpinnerColumn, TaskID, TextColumn, TimeElaps
 
 from bot import logs
 from bot.replay.format import Header
+from bot.replay.output import counted
 from bot.replay.recorder import Recorder, fresh_path
 from engine.outcome import DRAW, Reason, Result, Turn
 from engine.state import State
@@ -123,7 +124,8 @@ class _Game:
         place = f" on {self._map_name}" if self._map_name else ""
         reason = "" if result.reason in (Reason.UNTOLD, Reason.BROKEN_OFF) else result.reason
         why = "; ".join(filter(None, (reason, result.detail)))
-        return f"{outcome}{place} after {result.frames} frames" + (f" ({why})" if why else "")
+        length = counted(result.frames, "frame")
+        return f"{outcome}{place} after {length}" + (f" ({why})" if why else "")
 
 
 class _SeatFigures:
@@ -147,13 +149,14 @@ class _SeatFigures:
         times = self._milliseconds
         lines = [
             f"  time:   median {statistics.median(times):.1f} ms, slowest {max(times):.1f} ms",
-            f"  faults: {self._late} late frames, {self._illegal} illegal orders, "
-            f"{self._faults} fallback frames",
+            f"  faults: {counted(self._late, 'late frame')}, "
+            f"{counted(self._illegal, 'illegal order')}, {counted(self._faults, 'fallback frame')}",
         ]
         if self._searches:
             lines.insert(
                 0,
-                f"  search: {self.iterations:,} iterations on {self._searches} frames, "
+                f"  search: {counted(self.iterations, 'iteration')} "
+                f"on {counted(self._searches, 'frame')}, "
                 f"{self.iterations / self._searches:,.0f} a frame, "
                 f"{self.iterations / self._search_ms * 1e3:,.0f} a second",
             )

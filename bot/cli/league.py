@@ -42,7 +42,7 @@ def league(
     """Learn a portfolio of strategies and the fight networks by self-play."""
     from bot.arena.maps import resolve_maps
     from bot.arena.runner import Runner
-    from bot.arena.tournament.folder import write_whole
+    from bot.replay.output import write_whole
     from bot.strategy.knowledge import as_preset
     from bot.strategy.learning.training import Schedule, Training, starting_knowledge
 

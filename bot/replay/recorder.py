@@ -1,6 +1,5 @@
 """Writes a replay while its game is played."""
 
-import re
 import secrets
 from collections.abc import Callable, Mapping
 from datetime import datetime
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from bot.replay.encoding import FrameEncoder, header_line, result_line
 from bot.replay.format import SUFFIX, Header
+from bot.replay.output import slug
 from bot.replay.spool import Spool
 from engine.outcome import Result, Turn
 from engine.state import State
@@ -50,6 +50,6 @@ class Recorder:
 
 def fresh_path(folder: Path, header: Header) -> Path:
     """A path in `folder` that tells when and who, and that no other game will take."""
-    names = (re.sub(r"[^A-Za-z0-9]+", "-", each.name)[:30].strip("-") for each in header.players)
+    names = (slug(each.name, 30) for each in header.players)
     stem = f"{datetime.now():%Y%m%d-%H%M%S}-{'-vs-'.join(names)}-{secrets.token_hex(3)}"
     return folder / f"{stem}{SUFFIX}"

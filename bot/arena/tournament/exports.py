@@ -1,17 +1,15 @@
 """A summary as JSON and as CSV."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, astuple, fields
 from typing import Any
 
 from bot.arena.job import SeatCounts
 from bot.arena.tournament.scores import Score
 from bot.arena.tournament.summary import Breakdown, Faults, Summary
+from bot.replay.output import csv_text
 
 VERSION = 1
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def as_json(summary: Summary) -> dict[str, Any]:
@@ -48,7 +46,7 @@ def standings_csv(summary: Summary) -> str:
         [each.name, *astuple(each.scores.total), *astuple(each.rating), *astuple(each.faults)]
         for each in summary.standings
     )
-    return _csv(head, rows)
+    return csv_text(head, rows)
 
 
 def scores_csv(summary: Summary) -> str:
@@ -63,7 +61,7 @@ def scores_csv(summary: Summary) -> str:
                 for name, score in scores.by_map.items():
                     yield [each.name, "", name, crashes, *astuple(score)]
 
-    return _csv(["player", "opponent", "map", "opponent_crashes", *_names(Score)], rows())
+    return csv_text(["player", "opponent", "map", "opponent_crashes", *_names(Score)], rows())
 
 
 def games_csv(summary: Summary) -> str:
@@ -79,22 +77,8 @@ def games_csv(summary: Summary) -> str:
         ]
         for game in summary.games
     )
-    return _csv(head, rows)
+    return csv_text(head, rows)
 
 
 def _names(kind: Any) -> list[str]:
     return [each.name for each in fields(kind)]
-
-
-def _csv(head: list[str], rows: Iterable[Iterable[object]]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(head)
-    writer.writerows(map(_inert, row) for row in rows)
-    return text.getvalue()
-
-
-def _inert(cell: object) -> object:
-    """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
-    is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
-    return f"'{cell}" if is_formula else cell

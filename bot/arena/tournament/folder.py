@@ -31,11 +31,3 @@ def refuse_to_overwrite(folder: Path) -> None:
     for name in (REPORT, SUMMARY, STANDINGS, SCORES, GAMES, REPLAYS, PAGES):
         if (folder / name).exists():
             raise InputError(f"{folder} has a {name} but no {RESULTS}; choose another --out")
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """A kill leaves the old file or the new one, never a part."""
-    path.parent.mkdir(exist_ok=True)
-    draft = path.with_name(f".{path.name}")
-    draft.write_bytes(content)
-    draft.replace(path)

@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 import structlog
 
 from bot.arena.runner import Failure, Runner
-from bot.arena.tournament.folder import PAGES, page_of, replay_of
+from bot.arena.tournament.folder import page_of, replay_of
 from bot.arena.tournament.game import Game
 from bot.arena.tournament.schedule import Fixture
 from bot.arena.tournament.summary import Summary
@@ -26,7 +26,6 @@ def write_pages(
     wanted = sorted(originals.values(), key=lambda game: _dullness(game, favourite))
     paths = [(folder / replay_of(g.fixture), folder / page_of(g.fixture)) for g in wanted[:limit]]
     if missing := [(replay, page) for replay, page in paths if not page.exists()]:
-        (folder / PAGES).mkdir(exist_ok=True)
         _write_all(missing, workers)
     pages = {course: page_of(game.fixture) for course, game in originals.items()}
     pages = {course: page for course, page in pages.items() if (folder / page).is_file()}
@@ -48,7 +47,4 @@ def _write_all(paths: list[tuple[Path, Path]], workers: int | None) -> None:
 
 
 def _write_one(paths: tuple[Path, Path]) -> None:
-    replay, page = paths
-    draft = page.with_name(f".{page.name}")
-    write_page(replay, draft)
-    draft.replace(page)
+    write_page(*paths)

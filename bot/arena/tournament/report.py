@@ -9,10 +9,11 @@ import orjson
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bot.arena.tournament import exports, wording
-from bot.arena.tournament.folder import GAMES, REPORT, SCORES, STANDINGS, SUMMARY, write_whole
+from bot.arena.tournament.folder import GAMES, REPORT, SCORES, STANDINGS, SUMMARY
 from bot.arena.tournament.game import Game
 from bot.arena.tournament.schedule import Fixture
 from bot.arena.tournament.summary import Summary
+from bot.replay.output import counted, write_whole
 
 Links = Mapping[Fixture, PurePosixPath]
 
@@ -43,6 +44,7 @@ def report_html(summary: Summary, links: Links) -> str:
         pairings=_games_by_pairing_and_map(summary) if links else {},
         settings=_indented(summary.settings.model_dump()).decode(),
         say=wording,
+        counted=counted,
         astuple=astuple,
     )
 

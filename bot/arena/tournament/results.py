@@ -12,9 +12,10 @@ import orjson
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from bot.arena.tournament.folder import RESULTS, refuse_to_overwrite, write_whole
+from bot.arena.tournament.folder import RESULTS, refuse_to_overwrite
 from bot.arena.tournament.game import Game
 from bot.arena.tournament.schedule import Fixture, Schedule
+from bot.replay.output import write_whole
 from engine.errors import InputError, UserError
 
 FORMAT = "microrts-bot tournament"

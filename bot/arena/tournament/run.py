@@ -9,7 +9,7 @@ import structlog
 from bot.arena.job import GameRecord
 from bot.arena.match import prepare
 from bot.arena.runner import Failure, Runner
-from bot.arena.tournament.folder import replay_of, write_whole
+from bot.arena.tournament.folder import replay_of
 from bot.arena.tournament.game import Game
 from bot.arena.tournament.pages import DEFAULT_PAGES, write_pages
 from bot.arena.tournament.playing import Assignment, code_fingerprint, play_assignment
@@ -20,6 +20,7 @@ from bot.arena.tournament.schedule import Fixture
 from bot.arena.tournament.sprt import SprtRun
 from bot.arena.tournament.summary import Summary, summarise
 from bot.arena.tournament.tournament import Tournament
+from bot.replay.output import write_whole
 from engine.errors import InputError
 
 log = structlog.get_logger()

@@ -1,13 +1,14 @@
 """Which games a tournament consists of. Everything here goes by name."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, count, islice, product
 from typing import NamedTuple
 
 import orjson
+
+from bot.replay.output import slug
 
 _SLUG_LENGTH = 24
 
@@ -27,9 +28,9 @@ class Fixture(NamedTuple):
     @property
     def file_stem(self) -> str:
         """Readable, safe in a path or a link, and unique even where names look alike."""
-        first, second = map(_slug, self.players)
+        place, first, second = (slug(name, _SLUG_LENGTH) for name in (self.map, *self.players))
         mark = _hash(self.map, self.players).hex()
-        return f"{self.round:04}_{_slug(self.map)}_{first}_vs_{second}_{mark}"
+        return f"{self.round:04}_{place}_{first}_vs_{second}_{mark}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +83,3 @@ class Schedule:
 
 def _hash(*parts: object) -> bytes:
     return hashlib.blake2b(orjson.dumps(parts), digest_size=4).digest()
-
-
-def _slug(name: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]+", "-", name)[:_SLUG_LENGTH].strip("-")

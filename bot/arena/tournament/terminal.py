@@ -10,6 +10,7 @@ from rich.text import Text
 
 from bot.arena.tournament import wording
 from bot.arena.tournament.summary import Summary
+from bot.replay.output import counted, printable
 
 _PLAYERS_ACROSS = 8
 
@@ -49,7 +50,7 @@ def _standings(summary: Summary) -> Table:
         ]
         for rank, standing in enumerate(summary.standings, start=1)
     )
-    title = f"Standings after {wording.counted(len(summary.games), 'game')}"
+    title = f"Standings after {counted(len(summary.games), 'game')}"
     return _table(
         title, ["#", "Player", "Score", "95% interval", "W-D-L", "Elo", "95% interval"], rows
     )
@@ -108,4 +109,4 @@ def _table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -
 
 def literal(text: str, style: str = "") -> Text:
     """Text that is read neither as rich's markup nor as the terminal's control codes."""
-    return Text("".join(c if c.isprintable() else repr(c)[1:-1] for c in text), style=style)
+    return Text(printable(text), style=style)

@@ -6,6 +6,7 @@ from bot.arena.tournament.ratings import Rating
 from bot.arena.tournament.scores import Score
 from bot.arena.tournament.sprt import SprtReport, Verdict
 from bot.arena.tournament.summary import Summary
+from bot.replay.output import counted
 
 FAULT_HEADINGS = ("Crashes", "Hangs", "Forfeits", "Late", "Illegal", "Fallbacks")
 _CAUSES_SHOWN = 5
@@ -35,10 +36,6 @@ def elo_range(rating: Rating) -> str:
     low = "-inf" if rating.low is None else f"{round(rating.low):+}"
     high = "+inf" if rating.high is None else f"{round(rating.high):+}"
     return f"{low} to {high}"
-
-
-def counted(number: float, noun: str) -> str:
-    return f"{number:,.10g} {noun}{'' if number == 1 else 's'}"
 
 
 def sprt_finding(report: SprtReport) -> str:

@@ -1,30 +1,23 @@
 """Analyses as CSV, with one row for each player of each game."""
 
-import csv
-import io
 from collections.abc import Iterable
 from dataclasses import asdict
 
 from bot.replay.analysis.game import PERCENTILES, GameAnalysis
-from bot.replay.analysis.wording import counted
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+from bot.replay.analysis.wording import listed
+from bot.replay.output import csv_text
 
 
 def games_csv(games: Iterable[GameAnalysis]) -> str:
     rows = [_row(game, seat) for game in games for seat in (0, 1)]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, rows[0])
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()
+    return csv_text(rows[0], (map(_cell, row.values()) for row in rows))
 
 
 def _row(game: GameAnalysis, seat: int) -> dict[str, object]:
     player = asdict(game.players[seat])
     times = player.pop("milliseconds") or {}
     builds = (f"{build['type']} {build['frame']}" for build in player.pop("build_order"))
-    row = {
+    return {
         "file": game.file,
         "map": game.map,
         "frames": game.frames,
@@ -35,11 +28,7 @@ def _row(game: GameAnalysis, seat: int) -> dict[str, object]:
         **{f"ms_{name}": times.get(name) for name in PERCENTILES},
         "build_order": ", ".join(builds),
     }
-    return {name: _cell(value) for name, value in row.items()}
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, dict):
-        value = counted(value, nothing="")
-    # A spreadsheet would run a name such as "=cmd()" as a formula.
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    return listed(value, nothing="") if isinstance(value, dict) else value

@@ -9,7 +9,7 @@ from rich.table import Table
 
 from bot.replay.analysis.game import GameAnalysis, PlayerAnalysis
 from bot.replay.analysis.losses import AgentLosses, Tally
-from bot.replay.analysis.wording import counted, fight_text, labels, swing_text
+from bot.replay.analysis.wording import fight_text, labels, listed, swing_text
 
 LISTED = 8
 """Long lists are cut to this many rows; JSON has them whole."""
@@ -20,9 +20,9 @@ _PLAYER_ROWS: dict[str, Callable[[PlayerAnalysis], object]] = {
     "Workers idle": lambda p: _share(p.worker_idle),
     "Buildings idle": lambda p: _share(p.building_idle),
     "Cost killed / lost": lambda p: f"{p.cost_killed} / {p.cost_lost}",
-    "Units lost": lambda p: counted(p.units_lost),
-    "Lost to": lambda p: counted(p.lost_to),
-    "Lost where": lambda p: counted(p.lost_where),
+    "Units lost": lambda p: listed(p.units_lost),
+    "Lost to": lambda p: listed(p.lost_to),
+    "Lost where": lambda p: listed(p.lost_where),
     "Wasted attacks": lambda p: f"{p.wasted_attacks} of {p.attacks}",
     "Behind for good from": lambda p: "-" if p.fell_behind is None else f"frame {p.fell_behind}",
     "Decisions": lambda p: p.decisions,
@@ -36,11 +36,11 @@ _LOSS_ROWS: dict[str, Callable[[AgentLosses], str]] = {
     "Maps": lambda agent: _tallies(agent.by_map),
     "Opponents": lambda agent: _tallies(agent.by_opponent),
     "Seats": lambda agent: _tallies(agent.by_seat),
-    "Reasons": lambda agent: counted(agent.reasons),
+    "Reasons": lambda agent: listed(agent.reasons),
     "Behind for good from": lambda agent: _quartiles(agent.fell_behind),
     "Over at": lambda agent: _quartiles(agent.ended),
-    "Units lost where": lambda agent: counted(agent.lost_where),
-    "Units lost to": lambda agent: counted(agent.lost_to),
+    "Units lost where": lambda agent: listed(agent.lost_where),
+    "Units lost to": lambda agent: listed(agent.lost_to),
     "Replays": lambda agent: "\n".join(_cut(agent.lost_files)),
 }
 

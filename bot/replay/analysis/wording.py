@@ -7,7 +7,7 @@ from bot.replay.analysis.moments import Fight, Swing
 from bot.replay.model import Replay
 
 
-def counted(counts: Mapping[str, int], nothing: str = "-") -> str:
+def listed(counts: Mapping[str, int], nothing: str = "-") -> str:
     return ", ".join(f"{count} {name}" for name, count in counts.items()) or nothing
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import jinja2
 import orjson
 
+from bot.replay.output import write_whole
 from bot.replay.reader import open_replay
 from bot.replay.viewer.payload import payload
 from engine.errors import InputError
@@ -30,7 +31,7 @@ def write_page(replay_path: Path, out_path: Path) -> None:
         script="\n".join(_source(f"{name}.js") for name in _SCRIPTS),
         data=base64.b64encode(packed).decode(),
     )
-    out_path.write_text(page, encoding="utf-8")
+    write_whole(out_path, page.encode())
 
 
 def page_paths(replays: Sequence[Path], out: Path | None) -> dict[Path, Path]:

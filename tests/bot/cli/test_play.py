@@ -87,7 +87,7 @@ def test_a_signal_breaks_off_a_listening_bots_game_and_keeps_its_replay(tmp_path
         report, errors = bot.communicate(timeout=PATIENCE)
         peer.close()
     assert bot.returncode == 128 + number
-    assert "broken off after 1 frames (the bot was stopped)" in report
+    assert "broken off after 1 frame (the bot was stopped)" in report
     assert "Traceback" not in errors
     assert len(replays_in(tmp_path)) == 1
 
