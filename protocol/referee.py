@@ -31,6 +31,10 @@ _FAREWELL_SECONDS = 2.0
 log = structlog.get_logger()
 
 
+class SilenceError(UserError):
+    """Raised by an agent that stands for a player who never answered: a hang, not a crash."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Seat:
     agent: Agent
@@ -45,7 +49,7 @@ class Conditions:
     """0 skips the pre-game call."""
     strict_time: bool = False
     seed: int = 0
-    hang_seconds: float = 30.0
+    hang_seconds: float = 60.0
     """How long past its budget a player may stay silent before it forfeits."""
 
 
@@ -162,7 +166,8 @@ class _Player:
             raise _ForfeitError(self.number, Reason.HANG, f"no answer in {seconds:g} s")
         error = future.exception()
         if isinstance(error, UserError):
-            raise _ForfeitError(self.number, Reason.CRASH, str(error))
+            reason = Reason.HANG if isinstance(error, SilenceError) else Reason.CRASH
+            raise _ForfeitError(self.number, reason, str(error))
         if error:
             log.warning("an agent failed", player=self.number, exc_info=error)
             raise _ForfeitError(self.number, Reason.CRASH, describe(error))

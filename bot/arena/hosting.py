@@ -17,8 +17,6 @@ from protocol.referee import Seat
 from protocol.remote import RemoteAgent
 from protocol.sockets import accept_bot
 
-_GREETING_SECONDS = 30
-
 
 @dataclass(frozen=True, kw_only=True)
 class Fixture:
@@ -65,7 +63,7 @@ def _take_seats(listener: socket.socket, fixture: Fixture, resources: ExitStack)
     terms, seats = fixture.terms, {}
     for number in (0, 1):
         if fixture.player_in(number) is None:
-            caller = resources.enter_context(accept_bot(listener, _GREETING_SECONDS))
+            caller = resources.enter_context(accept_bot(listener, terms.patience_s))
             seats[number] = Seat(agent=RemoteAgent(caller, terms.encoding), budget=terms.budget)
     if fixture.opponent:
         opponent = seated(fixture.opponent, terms, fixture.seed)

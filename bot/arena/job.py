@@ -33,7 +33,7 @@ class Terms:
     encoding: str = "json"
     """What is spoken to players behind a socket: "json" or "xml"."""
     patience_s: float = 60.0
-    """How far past its budget a player may stay silent before it has hung."""
+    """How long a player may take to start, or stay silent past its budget, before it has hung."""
     microrts: Path | None = None
 
     @property

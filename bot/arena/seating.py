@@ -21,7 +21,7 @@ from engine.errors import UserError
 from engine.orders import Order
 from engine.outcome import Observer, Result
 from engine.state import State
-from protocol.referee import Conditions, Seat, play_game
+from protocol.referee import Conditions, Seat, SilenceError, play_game
 from protocol.remote import RemoteAgent
 from protocol.sockets import LOOPBACK, Address, listen
 
@@ -86,9 +86,11 @@ def _dialled_in(command: Command, terms: Terms, resources: ExitStack) -> Agent:
     with listen(Address(LOOPBACK, 0)) as door:
         process = resources.enter_context(started(command, Address.of(door).port))
         connection = _accept(door, process, terms.patience_s)
-    if connection is None:
-        return _Absentee(UserError(f"did not dial the game; see {chatter_log('cmd')}"))
-    return RemoteAgent(resources.enter_context(connection), terms.encoding)
+    if connection:
+        return RemoteAgent(resources.enter_context(connection), terms.encoding)
+    if process.poll() is None:
+        return _Absentee(SilenceError(f"did not dial in {terms.patience_s:g} s; see --patience"))
+    return _Absentee(UserError(f"ended without dialling the game; see {chatter_log('cmd')}"))
 
 
 def _accept(

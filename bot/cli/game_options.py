@@ -28,6 +28,7 @@ class TermsOptions:
     frames: options.Frames = None
     pregame: options.Pregame = 1000
     strict_time: options.StrictTime = False
+    patience: options.Patience = 60
     fog: options.Fog = False
     seed: options.Seed = None
     microrts: options.Microrts = None
@@ -44,6 +45,7 @@ class TermsOptions:
             fog=self.fog,
             pregame_ms=self.pregame,
             strict_time=self.strict_time,
+            patience_s=self.patience,
             encoding=self.encoding.value,
             microrts=self.microrts,
         )

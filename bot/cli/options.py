@@ -73,6 +73,16 @@ Budget = Annotated[
 Iterations = Annotated[
     int | None, _number("--iterations", "N", "Search iterations for each frame.", low=1)
 ]
+Patience = Annotated[
+    int,
+    _number(
+        "--patience",
+        "SECONDS",
+        "How long a player may take to start, or stay silent past its budget.",
+        low=1,
+        high=86_400,
+    ),
+]
 Seed = Annotated[int | None, _number("--seed", "N", "The seed of all random choices.", low=0)]
 StrictTime = Annotated[
     bool,

@@ -13,7 +13,7 @@ from protocol.sockets import Address
 
 _SERVER_OPTIONS = {
     *("--opponent", "--map", "--seat", "--format", "--table", "--clash"),
-    *("--frames", "--pregame", "--strict-time", "--fog"),
+    *("--frames", "--pregame", "--strict-time", "--patience", "--fog"),
 }
 _DEFAULT_OPPONENT = "light-rush"
 _CONNECTION = "Connection"

@@ -157,8 +157,9 @@ def test_orders_under_way_make_later_ones_illegal(engine):
         (socket_bot("leave"), Reason.CRASH),
         ("cmd:false {port}", Reason.CRASH),
         (socket_bot("hang"), Reason.HANG),
+        ("cmd:sh -c 'sleep 300' {port}", Reason.HANG),
     ],
-    ids=["rubbish", "leaves", "never dials", "hangs"],
+    ids=["rubbish", "leaves", "never dials", "hangs", "is slow to dial"],
 )
 def test_a_failing_command_loses(engine, player, reason):
     patience_s = 2 if reason == Reason.HANG else 60

@@ -54,6 +54,13 @@ def test_the_replay_goes_to_the_named_file_but_not_over_another(tmp_path):
     assert not (tmp_path / "replays").exists()
 
 
+def test_patience_limits_the_wait_for_a_command():
+    players = ["cmd:sh -c 'sleep 300' {port}", "random"]
+    summary = orjson.loads(output("match", *players, *SHORT, "--patience", "1", "--json"))
+    assert (summary["winner"], summary["reason"]) == (1, "hang")
+    assert "did not dial in 1 s" in summary["detail"]
+
+
 @needs_java
 @pytest.mark.parametrize(("options", "engine"), [([], "java"), (["--engine", "python"], "python")])
 def test_a_java_bot_brings_the_java_engine_unless_told_otherwise(options, engine):
