@@ -12,6 +12,7 @@ from typer import Argument, Option
 
 from bot import logs
 from bot.cli import options
+from bot.replay.output import printable
 from engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -220,4 +221,7 @@ def _show(report: object | None, text: Iterable[RenderableType]) -> None:
         return
     console = Console(markup=False, highlight=False, emoji=False)
     for part in text:
-        console.print(part, soft_wrap=isinstance(part, str))
+        if isinstance(part, str):
+            console.print(printable(part), soft_wrap=True)
+        else:
+            console.print(part)

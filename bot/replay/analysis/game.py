@@ -24,6 +24,7 @@ class PlayerAnalysis:
     name: str
     outcome: str
     build_order: list[dict[str, int | str]]
+    plans: list[dict[str, int | str]]
     income: int
     worker_idle: float | None
     building_idle: float | None
@@ -83,6 +84,7 @@ def _player(chronicle: Chronicle, player: int, winner: int | None) -> PlayerAnal
         name=chronicle.replay.names[player],
         outcome=outcomes.get(winner, "loss"),
         build_order=[build._asdict() for build in sorted(side.builds)],
+        plans=[remark._asdict() for remark in side.plans],
         income=side.income,
         worker_idle=_idle_share(side, start, lambda kind: kind.can_harvest),
         building_idle=_idle_share(side, start, lambda kind: not kind.can_move and kind.produces),

@@ -17,6 +17,7 @@ def _row(game: GameAnalysis, seat: int) -> dict[str, object]:
     player = asdict(game.players[seat])
     times = player.pop("milliseconds") or {}
     builds = (f"{build['type']} {build['frame']}" for build in player.pop("build_order"))
+    plans = (f"{plan['frame']} {plan['text']}" for plan in player.pop("plans"))
     return {
         "file": game.file,
         "map": game.map,
@@ -27,6 +28,7 @@ def _row(game: GameAnalysis, seat: int) -> dict[str, object]:
         **player,
         **{f"ms_{name}": times.get(name) for name in PERCENTILES},
         "build_order": ", ".join(builds),
+        "plans": "; ".join(plans),
     }
 
 

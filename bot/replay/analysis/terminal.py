@@ -1,7 +1,9 @@
 """Analyses as tables for the terminal."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from heapq import nlargest
+from itertools import groupby, pairwise
+from math import inf
 
 from rich import box
 from rich.console import RenderableType
@@ -9,7 +11,9 @@ from rich.table import Table
 
 from bot.replay.analysis.game import GameAnalysis, PlayerAnalysis
 from bot.replay.analysis.losses import AgentLosses, Tally
+from bot.replay.analysis.moments import Fight
 from bot.replay.analysis.wording import fight_text, labels, listed, swing_text
+from bot.replay.output import printable
 
 LISTED = 8
 """Long lists are cut to this many rows; JSON has them whole."""
@@ -50,42 +54,53 @@ def game_report(game: GameAnalysis) -> Iterator[RenderableType]:
     names = game.players[0].name, game.players[1].name
     yield f"{game.file}\n{game.map}: {game.summary}"
     yield from (f"Note: {note}" for note in _cut(game.notes))
-    table = _table("", *labels(names))
-    for title, cell in _PLAYER_ROWS.items():
-        table.add_row(title, *(str(cell(player)) for player in game.players))
-    yield table
+    figures = ((title, *map(cell, game.players)) for title, cell in _PLAYER_ROWS.items())
+    yield _table(("", *labels(names)), figures)
+    for name, player in zip(labels(names), game.players, strict=True):
+        if player.plans:
+            yield _plans(name, player)
     if game.turning_points:
-        table = _table("Frames", "Turning points")
-        for swing in game.turning_points:
-            table.add_row(f"{swing.start}-{swing.end}", swing_text(swing, names))
-        yield table
+        swings = ((f"{s.start}-{s.end}", swing_text(s, names)) for s in game.turning_points)
+        yield _table(("Frames", "Turning points"), swings)
     if game.fights:
-        largest = sorted(game.fights, key=lambda fight: -sum(fight.cost))[:LISTED]
-        share = f" (the largest {LISTED} of {len(game.fights)})" if game.fights[LISTED:] else ""
-        table = _table("Frames", "Place", f"Fights{share}")
-        for fight in sorted(largest, key=lambda fight: fight.start):
-            place = f"({fight.x}, {fight.y})"
-            table.add_row(f"{fight.start}-{fight.end}", place, fight_text(fight, names))
-        yield table
+        yield _fights(game.fights, names)
 
 
 def losses_report(games: int, agents: Sequence[AgentLosses]) -> Iterator[RenderableType]:
-    table = _table(f"{games} games", "Won", "Drawn", "Lost")
-    for agent in agents:
-        table.add_row(agent.name, str(agent.wins), str(agent.draws), str(agent.losses))
-    yield table
+    outcomes = ((agent.name, agent.wins, agent.draws, agent.losses) for agent in agents)
+    yield _table((f"{games} games", "Won", "Drawn", "Lost"), outcomes)
     for agent in agents:
         if agent.losses:
-            table = _table(f"How {agent.name} loses", "")
-            for title, cell in _LOSS_ROWS.items():
-                table.add_row(title, cell(agent))
-            yield table
+            rows = [(title, cell(agent)) for title, cell in _LOSS_ROWS.items()]
+            yield _table((f"How {agent.name} loses", ""), rows)
 
 
-def _table(*headings: str) -> Table:
+def _plans(name: str, player: PlayerAnalysis) -> Table:
+    """The longest held say the most about a game; the last is held to its end."""
+    plans = player.plans
+    starts = [int(plan["frame"]) for plan in plans]
+    lengths = [later - start for start, later in pairwise([*starts, inf])]
+    longest = sorted(nlargest(LISTED, range(len(plans)), key=lengths.__getitem__))
+    share = f" (the last and the longest held, of {len(plans)})" if plans[LISTED:] else ""
+    return _table(("From", f"Plans of {name}{share}"), (plans[at].values() for at in longest))
+
+
+def _fights(fights: Sequence[Fight], names: tuple[str, str]) -> Table:
+    largest = nlargest(LISTED, fights, key=lambda fight: sum(fight.cost))
+    share = f" (the largest {LISTED} of {len(fights)})" if fights[LISTED:] else ""
+    rows = (
+        (f"{fight.start}-{fight.end}", f"({fight.x}, {fight.y})", fight_text(fight, names))
+        for fight in sorted(largest, key=lambda fight: fight.start)
+    )
+    return _table(("Frames", "Place", f"Fights{share}"), rows)
+
+
+def _table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for heading in headings:
-        table.add_column(heading, overflow="fold")
+        table.add_column(printable(heading), overflow="fold")
+    for row in rows:
+        table.add_row(*(printable(str(cell)) for cell in row))
     return table
 
 

@@ -3,7 +3,10 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.cli.main import app
+from engine.agent import Thoughts
 from engine.errors import InputError
+from engine.maps import from_drawing
+from engine.outcome import Turn
 from tests.bot.replay import games
 
 STUBBORN_AGENT = """
@@ -53,6 +56,24 @@ def test_verify_s_status_and_counts_tell_the_worst_file(folder):
 def test_analyze_prints_names_as_they_are(folder):
     assert "[red]alice" in run("analyze", folder / "raid.replay").stdout
     assert "[red]alice" in run("analyze", folder).stdout
+
+
+def test_analyze_lists_the_last_plan_and_those_held_longest(tmp_path):
+    def take_turn(game, player):
+        plan = f"plan-{min(game.time, 10) if game.time < 29 else 99:02}"
+        return Turn(orders=(), thoughts=None if player else Thoughts(plan=plan))
+
+    path = games.record(tmp_path / "game.replay", games.play(from_drawing("b B"), take_turn, 30))
+    shown = [word[5:] for word in run("analyze", path).stdout.split() if word.startswith("plan-")]
+    assert shown == ["00", "01", "02", "03", "04", "05", "10", "99"]
+
+
+def test_analyze_sends_the_terminal_no_control_code(tmp_path):
+    name = "\x1b[2Jalice"
+    path = games.record(tmp_path / "game.replay", games.raid(), names=(name, "bob"), map_name=name)
+    text = run("analyze", path).stdout
+    assert "\x1b" not in text
+    assert r"\x1b[2Jalice" in text
 
 
 def test_analyze_reports_the_readable_games_and_names_the_rest(folder, tmp_path):

@@ -47,6 +47,7 @@ def test_the_figures_of_a_known_game(analysis_of):
     game = analysis_of(games.raid())
     alice, bob = game.players
     assert alice.build_order == [{"frame": 0, "type": "Worker"}]
+    assert (alice.plans, bob.plans) == ([{"frame": 30, "text": "raid: the worker is alone"}], [])
     assert (alice.income, bob.income) == (1, 0)
     # The first Worker worked 30 frames of 60, and the second stood for its 10.
     assert (alice.worker_idle, alice.building_idle) == (round(40 / 70, 3), round(10 / 60, 3))
@@ -147,3 +148,4 @@ def test_csv_has_a_row_for_each_player_and_no_formula(analysis_of):
     first, second = csv.DictReader(io.StringIO(text))
     assert (first["name"], first["opponent"], first["income"]) == ("'=1+1", 'b,"ob"', "1")
     assert (second["units_lost"], first["ms_max"]) == ("1 Worker", "31.0")
+    assert first["plans"] == "30 raid: the worker is alone"
