@@ -1,6 +1,8 @@
 """`microrts-bot replay`: verify, analyze, view and export."""
 
+import sys
 from collections.abc import Iterable
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -91,14 +93,16 @@ def analyze(
     from bot.agents import load_agent
     from bot.replay.analysis.position import Question, examine, position_report
 
-    question = Question(
-        frame=frame,
-        seats=(0, 1) if player is None else (player,),
-        recipe=load_agent(agent, overrides or ()) if agent else None,
-        budget=options.budget_from(budget, iterations),
-        seed=seed or 0,
-    )
-    position = examine(open_replay(_only(paths, "--frame")), question)
+    # What a user's agent prints must not end up in the report.
+    with redirect_stdout(sys.stderr):
+        question = Question(
+            frame=frame,
+            seats=(0, 1) if player is None else (player,),
+            recipe=load_agent(agent, overrides or ()) if agent else None,
+            budget=options.budget_from(budget, iterations),
+            seed=seed or 0,
+        )
+        position = examine(open_replay(_only(paths, "--frame")), question)
     if out:
         out.write_bytes(_json(position))
     _show(position if as_json else None, position_report(position))

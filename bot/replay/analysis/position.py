@@ -1,6 +1,7 @@
 """One frame of a game: what was played there, and what another agent would play."""
 
 import time
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -10,8 +11,14 @@ from bot.replay.model import Replay
 from engine import fog
 from engine.agent import Thoughts
 from engine.budget import Budget
+from engine.errors import UserError
 from engine.orders import Order
 from engine.state import State
+from protocol.clock import pregame_budget
+from protocol.pilot import orders_of, thoughts_of
+from protocol.worker import describe
+
+STUDY_MS = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,16 +88,26 @@ def position_report(position: Position) -> Iterator[str]:
 
 
 def _ask(recipe: Recipe, state: State, seat: int, question: Question) -> Answer:
+    """The agent studies the position first, or one that chooses strategies would have none."""
     recipe.warm_up()
-    with closing(recipe.build(question.seed)) as agent:
-        orders = agent.act(state, seat, question.budget.deadline(time.perf_counter()))
-        return Answer(
-            name=recipe.name,
-            player=seat,
-            is_recorded=False,
-            orders=_described(orders, state),
-            thoughts=agent.thoughts(),
-        )
+    study = pregame_budget(STUDY_MS, question.budget)
+    try:
+        with closing(recipe.build(question.seed)) as agent:
+            agent.prepare(state, study.deadline(time.perf_counter()))
+            orders = orders_of(agent, state, seat, question.budget.deadline(time.perf_counter()))
+            thoughts = thoughts_of(agent)
+    except Exception as error:  # A user's agent may raise anything.
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        raise UserError(
+            f"{recipe.name} failed in {place.filename}, line {place.lineno}: {describe(error)}"
+        ) from error
+    return Answer(
+        name=recipe.name,
+        player=seat,
+        is_recorded=False,
+        orders=_described(orders, state),
+        thoughts=thoughts,
+    )
 
 
 def _described(orders: Sequence[Order], state: State) -> list[str]:

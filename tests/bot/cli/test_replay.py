@@ -4,18 +4,30 @@ from typer.testing import CliRunner
 
 from bot.cli.main import app
 from engine.agent import Thoughts
-from engine.errors import InputError
+from engine.errors import InputError, UserError
 from engine.maps import from_drawing
 from engine.outcome import Turn
 from tests.bot.replay import games
 
-STUBBORN_AGENT = """
+AGENTS = """
 from engine.agent import Agent
 from engine.orders import Order
 
 class Stubborn(Agent):
     def act(self, state, player, deadline):
         return [Order.wait(unit.id, len(state.units)) for unit in state.idle_units(player)]
+
+class Studious(Agent):
+    def prepare(self, state, deadline):
+        self.frames = deadline.iterations
+
+    def act(self, state, player, deadline):
+        print("thinking")
+        return [Order.wait(4, self.frames)]
+
+class Broken(Agent):
+    def act(self, state, player, deadline):
+        raise KeyError("plan")
 """
 
 
@@ -83,13 +95,28 @@ def test_analyze_reports_the_readable_games_and_names_the_rest(folder, tmp_path)
     assert len(orjson.loads(run("analyze", folder, "--json").stdout)["games"]) == 2
 
 
-def test_analyze_asks_an_agent_about_a_frame(folder, tmp_path):
-    (tmp_path / "mine.py").write_text(STUBBORN_AGENT)
-    agent = f"py:{tmp_path / 'mine.py'}:Stubborn"
-    text = run("analyze", folder / "raid.replay", "--frame", 30, "--agent", agent).stdout
+def ask(folder, name, *options):
+    (source := folder / "mine.py").write_text(AGENTS)
+    agent = f"py:{source}:{name}"
+    return run("analyze", folder / "raid.replay", "--frame", 30, "--agent", agent, *options)
+
+
+def test_analyze_asks_an_agent_about_a_frame(folder):
+    text = ask(folder, "Stubborn").stdout
     assert "l W . . . B" in text
     assert "Light 4 at (1, 2): attack (1, 3)" in text
     assert "Light 4 at (1, 2): wait 7" in text
+
+
+def test_the_agent_studies_the_position_first_and_prints_nothing_into_the_json(folder):
+    report = orjson.loads(ask(folder, "Studious", "--iterations", 3, "--json").stdout)
+    assert report["answers"][-1]["orders"] == ["Light 4 at (1, 2): wait 30"]
+
+
+def test_an_agent_that_throws_gives_a_message_with_the_place(folder):
+    error = ask(folder, "Broken").exception
+    assert isinstance(error, UserError)
+    assert "mine.py, line 19: KeyError" in str(error)
 
 
 def test_view_gives_each_game_its_own_page(folder, tmp_path):
