@@ -1,10 +1,10 @@
 """`microrts-bot replay`: verify, analyze, view and export."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, TypeVar
 
 import orjson
 import typer
@@ -14,11 +14,10 @@ from typer import Argument, Option
 
 from bot import logs
 from bot.cli import options
-from bot.replay.output import printable
+from bot.replay.output import counted, printable
 from engine.errors import InputError
 
-if TYPE_CHECKING:
-    from bot.replay.analysis.game import GameAnalysis
+_Answer = TypeVar("_Answer")
 
 app = typer.Typer(
     name="replay", no_args_is_help=True, help="Check, analyse, view and export recorded games."
@@ -128,12 +127,16 @@ def view(
     for page in pages.values():
         # A page that is beside its replay, under its name, can only be an earlier view of it.
         _claim(page, paths, force or (out is None and is_page(page)))
-    for path in _progress(paths, "Writing pages"):
+
+    def write(path: Path) -> str:
         write_page(path, pages[path])
-    written = [str(page) for page in pages.values()]
-    _show({"pages": written} if as_json else None, written)
+        return str(pages[path])
+
+    written, unreadable = _for_each_readable(write, paths, "Writing pages")
+    _show({"pages": written, "unreadable": unreadable} if as_json else None, written)
     if browse:
-        typer.launch(pages[paths[0]].resolve().as_uri())
+        typer.launch(Path(written[0]).resolve().as_uri())
+    _name_left_out(unreadable)
 
 
 @app.command()
@@ -160,11 +163,16 @@ def export(
 
 
 def _analyze_games(paths: list[Path], out: Path | None, as_json: bool) -> None:
+    from bot.replay.analysis.chronicle import Chronicle
+    from bot.replay.analysis.game import analyze as analyze_game
     from bot.replay.analysis.losses import losses_by_agent
     from bot.replay.analysis.spreadsheet import games_csv
     from bot.replay.analysis.terminal import game_report, losses_report
+    from bot.replay.reader import open_replay
 
-    games, unreadable = _read_games(paths)
+    games, unreadable = _for_each_readable(
+        lambda path: analyze_game(Chronicle.of(open_replay(path))), paths, "Analysing"
+    )
     agents = losses_by_agent(games)
     report = {"games": games, "agents": agents, "unreadable": unreadable}
     if out:
@@ -172,25 +180,27 @@ def _analyze_games(paths: list[Path], out: Path | None, as_json: bool) -> None:
         out.write_bytes(games_csv(games).encode("utf-8-sig") if is_csv else _json(report))
     text = game_report(games[0]) if len(games) == 1 else losses_report(len(games), agents)
     _show(report if as_json else None, text)
-    if unreadable:
-        raise InputError("\n".join([f"{len(unreadable)} of the files were left out", *unreadable]))
+    _name_left_out(unreadable)
 
 
-def _read_games(paths: list[Path]) -> tuple[list["GameAnalysis"], list[str]]:
-    """The analyses, and why each unreadable file is missing from them."""
-    from bot.replay.analysis.chronicle import Chronicle
-    from bot.replay.analysis.game import analyze as analyze_game
-    from bot.replay.reader import open_replay
-
-    games, unreadable = [], []
-    for path in _progress(paths, "Analysing"):
+def _for_each_readable(
+    work: Callable[[Path], _Answer], paths: list[Path], doing: str
+) -> tuple[list[_Answer], list[str]]:
+    """At least one answer, and why each unreadable file has none."""
+    answers, unreadable = [], []
+    for path in _progress(paths, doing):
         try:
-            games.append(analyze_game(Chronicle.of(open_replay(path))))
+            answers.append(work(path))
         except InputError as error:
             unreadable.append(str(error))
-    if not games:
+    if not answers:
         raise InputError("\n".join(unreadable))
-    return games, unreadable
+    return answers, unreadable
+
+
+def _name_left_out(unreadable: list[str]) -> None:
+    if unreadable:
+        raise InputError("\n".join([f"{counted(len(unreadable), 'file')} left out", *unreadable]))
 
 
 def _only(paths: list[Path], user: str) -> Path:

@@ -125,6 +125,12 @@ def test_view_gives_each_game_its_own_page(folder, tmp_path):
     assert "would both be written" in refusal("view", folder, "--out", tmp_path / "one.html")
 
 
+def test_view_goes_on_past_an_unreadable_file(folder):
+    (folder / "empty.replay").touch()
+    assert "empty.replay is empty" in refusal("view", folder)
+    assert len(list(folder.rglob("*.html"))) == 2
+
+
 def test_view_replaces_its_own_page_and_no_other_file(folder):
     assert [run("view", folder / "raid.replay").exit_code for _ in range(2)] == [0, 0]
     (folder / "raid.html").write_text("my notes")
