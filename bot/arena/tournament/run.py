@@ -9,7 +9,7 @@ import structlog
 from bot.arena.job import GameRecord
 from bot.arena.match import prepare
 from bot.arena.runner import Failure, Runner
-from bot.arena.tournament.folder import replay_of
+from bot.arena.tournament.folder import page_of, replay_of
 from bot.arena.tournament.game import Game
 from bot.arena.tournament.pages import DEFAULT_PAGES, write_pages
 from bot.arena.tournament.playing import Assignment, code_fingerprint, play_assignment
@@ -126,11 +126,18 @@ class _Run:
             self._unplayed[fixture] = answer.message
             return None
         record, replay = answer
-        if replay is not None:  # Before the result, so that a game that counts has its replay.
-            write_whole(self._folder / replay_of(fixture), replay)
+        self._keep_replay(fixture, replay)  # First, so that a game that counts has its replay.
         game = Game.of(fixture, assignment.job.seed, record)
         self._results.append(game)
         return game
+
+    def _keep_replay(self, fixture: Fixture, replay: bytes | None) -> None:
+        """A game that is played again must not be shown as it went before."""
+        (self._folder / page_of(fixture)).unlink(missing_ok=True)
+        if replay is None:
+            (self._folder / replay_of(fixture)).unlink(missing_ok=True)
+        else:
+            write_whole(self._folder / replay_of(fixture), replay)
 
     def _is_decided(self) -> bool:
         if self._sprt is None:

@@ -21,7 +21,7 @@ from bot.arena.tournament import (
     read_results,
     run_tournament,
 )
-from bot.arena.tournament.folder import PAGES, REPLAYS, REPORT, RESULTS, replay_of
+from bot.arena.tournament.folder import PAGES, REPLAYS, REPORT, RESULTS, page_of, replay_of
 from bot.arena.tournament.progress import Watcher
 from bot.replay.verify import verify
 from engine.budget import Budget
@@ -151,6 +151,20 @@ def test_more_rounds_extend_a_run_but_other_terms_or_code_do_not(tmp_path, monke
     with pytest.raises(InputError, match="code of the rules or agents has changed"):
         run_tournament(replace(event, rounds=4), tmp_path, BARE)
     assert run_tournament(replace(event, rounds=0), tmp_path, BARE).games == longer.games
+
+
+@pytest.mark.parametrize("replays", [True, False])
+def test_a_game_that_is_played_again_is_not_shown_as_it_went_before(tmp_path, replays):
+    event, options = tournament("random", "worker-rush", frames=5), RunOptions(workers=1, pages=0)
+    *_, last = run_tournament(event, tmp_path, options).games
+    earlier = [tmp_path / place(last.fixture) for place in (replay_of, page_of)]
+    (tmp_path / PAGES).mkdir()
+    for path in earlier:
+        path.write_bytes(b"earlier")
+    (tmp_path / RESULTS).write_bytes((tmp_path / RESULTS).read_bytes()[:-9])
+
+    assert len(run_tournament(event, tmp_path, replace(options, replays=replays)).games) == 2
+    assert [path.read_bytes()[:2] for path in earlier if path.exists()] == [b"\x1f\x8b"] * replays
 
 
 def test_an_sprt_stops_play_and_keeps_its_verdict(tmp_path):
