@@ -1,6 +1,7 @@
 """A game's observers as one, so that none of them can end the game."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import structlog
 
@@ -31,3 +32,9 @@ class Audience:
                 observer.finish(result, final)
             except Exception:
                 log.exception("an observer failed at the end of the game")
+
+
+def with_inside_view(judged: Turn, own: Turn) -> Turn:
+    """A referee's account of a turn, with what only the bot's side of the socket knows."""
+    illegal = own.illegal + judged.illegal
+    return replace(judged, thoughts=own.thoughts, fault=own.fault, illegal=illegal)

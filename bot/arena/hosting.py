@@ -53,8 +53,7 @@ class Fixture:
 
     def _participant(self, seat: int, caller: Participant | None) -> Participant:
         if player := self.player_in(seat):
-            budget = player.budget_under(self.terms.budget)
-            return Participant(name=player.name, settings=player.source.settings, budget=budget)
+            return player.participant(self.terms.budget)
         return caller or Participant(name=f"socket bot {seat}", budget=self.terms.budget)
 
 

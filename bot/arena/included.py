@@ -12,13 +12,13 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from bot import logs
 from engine.errors import UserError
 from engine.outcome import Observer, Reason, Result, Turn
 from engine.state import State
+from protocol.audience import with_inside_view
 from protocol.sockets import LOOPBACK, Address, listen
 
 if TYPE_CHECKING:
@@ -100,11 +100,7 @@ class RefereesView:
         if report := self._next_frame():
             merged = dict(report.turns)
             for seat, own in turns.items():
-                seen = merged[seat]
-                illegal = own.illegal + seen.illegal
-                merged[seat] = replace(
-                    seen, illegal=illegal, fault=own.fault, thoughts=own.thoughts
-                )
+                merged[seat] = with_inside_view(merged[seat], own)
             self._observer.frame(report.hidden_state or state, merged)
 
     def finish(self, result: Result, final: State | None) -> None:

@@ -93,14 +93,7 @@ def _play_on_python(job: GameJob, tally: Tally, observers: Sequence[Observer]) -
 
 
 def header_of(job: GameJob) -> replay_format.Header:
-    first, second = (
-        replay_format.Participant(
-            name=player.name,
-            settings=player.source.settings,
-            budget=player.budget_under(job.terms.budget),
-        )
-        for player in job.players
-    )
+    first, second = (player.participant(job.terms.budget) for player in job.players)
     return replay_format.Header(
         players=(first, second),
         engine=replay_format.Engine(job.engine),

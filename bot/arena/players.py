@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bot.agents import Recipe, load_agent
 from bot.arena.java.bots import JavaBot, resolve_bot
+from bot.replay.format import Participant
 from engine.budget import DEFAULT_BUDGET, Budget
 from engine.errors import InputError
 from engine.limits import MAX_NUMBER
@@ -48,6 +49,11 @@ class Player:
     def budget_under(self, common: Budget) -> Budget:
         """Java bots are the yardstick, so the common budget does not touch them."""
         return self.budget or (DEFAULT_BUDGET if isinstance(self.source, JavaBot) else common)
+
+    def participant(self, common: Budget) -> Participant:
+        """As a replay names it."""
+        budget = self.budget_under(common)
+        return Participant(name=self.name, settings=self.source.settings, budget=budget)
 
 
 def resolve_player(

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from queue import Empty, SimpleQueue
 
 import structlog
@@ -15,6 +14,7 @@ from bot.arena.players import Command
 from engine.errors import UserError
 from engine.outcome import Result, Turn
 from engine.state import State
+from protocol.audience import with_inside_view
 from protocol.session import Bot, Session
 from protocol.sockets import LOOPBACK, Address, dial
 
@@ -46,8 +46,7 @@ class InsideView:
         if own is None:
             self._has_ended = True
             return judged
-        illegal = own.illegal + judged.illegal
-        return replace(judged, thoughts=own.thoughts, fault=own.fault, illegal=illegal)
+        return with_inside_view(judged, own)
 
 
 @contextmanager
