@@ -4,6 +4,7 @@ from bot.arena.job import GameJob, Terms
 from bot.arena.maps import Map
 from bot.arena.match import play
 from bot.arena.players import resolve_player
+from engine.budget import Budget
 from engine.maps import from_drawing
 from engine.table import builtin_table
 
@@ -17,7 +18,8 @@ TINY = """
 
 
 def job(first, second, *, drawing=TINY, stocks=(5, 5), seed=0, replay=None, **terms):
-    terms = Terms(**{"pregame_ms": 10} | terms)
+    # With no clock, a busy machine cannot make a script stand in for an agent.
+    terms = Terms(**{"pregame_ms": 10, "budget": Budget(iterations=1)} | terms)
     state = from_drawing(drawing, builtin_table(terms.table), stocks)
     return GameJob(
         players=(resolve_player(first), resolve_player(second)),
@@ -30,15 +32,3 @@ def job(first, second, *, drawing=TINY, stocks=(5, 5), seed=0, replay=None, **te
 
 def game(first, second, *, observers=(), **options):
     return play(job(first, second, **options), observers)
-
-
-class Witness:
-    def __init__(self):
-        self.states, self.turns = [], []
-
-    def frame(self, state, turns):
-        self.states.append(state)
-        self.turns.append(turns)
-
-    def finish(self, result, final):
-        self.final = final

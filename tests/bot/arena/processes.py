@@ -30,6 +30,8 @@ def is_running(pid):
 
 @contextmanager
 def started(*arguments, **options):
+    """A Python that can import the tests, and is killed at the end of the block."""
+    options["env"] = os.environ | {"PYTHONPATH": str(ROOT)} | options.get("env", {})
     with subprocess.Popen([sys.executable, "-P", *map(str, arguments)], **options) as process:
         try:
             yield process
@@ -42,11 +44,7 @@ def dask_cluster(folder, workers, threads=1):
     """Yields the address, the scheduler's process and the workers'. They work in `folder`."""
     folder.mkdir()
     file = folder / "scheduler.json"
-    options = {
-        "cwd": folder,
-        "env": os.environ | {"TMPDIR": str(folder), "PYTHONPATH": str(ROOT)},
-        "stderr": subprocess.DEVNULL,
-    }
+    options = {"cwd": folder, "env": {"TMPDIR": str(folder)}, "stderr": subprocess.DEVNULL}
     common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     common += ["--scheduler-file", file]
     with ExitStack() as stack:

@@ -1,6 +1,5 @@
 """Built-in agents, users' agents and commands, on both engines."""
 
-import os
 import shlex
 import sys
 from pathlib import Path
@@ -13,8 +12,9 @@ from engine.maps import from_drawing
 from engine.orders import Direction, Order
 from engine.outcome import Reason
 from protocol.codec import CODECS
-from tests.bot.arena.games import Witness, game
-from tests.bot.arena.processes import ROOT, is_running, started, wait_until
+from tests.bot.arena.games import game
+from tests.bot.arena.processes import is_running, started, wait_until
+from tests.protocol.peers import Notes
 
 CROWDED = """
     w . w . b
@@ -53,7 +53,7 @@ def test_a_seeded_search_repeats_exactly_and_another_seed_differs():
 
 def test_scripts_end_alike_inside_one_kernel_and_frame_by_frame():
     quick = game("light-rush", "worker-rush")
-    watched = game("light-rush", "worker-rush", observers=[Witness()], seed=5)
+    watched = game("light-rush", "worker-rush", observers=[Notes()], seed=5)
     assert (quick.result, quick.digest) == (watched.result, watched.digest)
     assert quick.seats[0].decisions == 0 < watched.seats[0].decisions
 
@@ -68,19 +68,19 @@ def test_draws_of_different_scripts_are_told_apart():
 @pytest.mark.parametrize("seat", [0, 1])
 def test_our_search_gives_no_illegal_order_to_the_java_game(java_game, encoding, seat):
     players = ["a3n@10it", "java:light-rush"][:: -1 if seat else 1]
-    witness = Witness()
-    record = game(*players, encoding=encoding, frames=150, observers=[witness])
+    notes = Notes()
+    record = game(*players, encoding=encoding, frames=150, observers=[notes])
     ours = record.seats[seat]
     assert record.result.reason in (Reason.FRAME_LIMIT, Reason.ELIMINATION)
     assert (ours.illegal, ours.faults) == (0, 0)
     assert ours.iterations > 0
-    assert witness.turns[0][seat].thoughts.iterations == 10
+    assert notes.turns[0][seat].thoughts.iterations == 10
 
 
 def test_fog_hides_the_enemy_from_a_player_but_not_from_the_replay(engine, tmp_path):
     body = "def act(self, state, player, _): assert not state.units_of(1 - player); return []"
     for fog in (True, False):
-        witness = Witness()
+        notes = Notes()
         record = game(
             own_agent(tmp_path, body),
             "light-rush",
@@ -88,11 +88,11 @@ def test_fog_hides_the_enemy_from_a_player_but_not_from_the_replay(engine, tmp_p
             engine=engine,
             fog=fog,
             frames=3,
-            observers=[witness],
+            observers=[notes],
         )
         saw_enemy = record.result.reason == Reason.CRASH or record.seats[0].faults > 0
         assert saw_enemy != fog
-        assert all(len(state.units) == 2 for state in witness.states)
+        assert all(len(state.units) == 2 for state in notes.states)
 
 
 def test_an_agent_whose_constructor_throws_is_blamed(engine, tmp_path):
@@ -178,6 +178,6 @@ def test_a_command_plays_in_xml_and_ends_with_its_game(engine, tmp_path):
 def test_no_command_outlives_a_killed_parent(tmp_path):
     script = "import sys; from tests.bot.arena.games import game; game(sys.argv[1], 'random')"
     pid = tmp_path / "pid"
-    with started("-c", script, socket_bot("hang", pid), env=os.environ | {"PYTHONPATH": str(ROOT)}):
+    with started("-c", script, socket_bot("hang", pid)):
         wait_until(lambda: pid.exists() and pid.read_text())
     wait_until(lambda: not is_running(int(pid.read_text())), seconds=20)

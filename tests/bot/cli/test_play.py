@@ -10,6 +10,7 @@ import pytest
 
 from bot.replay.verify import verify
 from protocol.sockets import LOOPBACK, Address, dial, listen
+from tests.bot.arena import processes
 from tests.protocol.peers import PATIENCE, Peer
 
 COMMAND = [sys.executable, "-P", "-m", "bot"]
@@ -26,14 +27,10 @@ def run(folder, *arguments):
 @contextmanager
 def started(folder, *arguments, until="listening"):
     """The running command, and the log line that it was waited for with."""
-    command = [*COMMAND, *arguments, "--log-format", "json"]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, cwd=folder, stdout=pipe, stderr=pipe, text=True) as process:
-        try:
-            events = map(orjson.loads, process.stderr)
-            yield process, next(each for each in events if each["event"] == until)
-        finally:
-            process.kill()
+    options = {"cwd": folder, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with processes.started("-m", "bot", *arguments, "--log-format", "json", **options) as process:
+        events = map(orjson.loads, process.stderr)
+        yield process, next(each for each in events if each["event"] == until)
 
 
 def replays_in(folder):
@@ -50,6 +47,14 @@ def test_bare_play_reports_each_game_and_leaves_exact_replays(tmp_path):
     replays = replays_in(tmp_path)
     assert [verify(path).is_exact for path in replays] == [True, True]
     assert all(f"Replay: {path.relative_to(tmp_path)}" in done.stdout for path in replays)
+
+
+def test_with_no_agent_named_a3n_plays_light_rush(tmp_path):
+    done = run(tmp_path, "play", "--iterations", "5", "--frames", "3")
+    assert done.returncode == 0, done.stderr
+    assert "Player 0, a3n\n  search: " in done.stdout
+    assert "Player 1, light-rush" in done.stdout
+    assert done.stdout.count("0 illegal orders, 0 fallback frames") == 2
 
 
 def test_a_bot_dials_serve_again_for_each_game(tmp_path):

@@ -1,8 +1,6 @@
 import os
 import subprocess
-import sys
 import threading
-import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +17,7 @@ from engine.errors import InputError
 from engine.orders import Order, Rejection
 from engine.outcome import Turn
 from engine.table import builtin_table
+from tests.bot.arena.processes import started, wait_until
 from tests.bot.replay import games
 
 RECORD_AND_HANG = """
@@ -79,15 +78,13 @@ def test_a_rejected_order_that_is_no_order_is_kept_as_text(tmp_path):
 
 def test_a_killed_recording_opens_up_to_its_last_frame(tmp_path):
     source, path = games.record(tmp_path / "whole.replay", games.raid()), tmp_path / "cut.replay"
-    command = [sys.executable, "-P", "-c", RECORD_AND_HANG, source, path]
-    with subprocess.Popen(command, stdin=subprocess.PIPE) as child:
-        give_up = time.monotonic() + 60
-        while child.poll() is None and time.monotonic() < give_up:
-            with suppress(InputError):
-                if open_replay(path).last_frame == 60:
-                    break
-            time.sleep(0.05)
-        child.kill()
+
+    def has_every_frame():
+        with suppress(InputError):
+            return open_replay(path).last_frame == 60
+
+    with started("-c", RECORD_AND_HANG, source, path, stdin=subprocess.PIPE):
+        wait_until(has_every_frame)
 
     replay = open_replay(path)
     assert list(replay.frames()) == list(open_replay(source).frames())

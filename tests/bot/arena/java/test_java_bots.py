@@ -1,6 +1,5 @@
 """Java bots, well behaved or not, on both engines."""
 
-import os
 import subprocess
 from pathlib import Path
 
@@ -17,9 +16,10 @@ from bot.replay.verify import verify
 from engine.errors import UserError
 from engine.maps import from_drawing
 from engine.outcome import Reason
-from tests.bot.arena.games import TINY, Witness, game, job
-from tests.bot.arena.processes import ROOT, is_running, started, wait_until
+from tests.bot.arena.games import TINY, game, job
+from tests.bot.arena.processes import is_running, started, wait_until
 from tests.java import needs_java
+from tests.protocol.peers import Notes
 
 pytestmark = needs_java
 
@@ -44,18 +44,18 @@ def jvms(parent=None):
 
 @pytest.mark.parametrize("name", DOWNLOADED)
 def test_each_named_bot_gives_orders(name):
-    witness = Witness()
-    record = game(f"java:{name}", "java:worker-rush", frames=2, observers=[witness])
+    notes = Notes()
+    record = game(f"java:{name}", "java:worker-rush", frames=2, observers=[notes])
     assert (record.engine, record.result.reason) == (Engine.JAVA, Reason.FRAME_LIMIT)
-    assert any(turns[0].orders for turns in witness.turns)
+    assert any(turns[0].orders for turns in notes.turns)
 
 
 @pytest.mark.parametrize("options", [{}, {"table": 1}, {"fog": True}])
 def test_scripts_play_the_same_game_on_both_engines(options):
     def boards(engine):
-        witness = Witness()
-        game("java:light-rush", "java:worker-rush", engine=engine, observers=[witness], **options)
-        return list(map(str, [*witness.states, witness.final]))
+        notes = Notes()
+        game("java:light-rush", "java:worker-rush", engine=engine, observers=[notes], **options)
+        return list(map(str, [*notes.states, notes.final]))
 
     on_java = boards(Engine.JAVA)
     assert len(set(on_java)) > 100
@@ -143,8 +143,7 @@ def test_no_jvm_outlives_a_killed_parent(rogue):
         "game('java:coac', 'java:coac', frames=1); print('playing', flush=True); "
         "game('java:coac', sys.argv[1])"
     )
-    environment = os.environ | {"PYTHONPATH": str(ROOT)}
-    with started("-c", script, rogue("Hangs"), stdout=subprocess.PIPE, env=environment) as parent:
+    with started("-c", script, rogue("Hangs"), stdout=subprocess.PIPE) as parent:
         assert b"playing\n" in parent.stdout
         (jvm,) = jvms(parent.pid)
     wait_until(lambda: not is_running(jvm), seconds=20)

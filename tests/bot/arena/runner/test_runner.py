@@ -1,12 +1,11 @@
 import itertools
-import os
 import socket
 
 import pytest
 
 from bot.arena.runner import Failure, Runner, cluster, usable_cores
 from engine.errors import InputError, UserError
-from tests.bot.arena.processes import ROOT, dask_cluster, is_running, started, wait_until
+from tests.bot.arena.processes import dask_cluster, is_running, started, wait_until
 from tests.bot.arena.runner import jobs
 
 
@@ -84,7 +83,7 @@ def test_workers_and_their_children_end_when_the_parent_is_killed(tmp_path):
         "import sys; from bot.arena.runner import Runner; from tests.bot.arena.runner import jobs;"
         "Runner().map(jobs.hang_with_a_child, sys.argv[1:])"
     )
-    with started("-c", program, note, env=os.environ | {"PYTHONPATH": str(ROOT)}):
+    with started("-c", program, note):
         pids = noted_processes(note)
     wait_until(lambda: not any(map(is_running, pids)), seconds=20)
 
