@@ -2,9 +2,11 @@
 
 import time
 import traceback
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import takewhile
 
 from bot.agents import Recipe
 from bot.replay.model import Replay
@@ -18,7 +20,9 @@ from protocol.clock import pregame_budget
 from protocol.pilot import orders_of, thoughts_of
 from protocol.worker import describe
 
-STUDY_MS = 1000
+PREGAME_MS = 1000
+RUN_UP_FRAMES = 20
+RUN_UP_FRAME_MS = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,8 +65,7 @@ def examine(replay: Replay, question: Question) -> Position:
         # Through fog, a client's recording does not hold what its opponent saw.
         is_seen = seat in turns or not replay.is_fogged
         if question.recipe and is_seen:
-            seen = fog.view(state, seat) if replay.header.fog else state
-            answers.append(_ask(question.recipe, seen, seat, question))
+            answers.append(_ask(question.recipe, replay, seat, question))
     deciding = (
         later.time
         for later, _ in replay.frames()
@@ -87,13 +90,20 @@ def position_report(position: Position) -> Iterator[str]:
         yield from (f"  {order}" for order in answer.orders or ["no orders"])
 
 
-def _ask(recipe: Recipe, state: State, seat: int, question: Question) -> Answer:
-    """The agent studies the position first, or one that chooses strategies would have none."""
+def _ask(recipe: Recipe, replay: Replay, seat: int, question: Question) -> Answer:
+    """The agent gets a run-up, since one that plans over many frames knows nothing on its first."""
     recipe.warm_up()
-    study = pregame_budget(STUDY_MS, question.budget)
+    so_far = takewhile(lambda each: each.time <= question.frame, replay.states())
+    *run_up, state = (
+        fog.view(each, seat) if replay.header.fog else each
+        for each in deque(so_far, maxlen=RUN_UP_FRAMES + 1)
+    )
+    pregame, step = (pregame_budget(ms, question.budget) for ms in (PREGAME_MS, RUN_UP_FRAME_MS))
     try:
         with closing(recipe.build(question.seed)) as agent:
-            agent.prepare(state, study.deadline(time.perf_counter()))
+            agent.prepare(replay.start, pregame.deadline(time.perf_counter()))
+            for earlier in run_up:
+                agent.act(earlier, seat, step.deadline(time.perf_counter()))
             orders = orders_of(agent, state, seat, question.budget.deadline(time.perf_counter()))
             thoughts = thoughts_of(agent)
     except Exception as error:  # A user's agent may raise anything.

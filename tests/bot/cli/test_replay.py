@@ -19,11 +19,12 @@ class Stubborn(Agent):
 
 class Studious(Agent):
     def prepare(self, state, deadline):
-        self.frames = deadline.iterations
+        self.times = [state.time]
 
     def act(self, state, player, deadline):
         print("thinking")
-        return [Order.wait(4, self.frames)]
+        self.times.append(state.time)
+        return [Order.wait(4, each) for each in self.times]
 
 class Broken(Agent):
     def act(self, state, player, deadline):
@@ -108,15 +109,16 @@ def test_analyze_asks_an_agent_about_a_frame(folder):
     assert "Light 4 at (1, 2): wait 7" in text
 
 
-def test_the_agent_studies_the_position_first_and_prints_nothing_into_the_json(folder):
+def test_the_agent_gets_a_run_up_and_prints_nothing_into_the_json(folder):
     report = orjson.loads(ask(folder, "Studious", "--iterations", 3, "--json").stdout)
-    assert report["answers"][-1]["orders"] == ["Light 4 at (1, 2): wait 30"]
+    times = [int(order.split()[-1]) for order in report["answers"][-1]["orders"]]
+    assert times == [0, *range(10, 31)]
 
 
 def test_an_agent_that_throws_gives_a_message_with_the_place(folder):
     error = ask(folder, "Broken").exception
     assert isinstance(error, UserError)
-    assert "mine.py, line 19: KeyError" in str(error)
+    assert "mine.py, line 20: KeyError" in str(error)
 
 
 def test_view_gives_each_game_its_own_page(folder, tmp_path):
