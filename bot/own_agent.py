@@ -30,7 +30,12 @@ class OwnRecipe(Recipe):
     @property
     def settings(self) -> dict[str, Any]:
         digest = hashlib.sha256(self.source).hexdigest()
-        return {"kind": "python", "class": self.class_name, "sha256": digest, **self.arguments}
+        return {
+            "kind": "python",
+            "class": self.class_name,
+            "sha256": digest,
+            "arguments": self.arguments,
+        }
 
     def build(self, seed: int) -> Agent:
         agent_class = self.agent_class()

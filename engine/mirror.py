@@ -127,7 +127,7 @@ class Mirror:
         tiles[:] = WALL_TILE
         inside = tiles[:-1].reshape(-1, stride)[1:-1, 1:]
         inside[floor.reshape(state.height, state.width)] = FREE_TILE
-        world.clash_strategy, world.kind_count = state.table.clash_strategy, len(state.table.types)
+        world.clash_strategy = state.table.clash_strategy
         for number, unit_type in enumerate(state.table.types):
             _describe(world.kinds[number], unit_type, state.table)
 

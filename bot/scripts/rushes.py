@@ -29,12 +29,12 @@ from engine.kernels.world import (
 @kernel
 def rush(world: World, context: Context, piece: Piece, soldier: int) -> int:
     """The order of the rush that trains this type. The worker rush has `NONE`."""
-    kind = kind_of(world, piece)
+    kind, workers_kept = kind_of(world, piece), 2 if context.authors_rushes else 1
     if kind.can_harvest:
         return _work(world, context, piece, soldier != NONE)
-    if kind.is_stockpile and (soldier == NONE or context.census.workers <= context.authors_rushes):
+    if kind.is_stockpile and (soldier == NONE or context.census.workers < workers_kept):
         return train(world, piece, context.roles.worker)
-    if kind.can_attack:
+    if kind.can_attack and not can_make(world, piece, soldier):
         return attack_nearest(world, context, piece)
     return train(world, piece, soldier)
 
@@ -69,7 +69,7 @@ def _gather(world: World, context: Context, worker: Piece) -> int:
     slot = nearest(world, world.sides[worker.owner], worker.cell, STOCKPILE)
     if slot != NONE and worker.resources <= 0:
         slot = nearest(world, world.sides[NOBODY], worker.cell, PILE)
-    if slot == NONE or worker.resources < 0:
+    if slot in (NONE, worker.slot) or worker.resources < 0:
         return attack_nearest(world, context, worker)
     goal = world.pieces[slot]
     if manhattan(worker, goal) > 1:

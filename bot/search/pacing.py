@@ -6,7 +6,7 @@ from collections.abc import Callable
 from engine.budget import Deadline
 
 _LONGEST_BATCH_SECONDS = 0.002
-_SHORTEST_BATCH_SECONDS = 0.00005
+_LEAST_SECONDS_LEFT = 0.00015
 _MAX_GROWTH = 4
 
 
@@ -24,9 +24,10 @@ def run_in_batches(work: Callable[[int], object], deadline: Deadline) -> int:
             return done
         now = time.perf_counter()
         each = max(now - started, 1e-9) / batch
-        seconds = min((deadline.at - now) / 3, _LONGEST_BATCH_SECONDS)
-        if seconds < max(_SHORTEST_BATCH_SECONDS, each / 2) and seconds < _LONGEST_BATCH_SECONDS:
+        left = deadline.at - now
+        if left < max(_LEAST_SECONDS_LEFT, 1.5 * each):
             return done
+        seconds = min(left / 3, _LONGEST_BATCH_SECONDS)
         batch = max(1, min(int(seconds / each), batch * _MAX_GROWTH))
         if deadline.iterations is not None:
             batch = min(batch, deadline.iterations - done)

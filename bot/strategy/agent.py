@@ -9,6 +9,7 @@ from bot.scripts.family.fighting import LONGEST_HOLD
 from bot.search.guided.skirmish import MAX_HEATS
 from bot.search.guided.tactician import FightSettings, Tactician
 from bot.settings import AgentSettings, Probability
+from bot.strategy.beliefs import Beliefs
 from bot.strategy.knowledge import Knowledge
 from bot.strategy.lab import OWN_NOISE, Lab, plan_of
 from bot.strategy.opponents import ModelSettings, OpponentModel
@@ -24,7 +25,7 @@ _REHEARSAL = "b w . W B"
 
 
 class StrategyAgentSettings(AgentSettings, Knowledge):
-    enemy_noise: float = Field(default=0.12, ge=0)
+    enemy_noise: float = Field(default=0.05, ge=0)
     """How erratic simulated enemies are in fights."""
     fight_share: Probability = 0.85
     """The most of a frame's budget that a fight may take; the rest goes to strategy."""
@@ -60,6 +61,7 @@ class StrategyAgent(Agent):
     def __init__(self, settings: StrategyAgentSettings, seed: int) -> None:
         self._settings, self._seed = settings, seed
         self._mind: _Mind | None = None
+        self._beliefs: Beliefs | None = None
         self._in_force: Genes | None = None
         self._thoughts: Thoughts | None = None
 
@@ -67,9 +69,12 @@ class StrategyAgent(Agent):
         latest = time.perf_counter() + self._settings.strategy.pregame_seconds
         if deadline.iterations is None:
             deadline = replace(deadline, at=min(deadline.at, latest))
+        self._beliefs = Beliefs(state, is_complete=True)
         self._mind_for(state).strategist.think(None, deadline)
 
     def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
+        self._beliefs = self._beliefs or Beliefs(state, is_complete=False)
+        seen, state = state, self._beliefs.complete(state, player)
         mind = self._mind_for(state)
         mind.model.observe(state)
         self._thoughts = self._take_up(mind.strategist)
@@ -77,10 +82,13 @@ class StrategyAgent(Agent):
         if state.idle_units(player):
             orders, playouts = self._fight(mind, player, deadline), mind.tactician.playouts
             self._thoughts = replace(self._thoughts, unrestricted=mind.tactician.unrestricted())
-        if deadline.seconds_left() > 0:
-            mind.model.expect(state, 1 - player)
+        mind.model.expect(state, 1 - player, deadline)
         slices = mind.strategist.think(player, deadline.after(playouts))
         self._thoughts = replace(self._thoughts, iterations=playouts + slices)
+        if state is not seen:
+            # A unit may reach further than it sees.
+            imagined = {(unit.x, unit.y) for unit in state.units[len(seen.units) :]}
+            orders = [each for each in orders if _target_of(each, seen) not in imagined]
         return [_alert(order) for order in orders]
 
     def thoughts(self) -> Thoughts | None:
@@ -113,7 +121,12 @@ class StrategyAgent(Agent):
     def _fight(self, mind: _Mind, player: int, deadline: Deadline) -> list[Order]:
         plan = plan_of(mind.strategist.strategy, OWN_NOISE)
         share = deadline.share(self._settings.fight_share)
-        return mind.tactician.decide(player, plan, mind.model.likely(MAX_HEATS), share)
+        return mind.tactician.decide(player, plan, mind.model.draw(MAX_HEATS), share)
+
+
+def _target_of(order: Order, state: State) -> tuple[int, int] | None:
+    unit = state.by_id[order.unit_id]
+    return order.target(unit.x, unit.y)
 
 
 def _alert(order: Order) -> Order:

@@ -1,5 +1,6 @@
 """A model of the opponent: how likely each plan of the portfolio is, and how dangerous."""
 
+import time
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,16 @@ from pydantic import Field
 from bot.settings import Probability, Settings
 from bot.strategy.lab import Lab
 from bot.strategy.prediction import predict
+from engine.budget import Deadline
 from engine.kernels.packing import ACTION_MASK, TARGET_SHIFT
-from engine.orders import Action
+from engine.orders import Action, Order
 from engine.state import State, Unit
 
 _ACTION_AND_PRODUCT = (1 << TARGET_SHIFT) - 1
 _DANGER_LEARNING_RATE = 0.15
+_WEIGHT_OF_IDLING = 0.1
+"""A unit that is left idle is seen again on every frame."""
+_FIRST_SECONDS_PER_UNIT = 1e-4
 
 
 class ModelSettings(Settings):
@@ -25,8 +30,8 @@ class ModelSettings(Settings):
     memory_frames: float = Field(default=300, gt=0)
     doubt: Probability = 0.25
     """The share of belief that stays spread evenly."""
-    least_danger: float = Field(default=0.15, gt=0)
-    """Plans that we beat easily are still met this often, beside 1 for those that beat us."""
+    least_danger: float = Field(default=0.1, gt=0)
+    """A plan is met in proportion to the square of this plus how often it beats us."""
 
 
 class OpponentModel:
@@ -37,46 +42,47 @@ class OpponentModel:
         self._dice = np.random.default_rng(seed)
         self._errors = np.zeros(count)
         self._danger = np.full(count, 0.5)
+        self._seconds_per_unit = _FIRST_SECONDS_PER_UNIT
         self._expected: tuple[int, list[Unit], NDArray[np.int64]] | None = None
 
-    def expect(self, state: State, enemy: int) -> None:
-        """Predict the enemy's orders in the state that the lab has loaded."""
-        if units := state.idle_units(enemy):
-            lab = self._lab
-            table: Any = np.empty(self._count * len(units), np.int64)
-            predict(lab.simulator, lab.staff, lab.mirror.world, enemy, table)
-            self._expected = state.time, units, table.reshape(self._count, -1)
+    def expect(self, state: State, enemy: int, deadline: Deadline) -> None:
+        """Predict the enemy's orders in the state that the lab has loaded, if there is time."""
+        units, lab, started = state.idle_units(enemy), self._lab, time.perf_counter()
+        if not units or 2 * len(units) * self._seconds_per_unit > deadline.seconds_left():
+            return
+        table: Any = np.empty(self._count * len(units), np.int64)
+        predict(lab.simulator, lab.staff, lab.mirror.world, enemy, table)
+        self._expected = state.time, units, table.reshape(self._count, -1)
+        # One slow call, as when the process was descheduled, must not put an end to predicting.
+        seconds = (time.perf_counter() - started) / len(units)
+        self._seconds_per_unit = min(seconds, 2 * self._seconds_per_unit)
 
     def observe(self, state: State) -> None:
         """Compare the last prediction with the orders that are now under way."""
         self._errors *= 1 - 1 / max(self._settings.memory_frames, 1)
         if self._expected is None:
             return
-        (time, units, expected), self._expected = self._expected, None
-        given = {order.unit_id: order for order, start in state.underway if start == time}
-        seen = [column for column, unit in enumerate(units) if unit.id in given]
+        (frame, units, expected), self._expected = self._expected, None
+        given = {order.unit_id: order for order, start in state.underway if start == frame}
         pack = self._lab.mirror.pack
-        actual = np.array(
-            [pack(given[units[column].id], units[column]) for column in seen], np.int64
-        )
-        self._errors += self._penalties(expected[:, seen], actual).sum(axis=1)
+        actual = [pack(given.get(unit.id, Order.wait(unit.id)), unit) for unit in units]
+        weights = [
+            1 if unit.id in given else _WEIGHT_OF_IDLING * (unit.id in state.by_id)
+            for unit in units
+        ]
+        self._errors += self._penalties(expected, np.array(actual)) @ weights
 
     def learn(self, plan: int, own_value: float) -> None:
         """Note how a simulated game against the plan went for us."""
         self._danger[plan] += _DANGER_LEARNING_RATE * (1 - own_value - self._danger[plan])
 
-    def likely(self, count: int) -> list[int]:
-        return self._draw(self._belief(), count)
-
-    def likely_and_dangerous(self, count: int) -> list[int]:
-        return self._draw(self._belief() * (self._settings.least_danger + self._danger), count)
-
-    def _belief(self) -> NDArray[np.float64]:
+    def belief(self) -> NDArray[np.float64]:
         fit, doubt = np.exp(self._errors.min() - self._errors), self._settings.doubt
         return np.asarray((1 - doubt) * fit / fit.sum() + doubt / self._count)
 
-    def _draw(self, weights: NDArray[np.float64], count: int) -> list[int]:
-        bounds = weights.cumsum()
+    def draw(self, count: int) -> list[int]:
+        """Plans to prepare for: those that are both likely and dangerous."""
+        bounds = (self.belief() * (self._settings.least_danger + self._danger) ** 2).cumsum()
         return list(bounds[:-1].searchsorted(self._dice.random(count) * bounds[-1]).tolist())
 
     def _penalties(

@@ -24,19 +24,21 @@ _FROM_RIVAL = 0.15
 
 class RaceSettings(Settings):
     challengers: int = Field(default=6, ge=1, le=32)
-    games_to_win: int = Field(default=14, ge=1)
-    games_to_give_up: int = Field(default=60, ge=1)
+    games_to_win: int = Field(default=20, ge=1)
+    games_to_give_up: int = Field(default=100, ge=1)
     margin: float = Field(default=0.008, ge=0)
-    confidence: float = Field(default=1.7, ge=0)
+    confidence: float = Field(default=2.0, ge=0)
     """A challenger wins when its gain, less this many standard errors, is above the margin."""
-    hope: float = Field(default=0.6, ge=0)
-    """It stays while its gain, plus this many standard errors, is above the margin."""
+    hope: float = Field(default=0.3, ge=0)
+    """A new one stays while its gain, plus this many standard errors, is above the margin."""
 
 
 @dataclass
 class Challenger:
     genes: Genes
+    played: int = 0
     games: float = 0.0
+    """This and the sums of gains fade as the game moves on."""
     gain: float = 0.0
     squared_gain: float = 0.0
 
@@ -70,14 +72,17 @@ class Race:
         settings, gains = self._settings, values[1:] - values[0]
         sums = zip(gains.sum(axis=1).tolist(), (gains**2).sum(axis=1).tolist(), strict=True)
         for challenger, (gain, squared_gain) in zip(self._challengers, sums, strict=True):
+            challenger.played += values.shape[1]
             challenger.games += values.shape[1]
             challenger.gain += gain
             challenger.squared_gain += squared_gain
-        ripe = [each for each in self._challengers if each.games >= settings.games_to_win]
+        ripe = [each for each in self._challengers if each.played >= settings.games_to_win]
         best = max(ripe, key=lambda each: each.bound(-settings.confidence), default=None)
         self._challengers = [each for each in self._challengers if self._has_hope(each)]
         if best is None or best.bound(-settings.confidence) <= settings.margin:
             return None
+        # The deposed leader races on, so that a change by luck is soon undone.
+        self._untried.append(self.leader)
         self.leader = best.genes
         self._challengers = [
             Challenger(each.genes) for each in self._challengers if each is not best
@@ -92,11 +97,11 @@ class Race:
             )
 
     def _has_hope(self, challenger: Challenger) -> bool:
+        """The benefit of the doubt shrinks with each game, until none is left."""
         settings = self._settings
-        is_promising = (
-            challenger.bound(settings.hope) > settings.margin and challenger.squared_gain > 0
-        )
-        return is_promising and challenger.games < settings.games_to_give_up
+        spent = challenger.played / settings.games_to_give_up
+        errors = settings.hope - spent * (settings.hope + settings.confidence)
+        return challenger.bound(errors) > settings.margin and challenger.squared_gain > 0
 
     def _newcomer(self) -> Genes:
         dice = self._dice

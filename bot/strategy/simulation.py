@@ -56,10 +56,8 @@ def simulate(simulator: Simulator, staff: Staff, root: World, world: World, slic
         if not simulator.is_under_way:
             _kick_off(simulator, staff, root, world, fixture)
         own, enemy = simulator.plans[fixture.own_plan], simulator.plans[fixture.enemy_plan]
-        plan0, plan1 = (own, enemy) if fixture.seat == 0 else (enemy, own)
-        # Each slice has its own dice, so that games that share a seed stay alike for longer.
-        staff.context.dice.state = fixture.seed + world.time * 7919
-        play_until(world, staff, plan0, plan1, world.time + _SLICE_FRAMES)
+        staff.luck = fixture.seed
+        play_until(world, staff, own, enemy, fixture.seat, world.time + _SLICE_FRAMES)
         if _judge(simulator, staff, root, world, fixture):
             simulator.finished, simulator.is_under_way = simulator.finished + 1, False
     return 0

@@ -112,7 +112,7 @@ _PLAIN_STRATEGIES: list[dict[str, int]] = [
     {"harvesters": 1, "workers_before_barracks": 1, "opener": LIGHT},
     {"opener": LIGHT},
     {"opener": HEAVY},
-    {"opener": RANGED, "digs": 0},
+    {"opener": RANGED},
     {"opener": RANGED, "workers_before_barracks": 1, "militia_stance": GUARD},
     {"heavy_share": 1, "ranged_share": 1, "barracks": 2, "militia": 1},
     {"militia": 40, "stock_before_barracks": 2, "heavy_share": 1, "ranged_share": 1, "digs": 1},

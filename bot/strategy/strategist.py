@@ -71,7 +71,7 @@ class Strategist:
     def _start_heat(self) -> None:
         entrants = self._race.entrants()
         self._lab.set_plans(self._first_entrant, entrants, OWN_NOISE)
-        self._enemies = self._model.likely_and_dangerous(self._settings.enemies_per_heat)
+        self._enemies = self._model.draw(self._settings.enemies_per_heat)
         games = [
             (
                 enemy,

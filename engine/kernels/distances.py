@@ -2,7 +2,8 @@
 
 Every cell belongs to a nearby *anchor*, and only anchors have fields, so memory is bounded on any
 map. Up to 32x32 each cell is its own anchor and distances are exact; beyond, they are a close lower
-bound. Piles can be dug away, so a field leads through them at a toll.
+bound, or the Manhattan distance where a vast maze has used up the anchors.
+Piles can be dug away, so a field leads through them at a toll.
 """
 
 import numpy as np

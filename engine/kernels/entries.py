@@ -2,13 +2,13 @@
 
 from engine.jit import entry, inline
 from engine.kernels.advancing import advance, is_running
-from engine.kernels.calendar import book_in_sequence, clear_calendar, unbook
+from engine.kernels.calendar import clear_calendar
 from engine.kernels.copying import clear_grid, copy_world
 from engine.kernels.issuing import issue
 from engine.kernels.legality import Choices, can_afford, is_legal, list_legal_orders
 from engine.kernels.lives import add_piece
 from engine.kernels.packing import action_of, claims_cell, product_of, target_of, wait
-from engine.kernels.starting import duration, start
+from engine.kernels.starting import begin_action, duration, stake_claims, start
 from engine.kernels.tiles import UNCLAIMED, has_mark
 from engine.kernels.world import NONE, PRODUCE, Piece, World, cell_at
 from engine.records import Array, Record
@@ -106,7 +106,7 @@ def _resume(world: World, piece: Piece, order: int, started: int) -> None:
     frames = duration(world, piece, order)
     if claims_cell(action_of(order)) and not has_mark(world, target_of(order), UNCLAIMED):
         order = wait(frames)
-    start(world, piece, order)
-    unbook(world, piece)
-    piece.started, piece.due = started, max(started + frames, world.time + 1)
-    book_in_sequence(world, piece)
+    stake_claims(world, piece, order)
+    frames_left = max(started + frames - world.time, 1)
+    begin_action(world, piece, action_of(order), target_of(order), frames_left)
+    piece.started = started

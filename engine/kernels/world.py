@@ -121,7 +121,6 @@ class World(Record):
     steps: Array[int] = array(int, 4)
     """What a step in each direction adds to a cell's number."""
     clash_strategy: int
-    kind_count: int
     kinds: Array[Kind] = array(Kind, MAX_TYPES)
     column: Array[int] = array(np.int16, MAX_CELLS)
     row: Array[int] = array(np.int16, MAX_CELLS)

@@ -2,8 +2,8 @@
 
 from bot.scripts.family.features import Intent
 from bot.scripts.family.fighting import hold
+from bot.scripts.family.neighbours import next_cell
 from bot.scripts.family.plan import Strategy
-from bot.scripts.family.sighting import next_cell
 from bot.scripts.family.staff import NO_WAY, Staff, steps
 from bot.scripts.family.walking import any_free_neighbour, head_for, touches_loaded_friend
 from engine.jit import inline, kernel
@@ -25,8 +25,9 @@ def soldier_intent(
     if sight.victim != NONE:
         victim = world.pieces[sight.victim]
         return Intent(attack(victim.cell), victim.cell)
-    if sight.target != NONE and (attacks or sight.target_is_pressing or home == NONE):
-        return _close_in(world, staff, piece, world.pieces[sight.target])
+    target = sight.target if attacks or home == NONE else sight.intruder
+    if target != NONE:
+        return _close_in(world, staff, piece, world.pieces[target])
     if home == NONE:
         return _stand_by(world, staff)
     return _rally(world, staff, strategy, piece, home)

@@ -57,7 +57,13 @@ def note_new_order(world: World, staff: Staff, piece: Piece, order: int) -> None
     elif action_of(order) == PRODUCE:
         _count_kind(world, staff, product_of(order))
         if product_of(order) == briefing.project:
-            briefing.project = NONE
+            briefing.project = briefing.builder = NONE
+
+
+@inline
+def hp_left(staff: Staff, enemy: Piece) -> int:
+    """After the blows that are on their way."""
+    return max(enemy.hp, 1) - staff.briefing.incoming[enemy.slot]
 
 
 @inline
@@ -99,7 +105,7 @@ def _count_kind(world: World, staff: Staff, kind: int) -> None:
 def _note_piece(world: World, staff: Staff, piece: Piece) -> None:
     briefing, kind = staff.briefing, kind_of(world, piece)
     briefing.soldiers += kind.can_attack & (not kind.can_harvest)
-    if kind.can_move:
+    if kind.can_move and not kind.is_stockpile:
         return
     briefing.outpost = piece.cell
     if kind.is_stockpile and briefing.home_count < MAX_HOMES:

@@ -1,7 +1,7 @@
 """Which building comes next, who builds it, and where."""
 
 from bot.scripts.family.features import Intent
-from bot.scripts.family.harvesting import can_harvest_from, nearest_pile
+from bot.scripts.family.harvesting import can_harvest_from, nearest_pile, steps_to_pile
 from bot.scripts.family.plan import EAGERLY, ONLY_TO_REBUILD, Strategy
 from bot.scripts.family.staff import NO_WAY, Staff, steps
 from bot.scripts.family.walking import head_for
@@ -76,7 +76,7 @@ def _wants_barracks(world: World, staff: Staff, strategy: Strategy) -> bool:
     if briefing.workers < strategy.workers_before_barracks:
         return False
     spare = spendable(world.sides[briefing.player]) - world.kinds[barracks].cost
-    if briefing.barracks == 0:
+    if briefing.barracks == 0 and briefing.harvesters_wanted > 0:
         return strategy.stock_before_barracks == 0 or spare >= strategy.stock_before_barracks
     return spare >= strategy.stock_before_barracks
 
@@ -126,8 +126,8 @@ def _unserved_pile(world: World, staff: Staff, origin: int) -> int:
     for index in range(piles.count):
         pile, is_served = member(world, piles, index), False
         for number in range(briefing.home_count):
-            is_served |= steps(staff, world, briefing.homes[number].cell, pile.cell) <= _FAR_PILE
-        way = steps(staff, world, origin, pile.cell)
+            is_served |= steps_to_pile(staff, world, briefing.homes[number].cell, pile) <= _FAR_PILE
+        way = steps_to_pile(staff, world, origin, pile)
         if not is_served and can_harvest_from(world, staff, origin, pile):
             total += pile.resources
             if way < least:

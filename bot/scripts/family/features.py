@@ -7,8 +7,9 @@ when it starts. Features are scaled to lie within about 0 and 1.
 from typing import NamedTuple
 
 from bot.scripts.family import network as net
-from bot.scripts.family.sighting import note_friends
-from bot.scripts.family.staff import Sight, Staff, Threat, steps
+from bot.scripts.family.briefing import hp_left
+from bot.scripts.family.neighbours import note_friends
+from bot.scripts.family.staff import REACH_SIDE, Sight, Staff, Threat, steps
 from engine.jit import inline, kernel
 from engine.kernels.packing import action_of, target_of
 from engine.kernels.starting import duration
@@ -80,7 +81,7 @@ def describe_order(
     features[net.DURATION] = min(frames / _MOVE_FRAMES, 3.0)
     features[net.ROOM] = direction_count(directions_with(surroundings(world, cell), EMPTY)) / 4
     _describe_blow(world, staff, piece, action == ATTACK, features)
-    _describe_danger(world, staff.sight, piece, outlook, features)
+    _describe_danger(world, staff, piece, outlook, features)
     _describe_prospects(world, staff.sight, piece, outlook, features)
     _describe_place(staff.sight, outlook, features)
 
@@ -116,7 +117,7 @@ def _describe_blow(
     features[net.DAMAGE_DEALT] = features[net.KILLS] = 0.0
     if attacks:
         kind, victim = kind_of(world, piece), world.pieces[staff.sight.victim]
-        left = victim.hp - staff.briefing.incoming[victim.slot]
+        left = hp_left(staff, victim)
         worth = _worth(kind_of(world, victim))
         features[net.DAMAGE_DEALT] = (
             worth * min(kind.max_damage / left, 1.0) * kind_of(world, victim).can_attack
@@ -126,17 +127,17 @@ def _describe_blow(
 
 @inline
 def _describe_danger(
-    world: World, sight: Sight, piece: Piece, outlook: _Outlook, features: Array[float]
+    world: World, staff: Staff, piece: Piece, outlook: _Outlook, features: Array[float]
 ) -> None:
     """Damage, by how sure it is: before the unit can answer, as it can, too soon to flee, later."""
     free_hits = exposure = sole_exposure = cornered = approached = 0
-    first_blow = first_shot = _NEVER
+    sight, first_blow, first_shot = staff.sight, _NEVER, _NEVER
     escape = outlook.ready + kind_of(world, piece).move_time
     for index in range(sight.threat_count):
         threat = sight.threats[index]
         kind = world.kinds[threat.kind]
-        strike, damage = _first_strike(threat, kind, outlook.x, outlook.y), kind.max_damage
-        on_the_way = _first_strike(threat, kind, piece.x, piece.y) + kind.attack_time
+        strike, damage = _first_strike(staff, threat, outlook.x, outlook.y), kind.max_damage
+        on_the_way = _first_strike(staff, threat, piece.x, piece.y) + kind.attack_time
         free_hits += damage * (either(outlook.moves, on_the_way, strike) < outlook.ready)
         exposure += damage * (strike <= outlook.ready)
         sole_exposure += damage * ((strike <= outlook.ready) & (not threat.has_other_victim))
@@ -156,12 +157,10 @@ def _describe_danger(
 
 
 @inline
-def _first_strike(threat: Threat, kind: Kind, x: int, y: int) -> int:
+def _first_strike(staff: Staff, threat: Threat, x: int, y: int) -> int:
     """The first frame on which the enemy could start an attack on the cell."""
-    dx, dy = abs(threat.x - x), abs(threat.y - y)
-    moves = max(dx + dy - kind.attack_range - (kind.attack_range > 2), 1)
-    walk = either(kind.can_move, moves * kind.move_time, _NEVER)
-    return threat.ready + either(_squared(dx, dy) <= kind.range_squared, 0, walk)
+    dx, dy = min(abs(threat.x - x), REACH_SIDE - 1), min(abs(threat.y - y), REACH_SIDE - 1)
+    return threat.ready + staff.reaches[threat.kind].frames[dy * REACH_SIDE + dx]
 
 
 @inline

@@ -5,6 +5,7 @@ from bot.scripts.family.plan import Strategy
 from bot.scripts.family.staff import NO_WAY, Staff, steps
 from bot.scripts.family.walking import head_for
 from engine.jit import inline, kernel
+from engine.kernels.distances import PILE_TOLL
 from engine.kernels.packing import harvest, return_load
 from engine.kernels.regions import borders_on, region_of
 from engine.kernels.tiles import EMPTY, MOBILE, PILE, has_mark, piece_at
@@ -78,7 +79,7 @@ def is_harvester(world: World, staff: Staff, strategy: Strategy, worker: Piece) 
 def harvest_intent(world: World, staff: Staff, worker: Piece, home: int, digs: bool) -> Intent:
     """Its order is `NONE` when there is nothing to harvest or nowhere to take a load."""
     goal = home if worker.resources != 0 else _choose_pile(world, staff, worker, home, digs)
-    if goal == NONE or worker.resources < 0:
+    if goal in (NONE, worker.cell) or worker.resources < 0:
         return Intent(NONE, NONE)
     if cell_manhattan(world, worker.cell, goal) > 1:
         return head_for(world, staff, worker, goal, 1)
@@ -105,10 +106,17 @@ def nearest_pile(world: World, staff: Staff, cell: int) -> int:
         known.version, known.cell, least = staff.regions.version, NONE, NO_WAY
         for index in range(piles.count):
             pile = member(world, piles, index)
-            way = steps(staff, world, cell, pile.cell)
+            way = steps_to_pile(staff, world, cell, pile)
             if way < least and can_harvest_from(world, staff, cell, pile):
                 known.cell, least = pile.cell, way
     return known.cell
+
+
+@inline
+def steps_to_pile(staff: Staff, world: World, cell: int, pile: Piece) -> int:
+    """By the cell's field, since a map can have far more piles than are worth a field each."""
+    way = steps(staff, world, pile.cell, cell) - PILE_TOLL
+    return max(way, cell_manhattan(world, cell, pile.cell))
 
 
 @inline
@@ -142,13 +150,15 @@ def _choose_pile(world: World, staff: Staff, worker: Piece, home: int, digs: boo
         pile = member(world, piles, index)
         if 2 * cell_manhattan(world, worker.cell, pile.cell) >= least:
             continue
-        way = steps(staff, world, worker.cell, pile.cell)
+        way = steps_to_pile(staff, world, worker.cell, pile)
         if digs:
             cost = (
-                2 * way + 3 * steps(staff, world, staff.sight.foe, pile.cell) + 3 * pile.resources
+                2 * way
+                + 3 * steps_to_pile(staff, world, staff.sight.foe, pile)
+                + 3 * pile.resources
             )
         else:
-            cost = 2 * way + (0 if home == NONE else steps(staff, world, home, pile.cell))
+            cost = 2 * way + (0 if home == NONE else steps_to_pile(staff, world, home, pile))
         if cost < least and way > 1:
             cost += _crowding(world, staff, worker, pile)
         if cost < least and can_harvest_from(world, staff, worker.cell, pile):

@@ -26,9 +26,10 @@ def take_in(world: World, staff: Staff) -> None:
 
 
 @kernel
-def play_until(world: World, staff: Staff, plan0: Plan, plan1: Plan, frame: int) -> None:
+def play_until(world: World, staff: Staff, own: Plan, enemy: Plan, seat: int, frame: int) -> None:
     """The staff's regions must be following this world."""
     orders = staff.context.orders
+    plan0, plan1 = (own, enemy) if seat == 0 else (enemy, own)
     orders.count = 0
     advance_to_decision(world, frame)
     while is_running(world, frame):

@@ -1,6 +1,7 @@
 """What the family's scripts work with besides the world. None of it is a memory of past turns."""
 
 import math
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from engine.jit import inline, kernel
 from engine.kernels.distances import distance, survey
 from engine.kernels.regions import Regions, label_regions
 from engine.kernels.world import MAX_CELLS, World
-from engine.limits import MAX_TYPES, MAX_UNITS
+from engine.limits import MAX_NUMBER, MAX_TYPES, MAX_UNITS
 from engine.outcome import usual_frame_limit
 from engine.records import Array, Record, array, as_numpy
 from engine.state import State
@@ -22,6 +23,7 @@ NO_WAY = 30_000
 """Distances from here up mean that walls part the two cells."""
 MAX_HOMES = 64
 MAX_NEIGHBOURS = 24
+REACH_SIDE = 16
 
 _LOOKAHEAD = 5
 _CROWD_RADIUS = 5
@@ -102,8 +104,9 @@ class Sight(Record):
     target: int
     """The slot of the best enemy to go for, or `NONE`."""
     target_cost: int
-    target_is_pressing: bool
-    """It is next to the unit, or to its base."""
+    intruder: int
+    intruder_distance: int
+    """The nearest enemy that is close to the unit or to its base, or `NONE`."""
     foe: int
     foe_distance: int
     """The cell of the nearest enemy, even beyond piles, and the way there."""
@@ -119,6 +122,11 @@ class Sight(Record):
     friends: Array[Friend] = array(Friend, MAX_NEIGHBOURS)
 
 
+class Reach(Record):
+    frames: Array[int] = array(int, REACH_SIDE * REACH_SIDE)
+    """How long a type needs on open ground to get into range of a cell, by its offset."""
+
+
 class NearestPile(Record):
     version: int
     cell: int
@@ -126,6 +134,9 @@ class NearestPile(Record):
 
 class Staff(Record):
     frame_limit: int
+    luck: int
+    """The seed of all chance in the scripts."""
+    reaches: Array[Reach] = array(Reach, MAX_TYPES)
     power_of_kind: Array[float] = array(float, MAX_TYPES)
     soldier_kinds: Array[int] = array(int, SOLDIER_CLASSES)
     networks: Array[Network] = array(Network, FIGHTER_CLASSES)
@@ -152,6 +163,8 @@ def new_staff(state: State, networks: NDArray[np.float32]) -> Staff:
         context.roles.heavy,
         context.roles.ranged,
     )
+    for number, unit_type in enumerate(state.table.types):
+        as_numpy(staff.reaches[number].frames)[:] = _frames_into_range(unit_type)
     return staff
 
 
@@ -169,6 +182,14 @@ def study_ground(staff: Staff, world: World) -> None:
 def steps(staff: Staff, world: World, cell: int, goal: int) -> int:
     """The walking distance. It is cheapest when the goal is the cell that is asked about most."""
     return distance(staff.context.paths.distances, world, cell, goal)
+
+
+@cache
+def _frames_into_range(unit_type: UnitType) -> NDArray[np.int64]:
+    offsets = np.indices((REACH_SIDE, REACH_SIDE)).reshape(2, -1).T
+    in_range = offsets[(offsets**2).sum(axis=1) <= unit_type.attack_range**2]
+    moves = abs(offsets[:, None] - in_range).sum(axis=2).min(axis=1)
+    return np.asarray(moves * (unit_type.move_time if unit_type.can_move else MAX_NUMBER))
 
 
 def _power(unit_type: UnitType) -> float:

@@ -5,7 +5,7 @@ from bot.scripts.family.army import soldier_intent
 from bot.scripts.family.briefing import brief, note_new_order
 from bot.scripts.family.building import build_intent, choose_project
 from bot.scripts.family.features import Intent
-from bot.scripts.family.fighting import fight
+from bot.scripts.family.fighting import fight, hold
 from bot.scripts.family.harvesting import (
     assign_crews,
     harvest_intent,
@@ -23,11 +23,15 @@ from bot.scripts.family.sighting import look
 from bot.scripts.family.staff import NO_WAY, Staff
 from bot.scripts.family.training import barracks_order, base_order, until_income
 from engine.jit import inline, kernel
+from engine.kernels.dice import random_bits
 from engine.kernels.legality import can_afford
+from engine.kernels.packing import action_of
 from engine.kernels.regions import keep_up, region_of
-from engine.kernels.world import IDLE, NONE, Piece, World, kind_of, member
+from engine.kernels.world import IDLE, NONE, PRODUCE, Piece, World, kind_of, member
 
 _SAFE_TO_BUILD = 3
+_TIME_MIXER = 1_000_000_007
+_PLACE_MIXER = 2_654_435_761
 
 
 @kernel
@@ -42,6 +46,7 @@ def take_turn(world: World, staff: Staff, plan: Plan, player: int) -> None:
     for index in range(side.count):
         piece = member(world, side, index)
         if piece.action == IDLE:
+            _cast_lots(world, staff, piece)
             order = _order_for(world, staff, plan, piece)
             give(world, orders, piece, order)
             note_new_order(world, staff, piece, order)
@@ -49,10 +54,20 @@ def take_turn(world: World, staff: Staff, plan: Plan, player: int) -> None:
 
 
 @inline
+def _cast_lots(world: World, staff: Staff, piece: Piece) -> None:
+    """Chance follows time and place, so playouts that share a seed differ only where they must."""
+    dice = staff.context.dice
+    dice.state = staff.luck + world.time * _TIME_MIXER + piece.cell * _PLACE_MIXER
+    random_bits(dice)
+
+
+@inline
 def _order_for(world: World, staff: Staff, plan: Plan, piece: Piece) -> int:
     kind, strategy = kind_of(world, piece), plan.strategy
-    if not (kind.can_attack or kind.can_harvest):
-        return _building_order(world, staff, strategy, piece)
+    if not kind.can_harvest and (kind.product_count > 0 or not kind.can_attack):
+        order = _building_order(world, staff, strategy, piece)
+        if action_of(order) == PRODUCE or not kind.can_attack:
+            return order
     home = _home_cell(world, staff, piece)
     post = home if home != NONE else _outpost(staff, piece)
     look(world, staff, strategy, piece, post)
@@ -99,6 +114,8 @@ def _work_intent(
         return Intent(NONE, NONE)
     if not (is_walled_off or _has_errand(world, staff, strategy, worker, home)):
         return Intent(NONE, NONE)
+    if home == NONE and worker.resources > 0 and briefing.bases_rising > 0:
+        return Intent(hold(world, sight), NONE)
     wants_out = strategy.digs != 0 or (briefing.is_attacking and briefing.soldiers > 0)
     digs = is_walled_off and wants_out and sight.foe_distance < NO_WAY
     return harvest_intent(world, staff, worker, home, digs)

@@ -1,6 +1,6 @@
 """Which units are unrestricted, and which are too far from them to matter."""
 
-from bot.scripts.family.sighting import next_cell
+from bot.scripts.family.neighbours import is_about_to_arm, next_cell
 from bot.search.guided.skirmish import Skirmish
 from engine.jit import inline, kernel
 from engine.kernels.issuing import issue_legal
@@ -50,10 +50,12 @@ def _steps_out_of_range(world: World, piece: Piece) -> int:
     enemies, least = enemies_of(world, piece), _FAR
     for index in range(enemies.count):
         enemy = member(world, enemies, index)
-        kind = kind_of(world, enemy)
+        kind, cell = kind_of(world, enemy), next_cell(enemy)
+        if is_about_to_arm(world, enemy):
+            kind, cell = world.kinds[enemy.product], enemy.target
         reach = max(kind.attack_range, kind_of(world, piece).attack_range)
         if kind.can_attack:
-            least = min(least, cell_manhattan(world, piece.cell, next_cell(enemy)) - reach)
+            least = min(least, cell_manhattan(world, piece.cell, cell) - reach)
     return least
 
 

@@ -13,7 +13,7 @@ from engine.kernels.starting import start
 from engine.kernels.world import NONE, World
 
 _CHECKPOINTS = 2
-_FIRST_TURN_SEED = 2**50 + 1
+_FIRST_TURN_LUCK = 2**50 + 1
 
 
 @kernel
@@ -24,21 +24,14 @@ def play_heat(skirmish: Skirmish, staff: Staff, root: World, world: World) -> fl
     copy_world(world, root)
     follow_piles(staff.regions, world)
     staff.context.orders.count = 0
-    staff.context.dice.state = world.dice.state = seed
+    staff.luck = world.dice.state = seed
     take_turn(world, staff, enemy, 1 - player)
     take_own_turn(skirmish, staff, world)
     issue_given(world, staff.context.orders)
-    plan0, plan1 = (own, enemy) if player == 0 else (enemy, own)
     lead = 0.0
     for checkpoint in range(1, _CHECKPOINTS + 1):
-        staff.context.dice.state = seed + checkpoint * 104_729
-        play_until(
-            world,
-            staff,
-            plan0,
-            plan1,
-            root.time + skirmish.playout_frames * checkpoint // _CHECKPOINTS,
-        )
+        frame = root.time + skirmish.playout_frames * checkpoint // _CHECKPOINTS
+        play_until(world, staff, own, enemy, player, frame)
         lead += worth(world, player) - worth(world, 1 - player)
     return lead / _CHECKPOINTS
 
@@ -50,5 +43,6 @@ def take_own_turn(skirmish: Skirmish, staff: Staff, world: World) -> None:
         unit = skirmish.units[index]
         if unit.chosen != NONE and fits(world, world.pieces[unit.slot], unit.chosen):
             start(world, world.pieces[unit.slot], unit.chosen)
-    staff.context.dice.state = _FIRST_TURN_SEED + world.time * 7919
+    luck, staff.luck = staff.luck, _FIRST_TURN_LUCK
     take_turn(world, staff, skirmish.own_plan, skirmish.player)
+    staff.luck = luck

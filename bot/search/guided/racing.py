@@ -174,8 +174,10 @@ def _adopt_best(skirmish: Skirmish) -> None:
     best, highest = NONE, skirmish.margin
     for index in range(skirmish.option_count):
         option = skirmish.options[index]
-        if option.is_live and _bound(option, skirmish.heat, -skirmish.confidence) > highest:
-            best, highest = index, _bound(option, skirmish.heat, -skirmish.confidence)
+        # The script's own order needs no proof to come back.
+        gain = _bound(option, skirmish.heat, 0.0 if option.order == NONE else -skirmish.confidence)
+        if option.is_live and gain > highest:
+            best, highest = index, gain
     if best != NONE:
         option = skirmish.options[best]
         skirmish.units[skirmish.studied].chosen = option.order

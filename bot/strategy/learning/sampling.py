@@ -38,12 +38,13 @@ _DILEMMA_BYTES = Dilemma.DTYPE.itemsize
 def find_dilemma(skirmish: Skirmish, staff: Staff, game: World, last_frame: int) -> bool:
     """Play the skirmish's own plan against its first enemy plan, until the player has one."""
     player, own, enemy = skirmish.player, skirmish.own_plan, skirmish.enemy_plans[0]
-    plan0, plan1 = (own, enemy) if player == 0 else (enemy, own)
     follow_piles(staff.regions, game)
     skirmish.unit_count = 0
     while game.time < last_frame and not is_over(game):
-        staff.context.dice.state = random_seed(skirmish.dice)
-        play_until(game, staff, plan0, plan1, game.time + 1 + below(skirmish.dice, 2 * _MEAN_GAP))
+        staff.luck = random_seed(skirmish.dice)
+        play_until(
+            game, staff, own, enemy, player, game.time + 1 + below(skirmish.dice, 2 * _MEAN_GAP)
+        )
         advance_to_decision(game, last_frame)
         staff.dilemma.slot, staff.context.orders.count = NONE, 0
         take_own_turn(skirmish, staff, game)

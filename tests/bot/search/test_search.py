@@ -183,7 +183,7 @@ def test_a_deadline_in_the_past_still_gives_legal_orders():
     assert len(Game(state).vet(0, orders)[0]) == len(state.units_of(0))
 
 
-@pytest.mark.parametrize("each", [1e-6, 1e-4, 3e-3])
+@pytest.mark.parametrize("each", [1e-6, 1e-4, 3e-3, 0.019])
 def test_batches_use_the_time_and_do_not_overrun(monkeypatch, each):
     clock = [0.0]
     monkeypatch.setattr(time, "perf_counter", lambda: clock[0])

@@ -54,7 +54,7 @@ def run_race(merit, heats):
 def test_a_race_finds_what_wins_through_the_noise():
     rally = FIELDS.index("rally_distance")
     assert (
-        run_race(lambda genes: 0.9 if genes[rally] == 14 else 0.3, 300)[0]["rally_distance"] == 14
+        run_race(lambda genes: 0.9 if genes[rally] == 14 else 0.3, 1000)[0]["rally_distance"] == 14
     )
 
 
@@ -72,9 +72,9 @@ def test_the_model_comes_to_believe_the_plan_that_predicts_the_orders():
     for _ in range(200):
         lab.load(game.state())
         model.observe(game.state())
-        model.expect(game.state(), 1)
+        model.expect(game.state(), 1, Deadline(iterations=1))
         game.step([], enemy.act(game.state(), 1, Deadline(iterations=1)))
-    assert np.bincount(model.likely(200)).argmax() == 1
+    assert model.belief().argmax() == 1
 
 
 def test_the_pregame_drops_a_strategy_that_loses():

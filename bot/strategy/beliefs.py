@@ -1,0 +1,96 @@
+"""A plausible full state under fog: what is seen, and what was last seen elsewhere."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.state import FLOOR, NEUTRAL, State, Unit
+
+_FRAMES_PER_STEP = 10
+"""In choosing where to scout, a step of walking outweighs this many frames of not having looked."""
+
+
+class Beliefs:
+    """Fog is never announced. It is assumed until a state shows something that is out of sight."""
+
+    def __init__(self, start: State, *, is_complete: bool) -> None:
+        """`is_complete` says that the state hides nothing, as before a game."""
+        self._is_foggy, self._must_guess = True, not is_complete
+        self._remembered = start.units
+        self._last_seen = np.zeros((start.height, start.width))
+        floor = np.frombuffer(start.terrain.encode(), np.uint8) == ord(FLOOR)
+        self._floor = floor.reshape(start.height, start.width)
+        self._y, self._x = np.indices(self._floor.shape)
+        self._suspect: Unit | None = None
+
+    def complete(self, state: State, player: int) -> State:
+        """The state with the units that are believed to be out of sight."""
+        if not self._is_foggy:
+            return state
+        visible = self._visible(state, player)
+        if not all(visible[unit.y, unit.x] for unit in state.units):
+            self._is_foggy = False
+            return state
+        self._last_seen[visible] = state.time
+        if self._must_guess:
+            self._remembered, self._must_guess = _mirror_images(state, player), False
+        unseen = self._still_believed(state, player, visible)
+        self._remembered = (*state.units, *unseen)
+        if not any(unit.player == 1 - player for unit in self._remembered):
+            unseen += self._suspects(state, player, visible)
+        return replace(state, units=(*state.units, *unseen))
+
+    def _visible(self, state: State, player: int) -> NDArray[np.bool_]:
+        visible = np.zeros((state.height, state.width), np.bool_)
+        for unit in state.units_of(player):
+            radius = state.table[unit.type].sight_radius
+            window = np.s_[
+                max(unit.y - radius, 0) : unit.y + radius + 1,
+                max(unit.x - radius, 0) : unit.x + radius + 1,
+            ]
+            visible[window] |= (self._x[window] - unit.x) ** 2 + (
+                self._y[window] - unit.y
+            ) ** 2 <= radius**2
+        return visible
+
+    def _still_believed(self, state: State, player: int, visible: NDArray[np.bool_]) -> list[Unit]:
+        return [
+            unit
+            for unit in self._remembered
+            if unit.player != player and not visible[unit.y, unit.x] and unit.id not in state.by_id
+        ]
+
+    def _suspects(self, state: State, player: int, visible: NDArray[np.bool_]) -> list[Unit]:
+        """The game goes on, so an enemy is somewhere: imagine one where none has looked lately."""
+        own = state.units_of(player)
+        hidden = self._floor & ~visible
+        for unit in self._remembered:
+            hidden[unit.y, unit.x] = False
+        if not (own and hidden.any()):
+            return []
+        if self._suspect is None or not hidden[self._suspect.y, self._suspect.x]:
+            scout = own[-1]
+            steps = abs(self._x - scout.x) + abs(self._y - scout.y)
+            costs = np.where(hidden, self._last_seen + _FRAMES_PER_STEP * steps, np.inf)
+            y, x = divmod(int(costs.argmin()), state.width)
+            self._suspect = own[0]._replace(
+                id=_imagined_id(state, x, y), player=1 - player, x=x, y=y
+            )
+        return [self._suspect]
+
+
+def _mirror_images(state: State, player: int) -> tuple[Unit, ...]:
+    """Most maps are the same for both players when turned half round."""
+    images = []
+    for unit in state.units:
+        x, y = state.width - 1 - unit.x, state.height - 1 - unit.y
+        if unit.player in (player, NEUTRAL) and not state.is_wall(x, y):
+            owner = NEUTRAL if unit.player == NEUTRAL else 1 - player
+            images.append(unit._replace(id=_imagined_id(state, x, y), player=owner, x=x, y=y))
+    return tuple(images)
+
+
+def _imagined_id(state: State, x: int, y: int) -> int:
+    """Real IDs are never negative."""
+    return -1 - x - y * state.width
