@@ -87,7 +87,7 @@ def crossed(one: Genes, other: Genes, dice: random.Random) -> Genes:
 def describe(genes: Genes) -> str:
     """The gist of a strategy, for logs and replays."""
     fields = dict(zip(FIELDS, genes, strict=True))
-    parts = [f"{fields['harvesters']} harvesters"]
+    parts = [f"{fields['harvesters']} harvesting"]
     if fields["militia"]:
         parts.append("worker rush" if fields["militia"] > 10 else f"{fields['militia']} militia")
     if fields["barracks"]:
