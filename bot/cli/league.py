@@ -60,7 +60,6 @@ def league(
     )
     knowledge = starting_knowledge(schedule.seed) if start is None else _knowledge_of(start)
     training = Training(states, *knowledge, schedule)
-    out.parent.mkdir(parents=True, exist_ok=True)
     with Runner(workers=workers, scheduler=scheduler, timed=False) as runner:
         for number, step in enumerate(training.steps(runner.map), start=1):
             write_whole(out, as_preset(training.portfolio, training.networks).encode())

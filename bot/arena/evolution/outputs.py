@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from bot.agents import PresetRecipe
 from bot.arena.evolution.algorithm import Generation
 from bot.presets.files import FORMAT_VERSION
+from bot.replay.output import write_whole
 
 PRESET = "agent.toml"
 PLOT = "fitness.svg"
@@ -29,14 +30,14 @@ def write_preset(folder: Path, agent: PresetRecipe) -> None:
     """With every setting, so that it plays the same whatever becomes of other presets."""
     heading = {"version": FORMAT_VERSION, "kind": agent.kind, "description": agent.description}
     settings = agent.values.model_dump(mode="json", exclude_none=True)
-    _replace(folder / PRESET, tomlkit.dumps(heading | settings))
+    write_whole(folder / PRESET, tomlkit.dumps(heading | settings).encode())
 
 
 def write_plot(folder: Path, history: History) -> None:
     panels = [_panel(name, generations) for name, generations in history.items() if generations]
     template = _templates.get_template("fitness.svg")
     drawing = template.render(panels=panels, columns=_COLUMNS, width=_WIDTH, height=_HEIGHT)
-    _replace(folder / PLOT, drawing)
+    write_whole(folder / PLOT, drawing.encode())
 
 
 def costs_by_generation(generations: Sequence[Generation]) -> dict[str, list[float | None]]:
@@ -62,10 +63,3 @@ def _panel(name: str, generations: Sequence[Generation]) -> dict[str, Any]:
         for label, points in series.items()
     }
     return {"name": name, "low": low, "high": high, "last": last, "lines": lines}
-
-
-def _replace(path: Path, text: str) -> None:
-    """A kill leaves the old file or the new one."""
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)
