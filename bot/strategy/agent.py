@@ -27,7 +27,7 @@ _REHEARSAL = "b w . W B"
 class StrategyAgentSettings(AgentSettings, Knowledge):
     enemy_noise: float = Field(default=0.05, ge=0)
     """How erratic simulated enemies are in fights."""
-    fight_share: Probability = 0.85
+    fight_share: Probability = 0.75
     """The most of a frame's budget that a fight may take; the rest goes to strategy."""
     strategy: StrategySettings = StrategySettings()
     fight: FightSettings = FightSettings()

@@ -16,7 +16,7 @@ from engine.orders import Action, Order
 from engine.state import State, Unit
 
 _ACTION_AND_PRODUCT = (1 << TARGET_SHIFT) - 1
-_DANGER_LEARNING_RATE = 0.15
+_DANGER_LEARNING_RATE = 0.3
 _WEIGHT_OF_IDLING = 0.1
 """A unit that is left idle is seen again on every frame."""
 _FIRST_SECONDS_PER_UNIT = 1e-4

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from bot.search.pacing import run_in_batches
+from bot.settings import Probability
 from bot.strategy.lab import OWN_NOISE, SEED_RANGE, Lab
 from bot.strategy.opponents import OpponentModel
 from bot.strategy.race import Race, RaceSettings
@@ -22,6 +23,8 @@ class StrategySettings(RaceSettings):
     horizon: int = Field(default=2000, ge=50)
     """Simulated games are judged by material after this many frames."""
     enemies_per_heat: int = Field(default=2, ge=1, le=32)
+    mirror_share: Probability = 0.3
+    """How often the enemy plays our own strategy, which suits the map as few others do."""
     memory_frames: float = Field(default=200, ge=1)
     pregame_seconds: float = Field(default=20, ge=0)
     """More than this adds nothing, however much the server offers."""
@@ -71,7 +74,10 @@ class Strategist:
     def _start_heat(self) -> None:
         entrants = self._race.entrants()
         self._lab.set_plans(self._first_entrant, entrants, OWN_NOISE)
-        self._enemies = self._model.draw(self._settings.enemies_per_heat)
+        self._enemies = [
+            self._first_entrant if self._dice.random() < self._settings.mirror_share else enemy
+            for enemy in self._model.draw(self._settings.enemies_per_heat)
+        ]
         games = [
             (
                 enemy,
@@ -85,7 +91,8 @@ class Strategist:
 
     def _close_heat(self, values: NDArray[np.float64]) -> None:
         for enemy, value in zip(self._enemies, values[0].tolist(), strict=True):
-            self._model.learn(enemy, value)
+            if enemy != self._first_entrant:
+                self._model.learn(enemy, value)
             self.value += _VALUE_LEARNING_RATE * (value - self.value)
         self._enemies = []
         self.gain = self._race.record(values) or self.gain

@@ -20,7 +20,7 @@ from engine.kernels.world import (
 
 LONGEST_WAIT = 10
 
-_NEVER = 2**40
+_SOON = 45
 _LATE_GAME = 0.65
 _CRUSHING_RATIO = 3.0
 _CRUSHING_LEAD = 5.0
@@ -78,7 +78,7 @@ def _clear(briefing: Briefing, world: World, player: int) -> None:
     briefing.workers = briefing.soldiers = briefing.barracks = 0
     briefing.bases_rising = briefing.home_count = 0
     briefing.power = briefing.enemy_power = 0.0
-    briefing.next_income, briefing.next_free_barracks = world.time + LONGEST_WAIT, _NEVER
+    briefing.next_income, briefing.barracks_free_soon = world.time + LONGEST_WAIT, 0
     for soldier_class in range(SOLDIER_CLASSES):
         briefing.trained[soldier_class] = 0
 
@@ -113,8 +113,7 @@ def _note_piece(world: World, staff: Staff, piece: Piece) -> None:
         home.cell, home.crew, home.barracks = piece.cell, int(piece.action == PRODUCE), 0
         briefing.home_count += 1
     if piece.kind == staff.context.roles.barracks:
-        free_at = piece.due if piece.action == PRODUCE else world.time
-        briefing.next_free_barracks = min(briefing.next_free_barracks, free_at)
+        briefing.barracks_free_soon += piece.action != PRODUCE or piece.due - world.time < _SOON
 
 
 @inline
@@ -128,7 +127,7 @@ def _note_order(world: World, staff: Staff, piece: Piece) -> None:
         _count_kind(world, staff, piece.product)
         briefing.bases_rising += world.kinds[piece.product].is_stockpile
         if piece.product == staff.context.roles.barracks:
-            briefing.next_free_barracks = min(briefing.next_free_barracks, piece.due)
+            briefing.barracks_free_soon += piece.due - world.time < _SOON
     elif piece.action == ATTACK and has_mark(world, piece.target, owned_by(1 - piece.owner)):
         victim = piece_at(world, piece.target)
         if will_be_hit(victim, piece.due):

@@ -2,7 +2,7 @@
 
 from bot.scripts.family.features import Intent
 from bot.scripts.family.plan import Strategy
-from bot.scripts.family.staff import NO_WAY, Staff, steps
+from bot.scripts.family.staff import NO_WAY, Home, Staff, steps
 from bot.scripts.family.walking import head_for
 from engine.jit import inline, kernel
 from engine.kernels.distances import PILE_TOLL
@@ -25,6 +25,7 @@ from engine.kernels.world import (
 _LONGEST_RECALL = 12
 """Workers further off the route than this are left to what they are doing."""
 _LOAD_BONUS = 6
+_TOWN_RADIUS = 6
 _STEPS_PER_EXTRA_HARVESTER = 10
 _TAKEN_PENALTY = 4
 _WALLED_IN_PENALTY = 40
@@ -35,8 +36,7 @@ def assign_crews(world: World, staff: Staff, strategy: Strategy) -> None:
     briefing, side = staff.briefing, world.sides[staff.briefing.player]
     briefing.harvesters_wanted = 0
     for number in range(briefing.home_count):
-        briefing.homes[number].pile = nearest_pile(world, staff, briefing.homes[number].cell)
-        briefing.harvesters_wanted += quota(world, staff, strategy, number)
+        _join_town(world, staff, strategy, number)
     for index in range(side.count):
         piece = member(world, side, index)
         if kind_of(world, piece).can_harvest:
@@ -48,17 +48,12 @@ def assign_crews(world: World, staff: Staff, strategy: Strategy) -> None:
 
 
 @inline
-def quota(world: World, staff: Staff, strategy: Strategy, number: int) -> int:
-    """How many harvesters a base wants; more when its pile is far."""
-    home = staff.briefing.homes[number]
-    if home.pile == NONE:
-        return 0
-    extra = cell_manhattan(world, home.cell, home.pile) // _STEPS_PER_EXTRA_HARVESTER
-    return strategy.harvesters + min(extra, strategy.harvesters - 1)
+def town_of(staff: Staff, number: int) -> Home:
+    return staff.briefing.homes[staff.briefing.homes[number].town]
 
 
 @kernel
-def is_harvester(world: World, staff: Staff, strategy: Strategy, worker: Piece) -> bool:
+def is_harvester(world: World, staff: Staff, worker: Piece) -> bool:
     """Older workers win ties, so that the crew stays the same."""
     briefing, side = staff.briefing, world.sides[worker.owner]
     number, detour = briefing.home_of[worker.slot], briefing.detour_of[worker.slot]
@@ -69,10 +64,11 @@ def is_harvester(world: World, staff: Staff, strategy: Strategy, worker: Piece) 
     ahead = 0
     for index in range(side.count):
         other = member(world, side, index)
-        if kind_of(world, other).can_harvest and briefing.home_of[other.slot] == number:
+        its_home = briefing.home_of[other.slot] if kind_of(world, other).can_harvest else NONE
+        if its_home != NONE and briefing.homes[its_home].town == briefing.homes[number].town:
             lead = detour - briefing.detour_of[other.slot]
             ahead += lead > 0 or (lead == 0 and other.serial < worker.serial)
-    return ahead < quota(world, staff, strategy, number)
+    return ahead < town_of(staff, number).quota
 
 
 @kernel
@@ -126,6 +122,22 @@ def can_harvest_from(world: World, staff: Staff, cell: int, pile: Piece) -> bool
 
 
 @inline
+def _join_town(world: World, staff: Staff, strategy: Strategy, number: int) -> None:
+    briefing, home = staff.briefing, staff.briefing.homes[number]
+    home.pile, home.town, home.quota = nearest_pile(world, staff, home.cell), number, 0
+    for earlier in range(number):
+        if steps(staff, world, briefing.homes[earlier].cell, home.cell) <= _TOWN_RADIUS:
+            home.town = briefing.homes[earlier].town
+    if home.town != number:
+        town_of(staff, number).crew += home.crew
+    if home.pile != NONE:
+        extra = cell_manhattan(world, home.cell, home.pile) // _STEPS_PER_EXTRA_HARVESTER
+        wanted = strategy.harvesters + min(extra, strategy.harvesters - 1)
+        town_of(staff, number).quota += wanted
+        briefing.harvesters_wanted += wanted
+
+
+@inline
 def _assign(world: World, staff: Staff, worker: Piece) -> None:
     briefing = staff.briefing
     number = briefing.home_of[worker.slot] = nearest_home(world, staff, worker.cell)
@@ -140,7 +152,7 @@ def _assign(world: World, staff: Staff, worker: Piece) -> None:
     if worker.resources > 0 or worker.action == HARVEST:
         detour = min(detour, 0) - _LOAD_BONUS
     briefing.detour_of[worker.slot] = NO_WAY if worker.action == PRODUCE else detour
-    home.crew += detour <= _LONGEST_RECALL
+    town_of(staff, number).crew += detour <= _LONGEST_RECALL
 
 
 @inline

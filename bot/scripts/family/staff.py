@@ -36,8 +36,11 @@ class Home(Record):
     cell: int
     pile: int
     """The cell of the nearest pile that can be walked to, or `NONE`."""
+    town: int
+    """Bases close together share their harvesters. This is the number of the first of them."""
+    quota: int
     crew: int
-    """Workers near its harvest route, with the one it is training."""
+    """In a town's first base: the harvesters wanted, and the workers near or in training."""
     barracks: int
 
 
@@ -56,7 +59,7 @@ class Briefing(Record):
     outpost: int
     """The cell of some building, or `NONE`."""
     next_income: int
-    next_free_barracks: int
+    barracks_free_soon: int
     is_desperate: bool
     is_attacking: bool
 

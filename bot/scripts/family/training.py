@@ -1,7 +1,7 @@
 """What bases and barracks train, and on which side."""
 
 from bot.scripts.basics import can_make
-from bot.scripts.family.harvesting import nearest_home, quota
+from bot.scripts.family.harvesting import nearest_home, town_of
 from bot.scripts.family.plan import HEAVY, LIGHT, RANGED, SOLDIER_CLASSES, Strategy
 from bot.scripts.family.staff import NO_WAY, Staff, steps
 from engine.jit import inline, kernel
@@ -19,7 +19,6 @@ from engine.kernels.world import (
     spendable,
 )
 
-_SOLDIER_DUE_SOON = 40
 _RICH = 12
 _DEAD_END_COST = 2**20
 
@@ -30,12 +29,15 @@ def base_order(world: World, staff: Staff, strategy: Strategy, base: Piece) -> i
     number = nearest_home(world, staff, base.cell)
     if number == NONE or not can_make(world, base, worker):
         return until_income(world, staff)
-    home = briefing.homes[number]
-    if home.crew < quota(world, staff, strategy, number):
+    home, town = briefing.homes[number], town_of(staff, number)
+    if town.crew < town.quota and home.pile != NONE:
         may_use_savings = briefing.barracks > 0 and briefing.builder == NONE
-        if home.crew == 0 or may_use_savings or _spare(world, staff) >= world.kinds[worker].cost:
+        if town.crew == 0 or may_use_savings or _spare(world, staff) >= world.kinds[worker].cost:
+            town.crew += 1
             return _train(world, staff, base, worker, home.pile)
-    elif _wants_militia(world, staff, strategy) or _is_outmatched(world, staff, strategy, base):
+    elif _leaves_enough_for_soldiers(world, staff, strategy) and (
+        _wants_militia(world, staff, strategy) or _is_outmatched(world, staff, strategy, base)
+    ):
         return _train(world, staff, base, worker, staff.sight.foe)
     return until_income(world, staff)
 
@@ -73,13 +75,25 @@ def _spare(world: World, staff: Staff) -> int:
 
 
 @inline
+def _soldiers_due(world: World, staff: Staff, strategy: Strategy) -> int:
+    """What it will soon cost to keep the barracks busy."""
+    soldier = _next_soldier(staff, strategy)
+    return 0 if soldier == NONE else world.kinds[soldier].cost * staff.briefing.barracks_free_soon
+
+
+@inline
+def _leaves_enough_for_soldiers(world: World, staff: Staff, strategy: Strategy) -> bool:
+    left = (
+        spendable(world.sides[staff.briefing.player]) - world.kinds[staff.context.roles.worker].cost
+    )
+    return left >= _soldiers_due(world, staff, strategy)
+
+
+@inline
 def _wants_militia(world: World, staff: Staff, strategy: Strategy) -> bool:
-    briefing, spare = staff.briefing, _spare(world, staff)
+    briefing, spare = staff.briefing, _spare(world, staff) - _soldiers_due(world, staff, strategy)
     if staff.sight.foe_distance >= NO_WAY:
         return False
-    soldier = _next_soldier(staff, strategy)
-    if soldier != NONE and briefing.next_free_barracks - world.time < _SOLDIER_DUE_SOON:
-        spare -= world.kinds[soldier].cost
     wanted = briefing.harvesters_wanted + strategy.militia
     if briefing.barracks < strategy.barracks:
         wanted = max(wanted, strategy.workers_before_barracks)
@@ -96,7 +110,7 @@ def _is_outmatched(world: World, staff: Staff, strategy: Strategy, base: Piece) 
     defenders = _power_near(
         world, staff, world.sides[base.owner], base.cell, strategy.muster_radius
     )
-    return attackers > defenders - strategy.harvesters
+    return attackers > defenders - strategy.harvesters * (staff.briefing.barracks == 0)
 
 
 @kernel

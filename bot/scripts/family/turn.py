@@ -112,7 +112,7 @@ def _work_intent(
     is_walled_off = sight.target == NONE
     if sight.armed_distance <= strategy.alarm_radius:
         return Intent(NONE, NONE)
-    if not (is_walled_off or _has_errand(world, staff, strategy, worker, home)):
+    if not (is_walled_off or _has_errand(world, staff, worker, home)):
         return Intent(NONE, NONE)
     if home == NONE and worker.resources > 0 and briefing.bases_rising > 0:
         return Intent(hold(world, sight), NONE)
@@ -122,11 +122,11 @@ def _work_intent(
 
 
 @inline
-def _has_errand(world: World, staff: Staff, strategy: Strategy, worker: Piece, home: int) -> bool:
+def _has_errand(world: World, staff: Staff, worker: Piece, home: int) -> bool:
     if home == NONE:
         return staff.briefing.bases_rising > 0
     return (worker.resources > 0 and staff.briefing.harvesters_wanted == 0) or is_harvester(
-        world, staff, strategy, worker
+        world, staff, worker
     )
 
 

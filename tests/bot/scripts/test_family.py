@@ -54,6 +54,12 @@ def test_the_strategy_decides_what_is_built():
     assert made == {"Base": 1, "Barracks": 1, "Worker": 3}
 
 
+def test_bases_close_together_share_their_harvesters():
+    rows = ["$ $ . . .", "$ w . b .", ". . . . .", ". b . . .", "# # # # #", "B . . . ."]
+    game = play(script(barracks=0), from_drawing("\n".join(rows)), 500)
+    assert types_of(game)["Worker"] == 4
+
+
 def test_a_blow_that_would_miss_is_not_struck():
     state = from_drawing("h W .")
     escaping = replace(state, time=5, underway=(Underway(Order.move(1, RIGHT), 0),))
