@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# Runs tox, which it installs into .venv-tests when it is not there. Arguments go to tox:
-#   ./run_tests.sh -e tests -- tests/engine
+# Runs tox, which it installs into .venv-tests when it is not there. Arguments go to tox.
 set -euo pipefail
 
 cd -- "$(dirname -- "${BASH_SOURCE[0]}")"

@@ -13,7 +13,7 @@ from engine.state import State
 from engine.table import Table
 from protocol.codec import codec_of
 
-_MIDGAME_FRAMES = {8: 150, 16: 400, 32: 700, 64: 1100}
+_MIDGAME_FRAMES = {8: 125, 16: 400, 32: 700, 64: 1100}
 _CROWD_SIDE_PER_ROOT_UNIT = 1.78
 """Twenty units fill an 8x8 map; more units stand as densely."""
 

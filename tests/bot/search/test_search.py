@@ -188,7 +188,7 @@ def test_batches_use_the_time_and_do_not_overrun(monkeypatch, each):
     clock = [0.0]
     monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
     run_in_batches(lambda count: clock.__setitem__(0, clock[0] + count * each), Deadline(at=0.1))
-    assert 0.094 < clock[0] <= 0.1
+    assert 0.1 - max(1.5 * each, 0.001) < clock[0] <= 0.1
 
 
 @pytest.mark.parametrize("preset", ["naive", "a1n", "a2n", "a3n-paper"])
