@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from bot.paths import user_path
 from bot.recipe import Recipe
 from engine import game
 from engine.agent import Agent
@@ -62,7 +63,7 @@ def load_own_agent(spec: str, arguments: dict[str, Any]) -> OwnRecipe:
     file, _, class_name = spec.removeprefix(PREFIX).rpartition(":")
     if not (file and class_name):
         raise InputError(f"{spec!r} is not of the form py:FILE:CLASS")
-    path = Path(file).expanduser().resolve()
+    path = user_path(file).resolve()
     try:
         source = path.read_bytes()
     except OSError as error:

@@ -1,19 +1,14 @@
 """One game to be played, and what came of it. Both can travel between machines."""
 
 from dataclasses import asdict, dataclass
-from enum import StrEnum
 from pathlib import Path
 
 from bot.arena.java.bots import JavaBot
 from bot.arena.maps import Map
 from bot.arena.players import Player
+from bot.replay.format import Engine
 from engine.budget import DEFAULT_BUDGET, Budget
 from engine.outcome import Result
-
-
-class Engine(StrEnum):
-    PYTHON = "python"
-    JAVA = "java"
 
 
 @dataclass(frozen=True, kw_only=True)

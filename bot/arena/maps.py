@@ -10,6 +10,7 @@ from pathlib import Path
 import structlog
 
 from bot.arena.java.installation import find_installation
+from bot.paths import user_path
 from engine.errors import InputError
 from engine.generator import STYLES, generate_map
 from engine.maps import OWN_MAPS, own_map
@@ -114,7 +115,7 @@ def _generate(spec: str, table: Table) -> State:
 
 
 def _find_file(spec: str, microrts: Path | None) -> Path:
-    path = Path(spec).expanduser()
+    path = user_path(spec)
     if path.is_file():
         return path
     if path.is_absolute() or spec.startswith("."):

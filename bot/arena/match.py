@@ -12,10 +12,10 @@ from bot.arena.java.host import leased_host
 from bot.arena.java.installation import find_installation
 from bot.arena.java.launcher import java_tool
 from bot.arena.java.messages import bot_fields
-from bot.arena.job import Engine, GameJob, GameRecord
+from bot.arena.job import GameJob, GameRecord
 from bot.arena.seating import play_seated, seated
 from bot.arena.tally import DIGEST_LENGTH, Tally
-from bot.replay import format as replay_format
+from bot.replay.format import Engine, Header
 from bot.replay.recorder import Recorder
 from engine import game
 from engine.outcome import Observer, Result
@@ -92,11 +92,11 @@ def _play_on_python(job: GameJob, tally: Tally, observers: Sequence[Observer]) -
         return play_seated(seats, job.map, job.terms, job.seed, [tally, *observers])
 
 
-def header_of(job: GameJob) -> replay_format.Header:
+def header_of(job: GameJob) -> Header:
     first, second = (player.participant(job.terms.budget) for player in job.players)
-    return replay_format.Header(
+    return Header(
         players=(first, second),
-        engine=replay_format.Engine(job.engine),
+        engine=job.engine,
         map_name=job.map.name,
         seed=job.seed,
         frame_limit=job.frame_limit,

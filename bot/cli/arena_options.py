@@ -5,12 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-
-class EngineName(StrEnum):
-    """Repeats `bot.arena.job.Engine`, whose module is too slow to import for `--help`."""
-
-    PYTHON = "python"
-    JAVA = "java"
+from bot.replay.format import Engine
 
 
 class EncodingName(StrEnum):
@@ -18,8 +13,8 @@ class EncodingName(StrEnum):
     XML = "xml"
 
 
-Engine = Annotated[
-    EngineName | None,
+EngineChoice = Annotated[
+    Engine | None,
     Option(
         "--engine",
         help="Whose rules to play by; by default Java's if a Java bot plays.",

@@ -11,6 +11,7 @@ from typer import Option
 
 from bot.cli import options
 from bot.cli.tournament import Scheduler, Workers
+from bot.paths import user_path
 
 if TYPE_CHECKING:
     from bot.arena.evolution.run import Outcome
@@ -98,7 +99,7 @@ def evolve(
     # An option that changes the regime has the name of its setting.
     changes = {key: given[key] for key in given.keys() & regimes.Regime.model_fields.keys()}
     setup = set_up(regimes.load_regime(regime, changes), microrts)
-    out = out.expanduser()
+    out = user_path(out)
     summary = _summary(run_evolution(setup, out, workers, scheduler), out)
     if as_json:
         print(orjson.dumps(summary).decode())

@@ -8,6 +8,7 @@ from typer import Option
 
 from bot.cli import options
 from bot.cli.tournament import Maps, Scheduler, Workers
+from bot.paths import user_path
 from engine.errors import InputError
 from engine.table import builtin_table
 
@@ -46,7 +47,7 @@ def league(
     from bot.strategy.knowledge import as_preset
     from bot.strategy.learning.training import Schedule, Training, starting_knowledge
 
-    out = out.expanduser()
+    out = user_path(out)
     if out.exists():
         raise InputError(f"{out} exists; to go on from it, give it as --from and name a new --out")
     states = [each.state for each in resolve_maps(maps, builtin_table(table), microrts)]

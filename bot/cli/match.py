@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from bot.cli import arena_options, options
 from bot.cli.game_options import RuleOptions, with_game_options
+from bot.paths import user_path
 from engine.errors import InputError, UserError
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def match(
     setup: RuleOptions,
     first: _Player,
     second: _Player,
-    engine: arena_options.Engine = None,
+    engine: arena_options.EngineChoice = None,
     replay: _Replay = None,
     force: Annotated[
         bool, Option("--force", help="Replace the --replay file if it exists.")
@@ -36,11 +37,12 @@ def match(
     as_json: options.Json = False,
 ) -> None:
     """Play one game. With --seed and --iterations, a game of built-in agents repeats exactly."""
-    from bot.arena.job import Engine, GameJob
+    from bot.arena.job import GameJob
     from bot.arena.match import header_of, play, prepare
     from bot.arena.players import resolve_player
     from bot.cli.commentary import Commentary
 
+    replay = replay and user_path(replay)
     if replay and replay.is_file() and replay.stat().st_size and not force:
         raise InputError(f"{replay} exists; choose another name, or replace it with --force")
     # What a user's agent prints must not end up in the JSON.
@@ -48,7 +50,7 @@ def match(
         job = GameJob(
             players=(resolve_player(first, setup.microrts), resolve_player(second, setup.microrts)),
             map=setup.board(),
-            terms=replace(setup.terms(), engine=Engine(engine) if engine else None),
+            terms=replace(setup.terms(), engine=engine),
             seed=setup.first_seed,
         )
         prepare(job)

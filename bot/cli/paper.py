@@ -11,6 +11,7 @@ from typer import Option
 from bot import logs
 from bot.cli import options
 from bot.cli.tournament import Out, Scheduler, Workers
+from bot.paths import user_path
 from engine.budget import Budget
 
 
@@ -20,6 +21,8 @@ def paper(
     rounds: Annotated[int, Option(min=0, help="204 games each; 0 only reports.")] = 1,
     table: options.Table = 2,
     frames: options.Frames = None,
+    pregame: options.Pregame = 1000,
+    strict_time: options.StrictTime = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     microrts: options.Microrts = None,
@@ -32,12 +35,17 @@ def paper(
     from bot.arena.tournament.progress import ProgressBar
 
     terms = Terms(
-        budget=Budget(iterations=iterations), table=table, frames=frames, microrts=microrts
+        budget=Budget(iterations=iterations),
+        table=table,
+        frames=frames,
+        pregame_ms=pregame,
+        strict_time=strict_time,
+        microrts=microrts,
     )
     how = RunOptions(
         workers=workers, scheduler=scheduler, replays=False, watcher=ProgressBar(logs.console)
     )
-    findings = reproduce(terms, rounds, out.expanduser(), how)
+    findings = reproduce(terms, rounds, user_path(out), how)
     if as_json:
         print(orjson.dumps({"findings": [asdict(each) for each in findings]}).decode())
         return

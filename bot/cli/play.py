@@ -8,6 +8,7 @@ from typer import Context, Option
 
 from bot.cli import options
 from bot.cli.game_options import GameOptions, with_game_options
+from bot.paths import user_path
 from engine.errors import InputError
 from protocol.sockets import Address
 
@@ -71,7 +72,7 @@ def play(
             recipe=load_agent(agent, overrides or ()),
             seed=setup.first_seed,
             budget=options.budget_from(*limits) if any(limits) else None,
-            commentary=Commentary(replays),
+            commentary=Commentary(user_path(replays)),
         )
         if server:
             entrant.play_included(server, setup.fixture(_DEFAULT_OPPONENT), games or 1)

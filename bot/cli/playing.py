@@ -11,7 +11,7 @@ from bot.agents import Recipe, fallback_recipe
 from bot.arena.hosting import Fixture
 from bot.arena.included import IncludedServer, RefereesView
 from bot.cli.commentary import Commentary
-from bot.replay.format import Engine, Header, Participant
+from bot.replay.format import REMOTE, Header, Participant
 from engine.budget import Budget
 from engine.errors import UserError
 from engine.outcome import Observer, Reason, Result
@@ -85,7 +85,7 @@ class Entrant:
     def _as_client(self, opening: Opening) -> list[Observer]:
         us, them = self._participant(opening), Participant(name="opponent")
         players = (them, us) if opening.player else (us, them)
-        header = Header(players=players, engine=Engine.REMOTE, fog=opening.fog)
+        header = Header(players=players, engine=REMOTE, fog=opening.fog)
         return [self.commentary.follow(header)]
 
     def _as_guest(

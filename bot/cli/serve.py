@@ -8,6 +8,7 @@ from typer import Option
 
 from bot.cli import options
 from bot.cli.game_options import GameOptions, with_game_options
+from bot.paths import user_path
 from protocol.sockets import UPSTREAM_PORT, Address, listen
 
 log = structlog.get_logger()
@@ -29,7 +30,7 @@ def serve(
 
     address = Address.parse(port)
     first = setup.fixture()
-    commentary = Commentary(replays)
+    commentary = Commentary(user_path(replays))
     with listen(address) as listener:
         log.info("loading the rules; the first start compiles them, which takes up to a minute")
         first.warm_up()

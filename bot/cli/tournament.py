@@ -13,6 +13,7 @@ from typer import Argument, Option
 from bot import logs
 from bot.cli import arena_options, options
 from bot.cli.game_options import TermsOptions, with_game_options
+from bot.paths import user_path
 from engine.errors import InputError, UserError
 from engine.table import builtin_table
 
@@ -89,7 +90,7 @@ def tournament(
     out: Out,
     rounds: Rounds = None,
     sprt: SprtBounds = None,
-    engine: arena_options.Engine = None,
+    engine: arena_options.EngineChoice = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
     replays: Replays = True,
@@ -97,20 +98,19 @@ def tournament(
     as_json: options.Json = False,
 ) -> None:
     """Play a round robin or a gauntlet. The same command again resumes it."""
-    from bot.arena.job import Engine
     from bot.arena.maps import resolve_maps
     from bot.arena.players import resolve_player
     from bot.arena.tournament import RunOptions, Tournament, run_tournament
     from bot.arena.tournament.folder import REPORT
     from bot.arena.tournament.progress import ProgressBar
 
-    out = out.expanduser()
+    out = user_path(out)
     test = None if sprt is None else _parse_sprt(sprt)
     event = Tournament(
         players=[resolve_player(spec, setup.microrts) for spec in players],
         against=[resolve_player(spec, setup.microrts) for spec in against or ()],
         maps=resolve_maps(maps, builtin_table(setup.table), setup.microrts),
-        terms=replace(setup.terms(), engine=Engine(engine) if engine else None),
+        terms=replace(setup.terms(), engine=engine),
         rounds=(SPRT_ROUNDS if test else 1) if rounds is None else rounds,
         seed=setup.seed or 0,
         sprt=test,

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from bot.paths import user_path
 from engine.errors import InputError
 
 FORMAT_VERSION = 1
@@ -23,7 +24,7 @@ def preset_names() -> list[str]:
 def find_preset(spec: str, beside: Path = Path()) -> Path:
     if spec in preset_names():
         return _FOLDER / f"{spec}{SUFFIX}"
-    path = beside / Path(spec).expanduser()
+    path = beside / user_path(spec)
     if path.suffix.lower() != SUFFIX and not path.is_file():
         raise InputError(
             f"no agent is called {spec!r}: give a TOML file, py:FILE:CLASS "

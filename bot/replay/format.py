@@ -7,7 +7,7 @@ rules, whichever engine played it, and the rules can be checked against every fr
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, Final, Literal
 
 from engine.budget import Budget
 
@@ -22,8 +22,10 @@ class Engine(StrEnum):
 
     PYTHON = "python"
     JAVA = "java"
-    REMOTE = "remote"
-    """A server that we met as a client: only our turns and the states sent to us are known."""
+
+
+REMOTE: Final = "remote"
+"""For a server that we met as a client: only our turns and the states sent to us are known."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +40,7 @@ class Header:
     """What the states do not tell. Table, terrain and starting units come from the first state."""
 
     players: tuple[Participant, Participant]
-    engine: Engine
+    engine: Engine | Literal["remote"]
     map_name: str | None = None
     seed: int | None = None
     frame_limit: int | None = None

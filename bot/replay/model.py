@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from bot.replay.format import Engine, Header
+from bot.replay.format import REMOTE, Header
 from engine.errors import InputError
 from engine.outcome import DRAW, Reason, Result, Turn
 from engine.state import State
@@ -40,7 +40,7 @@ class Replay:
     @property
     def is_one_sided(self) -> bool:
         """Whether this is a client's view, which may lack units and has one player's turns."""
-        return self.header.engine == Engine.REMOTE
+        return self.header.engine == REMOTE
 
     @property
     def is_fogged(self) -> bool:

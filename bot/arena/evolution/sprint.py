@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from bot.agents import PresetRecipe
-from bot.arena.job import Engine, GameJob
+from bot.arena.job import GameJob
 from bot.arena.tally import Tally
+from bot.replay.format import Engine
 from engine.game import Game
 from engine.orders import Order
 from engine.outcome import DRAW, Reason, Result, Turn

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bot.arena.java.cache import cached_folder
 from bot.arena.java.installation import Installation, find_installation
+from bot.paths import user_path
 from engine.errors import InputError
 
 
@@ -100,7 +101,7 @@ def resolve_bot(spec: str, microrts: Path | None) -> JavaBot:
     """The bot of `java:SPEC`. In a name, case and hyphens do not matter."""
     class_name, is_from_jar, jar = spec.partition("@")
     if is_from_jar:
-        return _from_jar(class_name, Path(jar).expanduser())
+        return _from_jar(class_name, user_path(jar))
     bot = _BY_PLAIN_NAME.get(_plain(spec))
     if bot is None:
         near = get_close_matches(spec.lower(), NAMED_BOTS, n=1)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.arena.java.download import downloaded_game
+from bot.paths import user_path
 from engine.errors import InputError
 
 _BUILT_JARS = ("microrts.jar", "build/microrts.jar", "bin/microrts.jar")
@@ -31,7 +32,7 @@ def find_installation(microrts: Path | None) -> Installation:
     if microrts is None:
         root = downloaded_game()
         return Installation(root=root, class_path=(root / "microrts.jar",))
-    root = microrts.expanduser().absolute()
+    root = user_path(microrts).absolute()
     class_path = (_built_engine(root), *sorted((root / "lib").glob("*.jar")))
     return Installation(root=root, class_path=class_path)
 

@@ -8,7 +8,7 @@ from bot.replay import looks
 from bot.replay.analysis.chronicle import Chronicle, Sample, is_decision
 from bot.replay.analysis.moments import fights, swings
 from bot.replay.analysis.wording import caveats, fight_text, labels, swing_text
-from bot.replay.format import Engine
+from bot.replay.format import REMOTE, Engine
 from bot.replay.model import Replay
 from bot.replay.viewer.tracks import Tracks, aim
 from engine.orders import Action, Order
@@ -21,7 +21,7 @@ MAX_MARKS_OF_A_KIND = 300
 _ENGINES = {
     Engine.PYTHON: "microrts-bot engine",
     Engine.JAVA: "Java engine",
-    Engine.REMOTE: "as a client saw it",
+    REMOTE: "as a client saw it",
 }
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.arena.job import Engine
+from bot.replay.format import Engine
 from engine.budget import Budget
 from engine.maps import from_drawing
 from engine.orders import Direction, Order

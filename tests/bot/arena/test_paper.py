@@ -2,6 +2,7 @@ import orjson
 from typer.testing import CliRunner
 
 from bot.arena import paper
+from bot.arena.tournament.results import read_results
 from bot.cli.main import app
 
 
@@ -14,6 +15,8 @@ def test_the_experiments_stand_beside_the_papers_figures(tmp_path, monkeypatch):
         "--iterations=2",
         "--frames=30",
         "--workers=1",
+        "--pregame=7",
+        "--strict-time",
         "--json",
     ]
     findings = orjson.loads(
@@ -21,3 +24,5 @@ def test_the_experiments_stand_beside_the_papers_figures(tmp_path, monkeypatch):
     )["findings"]
     assert [each["ours"]["games"] for each in findings] == [2] * 11 + [6] * 4
     assert [each["paper"] for each in findings[-4:]] == [57.8, 8.9, 11.1, 77.2]
+    terms = read_results(tmp_path / "selections").settings.terms
+    assert (terms["pregame_ms"], terms["strict_time"]) == (7, True)

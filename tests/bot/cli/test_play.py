@@ -111,6 +111,7 @@ def test_the_included_server_does_not_outlive_a_killed_bot(tmp_path):
         ("play --listen 0 --fog", "--fog is for the included server"),
         ("play --listen ninety", "'ninety' is not [HOST:]PORT"),
         ("play --map ./absent.xml", "absent.xml"),
+        ("play --listen 0 --agent ~no-such-user/a.toml", "no home folder ~no-such-user"),
         ("serve --port 0 --opponent nobody", "nobody"),
     ],
 )

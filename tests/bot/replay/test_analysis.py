@@ -10,7 +10,7 @@ from bot.replay.analysis.losses import Tally, losses_by_agent
 from bot.replay.analysis.moments import Fight, Swing
 from bot.replay.analysis.spreadsheet import games_csv
 from bot.replay.export import export
-from bot.replay.format import Engine
+from bot.replay.format import REMOTE
 from bot.replay.reader import open_replay
 from engine.agent import Thoughts
 from engine.maps import from_drawing
@@ -95,17 +95,17 @@ def test_an_enemy_that_walks_out_of_sight_has_not_died(analysis_of):
 
     game = games.as_client(games.play(from_drawing("w . . W ."), take_turn, 20), 0, foggy=True)
     assert len(game[0][-1][0].units) == 1
-    assert analysis_of(game, engine=Engine.REMOTE, fog=True).players[1].cost_lost == 0
+    assert analysis_of(game, engine=REMOTE, fog=True).players[1].cost_lost == 0
 
 
 def test_a_kill_seen_through_fog_counts(analysis_of):
     game = games.as_client(games.raid(), 0, foggy=True)
-    assert analysis_of(game, engine=Engine.REMOTE, fog=True).players[0].cost_killed == 1
+    assert analysis_of(game, engine=REMOTE, fog=True).players[0].cost_killed == 1
 
 
 def test_material_is_not_compared_through_fog_that_the_server_did_not_announce(analysis_of):
     game = games.play(from_drawing("w . . . . W"), lambda *_: Turn(orders=()), 5)
-    analysis = analysis_of(games.as_client(game, 0, foggy=True), engine=Engine.REMOTE)
+    analysis = analysis_of(games.as_client(game, 0, foggy=True), engine=REMOTE)
     assert analysis.players[1].fell_behind is None
     assert "through fog" in analysis.notes[0]
 

@@ -10,7 +10,7 @@ from PIL import Image, ImageColor
 from bot.arena.java.installation import find_installation
 from bot.replay import looks
 from bot.replay.export import export
-from bot.replay.format import Engine
+from bot.replay.format import REMOTE
 from bot.replay.reader import open_replay
 from bot.replay.traces import trace_of
 from bot.replay.verify import verify
@@ -47,7 +47,7 @@ def test_a_trace_leaves_out_frames_with_nothing_but_short_waits(tmp_path):
 
 def test_a_client_s_trace_has_the_orders_that_it_saw_the_enemy_give(tmp_path):
     game = games.as_client(games.raid(), 1, foggy=False)
-    replay = open_replay(games.record(tmp_path / "game.replay", game, engine=Engine.REMOTE))
+    replay = open_replay(games.record(tmp_path / "game.replay", game, engine=REMOTE))
     export(replay, trace := tmp_path / "game.zip")
     assert read_trace(trace).entries[1].orders == tuple(games.RAID_ORDERS[0])
     assert verify(trace).is_exact

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.replay import spool
-from bot.replay.format import Engine
+from bot.replay.format import REMOTE, Engine
 from bot.replay.reader import open_replay
 from bot.replay.recorder import Recorder, fresh_path
 from engine.errors import InputError
@@ -41,7 +41,7 @@ def test_every_state_and_turn_comes_back(tmp_path_factory, seed, version, foggy)
     if foggy:
         game = games.as_client(game, seed % 2, foggy=True)
     path = tmp_path_factory.mktemp("game") / "game.replay"
-    replay = open_replay(games.record(path, game, engine=Engine.REMOTE if foggy else Engine.PYTHON))
+    replay = open_replay(games.record(path, game, engine=REMOTE if foggy else Engine.PYTHON))
 
     played, final, result = game
     assert list(replay.frames()) == played + ([(final, {})] if final else [])

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.replay.format import Engine
+from bot.replay.format import REMOTE, Engine
 from bot.replay.verify import Status, verify
 from engine.maps import from_drawing
 from engine.orders import Direction, Order
@@ -57,7 +57,7 @@ def test_a_game_with_dice_is_stored(path):
 
 def test_a_client_s_game_is_stored(path):
     game = games.as_client(games.raid(), 0, foggy=True)
-    verdict = verify(games.record(path, game, engine=Engine.REMOTE, fog=True))
+    verdict = verify(games.record(path, game, engine=REMOTE, fog=True))
     assert verdict.status == Status.STORED
     assert "what the fog hid" in verdict.detail
 

@@ -10,8 +10,8 @@ from bot.arena.chatter import chatter_log
 from bot.arena.java.bench import java_rates
 from bot.arena.java.bots import NAMED_BOTS
 from bot.arena.java.host import stop_idle_hosts
-from bot.arena.job import Engine
 from bot.arena.match import prepare
+from bot.replay.format import Engine
 from bot.replay.verify import verify
 from engine.errors import UserError
 from engine.maps import from_drawing
