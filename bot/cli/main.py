@@ -17,6 +17,7 @@ from bot.cli import (
     maps,
     match,
     options,
+    package,
     paper,
     play,
     replay,
@@ -37,6 +38,9 @@ app.command()(match.match)
 app.command()(tournament.tournament)
 app.command()(evolve.evolve)
 app.command()(league.league)
+app.command()(package.package)
+app.command()(package.check_entry)
+app.command(hidden=True)(package.serve_entry)
 app.command()(agents.agents)
 app.command()(maps.maps)
 app.command()(bench.bench)

@@ -1,0 +1,1 @@
+"""A competition entry: writing its jar and wheel, and playing from the jar."""

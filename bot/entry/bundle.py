@@ -1,0 +1,64 @@
+"""The folder that is handed in."""
+
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bot.arena.java.installation import find_installation
+from bot.entry.cargo import Cargo
+from bot.entry.distribution import installed, write_wheel
+from bot.entry.jar import PAGE, Naming, compile_classes, write_jar
+from bot.entry.offline import download_wheels
+from bot.entry.target import Target
+from engine.errors import InputError, UserError
+
+_WHEELS = "wheels"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bundle:
+    naming: Naming
+    cargo: Cargo
+    target: Target | None = None
+    """The machine for which the dependencies come along."""
+    microrts: Path | None = None
+
+    def write(self, out: Path) -> None:
+        """Nothing reaches `out` until all is built."""
+        if out.exists() and any(out.iterdir()):
+            raise InputError(f"{out} is not empty; give --out a new folder, or empty this one")
+        with TemporaryDirectory() as scratch:
+            self._fill(Path(scratch))
+            out.mkdir(parents=True, exist_ok=True)
+            for path in Path(scratch).iterdir():
+                shutil.move(path, out)
+
+    def _fill(self, folder: Path) -> None:
+        wheel, jar = write_wheel(folder), folder / self.naming.jar
+        classes = compile_classes(self.naming, find_installation(self.microrts))
+        write_jar(jar, classes, self.cargo.members())
+        if self.cargo.is_users_code:
+            _try_elsewhere(jar)
+        if self.target:
+            download_wheels(wheel, self.cargo.requirements, self.target, folder / _WHEELS)
+        page = self.naming.render(
+            PAGE,
+            target=self.target,
+            python=installed().metadata["Requires-Python"].removeprefix(">=") + " or later",
+            wheels=_WHEELS,
+            requirements=[wheel.name, *self.cargo.requirements],
+        )
+        (folder / PAGE).write_text(page, encoding="utf-8")
+
+
+def _try_elsewhere(jar: Path) -> None:
+    """A new process has only what is in the jar, so a file that was left behind shows now."""
+    command = [sys.executable, "-P", "-m", "bot", "check-entry", str(jar)]
+    if subprocess.run(command, stdout=subprocess.DEVNULL).returncode:
+        raise UserError(
+            "the agent does not play from the jar, for the reason above. "
+            "If it reads a file of its own, add that with --include"
+        )

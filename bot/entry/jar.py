@@ -1,0 +1,90 @@
+"""Building the jar: the Java classes in `templates`, under the entry's name, and its agent."""
+
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from bot.arena.java.installation import Installation
+from bot.arena.java.launcher import java_tool, join_paths
+from bot.entry.distribution import Files, files_under, zipped
+from engine.errors import InputError, UserError
+
+PAGE = "README.md"
+LISTENING = "listening"
+"""With the port after it, the line by which the process tells the jar that it is ready."""
+
+_PACKAGE = "microrts_bot"
+_BOT_TEMPLATE = "Bot.java"
+_JAR_MANIFEST = {"META-INF/MANIFEST.MF": b"Manifest-Version: 1.0\r\n\r\n"}
+# Otherwise each joining of strings is linked when it first runs, which can cost a frame.
+_JAVAC_OPTIONS = ("--release", "11", "-proc:none", "-XDstringConcat=inline")
+
+_templates = Environment(
+    loader=PackageLoader("bot.entry"),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
+@dataclass(frozen=True)
+class Naming:
+    """All follows from one name, so that entries with different names can meet in one JVM."""
+
+    name: str
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[A-Z][A-Za-z0-9_]{0,63}", self.name):
+            raise InputError(
+                f"--name {self.name!r} cannot name a Java class: give a capital letter, then up "
+                "to 63 letters, digits or underscores"
+            )
+
+    @property
+    def jar(self) -> str:
+        return f"{self.name}.jar"
+
+    @property
+    def bot_class(self) -> str:
+        return f"{_PACKAGE}.{self.name}"
+
+    def render(self, template: str, **values: Any) -> str:
+        return _templates.get_template(template).render(
+            name=self.name,
+            jar=self.jar,
+            bot_class=self.bot_class,
+            package=_PACKAGE,
+            support=f"{_PACKAGE}.{self.name.lower()}_support",
+            property=f"{self.name}.program",
+            variable="MICRORTS_BOT_PROGRAM",
+            listening=LISTENING,
+            page=PAGE,
+            **values,
+        )
+
+
+def compile_classes(naming: Naming, installation: Installation) -> dict[str, bytes]:
+    with TemporaryDirectory() as scratch:
+        sources, classes = [], Path(scratch, "classes")
+        for template in _templates.list_templates(["java"]):
+            is_bot = template == _BOT_TEMPLATE
+            source = Path(scratch, f"bot/{naming.name}.java" if is_bot else template)
+            source.parent.mkdir(exist_ok=True)
+            source.write_text(naming.render(template))
+            sources.append(source)
+        # Without a source path, javac would also compile the engine's sources if it met any.
+        paths = ["-cp", join_paths(installation.class_path), "-sourcepath", "", "-d", str(classes)]
+        command = [java_tool("javac"), "-J-XX:TieredStopAtLevel=1", *_JAVAC_OPTIONS, *paths]
+        run = subprocess.run([*command, *sources], capture_output=True, text=True)
+        if run.returncode:
+            raise UserError(f"javac cannot build the entry:\n{run.stderr.strip()}")
+        return files_under(classes, classes)
+
+
+def write_jar(path: Path, classes: Files, cargo: Files) -> None:
+    path.write_bytes(zipped({**_JAR_MANIFEST, **classes, **cargo}))

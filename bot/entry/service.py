@@ -1,0 +1,89 @@
+"""The process that the jar starts: it compiles, says where it listens, and ends with the JVM."""
+
+import itertools
+import os
+import secrets
+import shutil
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import chdir, closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import structlog
+
+from bot.agents import Recipe, fallback_recipe
+from bot.entry.cargo import unpack
+from bot.entry.jar import LISTENING
+from engine.budget import DEFAULT_BUDGET
+from engine.errors import UserError
+from engine.maps import DEFAULT_MAP, own_map
+from engine.table import builtin_table
+from protocol import sockets
+from protocol.pilot import orders_of
+from protocol.session import Bot
+from protocol.switchboard import Switchboard
+from protocol.worker import describe
+
+log = structlog.get_logger()
+
+
+def check(jar: Path) -> None:
+    """Compile a jar's agent, and have it play a frame."""
+    jar = jar.absolute()
+    with _own_folder():
+        _rehearse(_compiled(jar))
+
+
+def serve(jar: Path) -> None:
+    jar = jar.absolute()
+    # Nobody reads standard output after the port, so an agent's prints would fill the pipe.
+    announcements = os.dup(sys.stdout.fileno())
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    with _own_folder() as folder:
+        threading.Thread(target=_end_with_input, args=[folder], daemon=True).start()
+        recipe = _compiled(jar)
+        try:
+            _rehearse(recipe)
+        except UserError as error:
+            log.warning(str(error))
+        seeds, fallback = itertools.count(secrets.randbits(30)), fallback_recipe()
+        bot = Bot(agent=lambda: recipe.build(next(seeds)), fallback=lambda: fallback.build(0))
+        with sockets.listen(sockets.Address(sockets.LOOPBACK, 0)) as listener:
+            os.write(announcements, f"{LISTENING} {sockets.Address.of(listener).port}\n".encode())
+            Switchboard(listener, bot).run()
+
+
+@contextmanager
+def _own_folder() -> Iterator[Path]:
+    """Work where the agent finds its files, and cannot litter the organiser's folder."""
+    with TemporaryDirectory(prefix="microrts-bot-") as folder, chdir(folder):
+        yield Path(folder)
+
+
+def _compiled(jar: Path) -> Recipe:
+    recipe = unpack(jar)
+    fallback_recipe().warm_up()
+    recipe.warm_up()
+    return recipe
+
+
+def _rehearse(recipe: Recipe) -> None:
+    """A user's own agent may compile or load things on its first call."""
+    state = own_map(DEFAULT_MAP, builtin_table())
+    try:
+        with closing(recipe.build(0)) as agent:
+            agent.prepare(state, DEFAULT_BUDGET.deadline(time.perf_counter()))
+            orders_of(agent, state, 0, DEFAULT_BUDGET.deadline(time.perf_counter()))
+    except Exception as error:
+        raise UserError(f"the agent failed on a trial frame: {describe(error)}") from error
+
+
+def _end_with_input(folder: Path) -> None:
+    """The JVM holds the other end. Unwinding could wait on a compile or a stuck agent."""
+    while os.read(sys.stdin.fileno(), 1024):
+        pass
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(0)
