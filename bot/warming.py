@@ -4,6 +4,7 @@ import threading
 
 import structlog
 
+from bot.pruning import prune_kernels
 from bot.settings import AgentSettings
 from engine import game
 from engine.budget import Deadline
@@ -28,4 +29,6 @@ def warm_up(kind: str, settings: AgentSettings) -> None:
         settings.rehearse(own_map(DEFAULT_MAP, builtin_table()), Deadline(iterations=2))
     finally:
         notice.cancel()
+    if not _warm_kinds:
+        prune_kernels()
     _warm_kinds.add(kind)
