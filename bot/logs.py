@@ -6,6 +6,7 @@ The settings live in the environment, so child processes log as their parent doe
 import logging
 import os
 import sys
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -34,8 +35,18 @@ def configure() -> None:
         ],
         wrapper_class=structlog.make_filtering_bound_logger(level),
         # Looked up for each line, because a live display replaces sys.stderr while it runs.
-        logger_factory=lambda *_: structlog.WriteLogger(sys.stderr),
+        logger_factory=lambda *_: _Lossy(sys.stderr),
     )
+
+
+class _Lossy(structlog.WriteLogger):
+    """A log on a full disk, or on a closed pipe, loses lines and ends no game."""
+
+    def msg(self, message: str) -> None:
+        with suppress(OSError):
+            super().msg(message)
+
+    debug = info = warning = error = msg
 
 
 def _json_lines() -> list[Processor]:

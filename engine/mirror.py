@@ -1,6 +1,7 @@
 """Translation between plain states and orders, and a compiled world."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -128,8 +129,7 @@ class Mirror:
         inside = tiles[:-1].reshape(-1, stride)[1:-1, 1:]
         inside[floor.reshape(state.height, state.width)] = FREE_TILE
         world.clash_strategy = state.table.clash_strategy
-        for number, unit_type in enumerate(state.table.types):
-            _describe(world.kinds[number], unit_type, state.table)
+        as_numpy(world.kinds)[: len(state.table.types)] = _kinds_of(state.table)
 
 
 def same_ground(one: State, other: State) -> bool:
@@ -144,6 +144,15 @@ def order_rows(rows: Iterable[tuple[int, int, int]]) -> Any:
 
 def _rows(rows: list[Any], dtype: np.dtype[Any]) -> Any:
     return np.array(rows, dtype)
+
+
+@lru_cache(maxsize=8)
+def _kinds_of(table: Table) -> Any:
+    """Cached, because a first frame lays out several worlds, on the clock."""
+    kinds: Any = np.zeros(len(table.types), Kind.DTYPE)
+    for kind, unit_type in zip(kinds, table.types, strict=True):
+        _describe(kind, unit_type, table)
+    return kinds
 
 
 def _describe(kind: Kind, unit_type: UnitType, table: Table) -> None:

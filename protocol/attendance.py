@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import structlog
 
@@ -59,22 +60,21 @@ class Question:
 
 
 class Attendance:
-    """Observers run on a thread of their own, so a slow one delays no answer."""
+    """Observers and the log run on the `reporter`, so that a slow one delays no answer."""
 
-    def __init__(self, bot: Bot, state: State) -> None:
+    def __init__(self, bot: Bot, state: State, reporter: Worker, stopped: Future[None]) -> None:
         self.latest = state
         self.player: int | None = None
         """Unknown until the first frame."""
         self._bot = bot
+        self._reporter = reporter
         self._pregame: State | None = None
         self._pace = Pace()
         self._audience = Audience(())
         with ExitStack() as stack:
             stack.enter_context(interpreter.quiet())
-            self._pilot = Pilot(bot.agent, bot.fallback, state)
+            self._pilot = Pilot(bot.agent, bot.fallback, state, stopped)
             stack.callback(self._pilot.close)
-            self._reporter = Worker("observers")
-            stack.callback(self._reporter.close)
             self._resources = stack.pop_all()
 
     def continues_with(self, state: State, player: int) -> bool:
@@ -94,7 +94,7 @@ class Attendance:
 
     def answer(self, question: Question, send: Callable[[tuple[Order, ...]], None]) -> None:
         state, player, budget = question.state, question.player, question.budget
-        allowance = self._pace.allow(budget, question.arrived, question.size)
+        allowance = self._pace.allow(budget, question.arrived, question.size, len(state.units))
         decision = self._pilot.decide(state, player, allowance)
         send(decision.orders)
         milliseconds = (time.perf_counter() - question.arrived) * 1e3
@@ -108,9 +108,12 @@ class Attendance:
             late=is_late(milliseconds, budget),
             illegal=decision.illegal,
             fault=decision.fault,
-            thoughts=self._pilot.review(decision, state.time),
         )
-        self._reporter.submit(lambda: self._report(state, player, turn))
+        review = self._pilot.review(decision, state.time)
+        agent_ms = (decision.ready - decision.asked) * 1e3
+        self._reporter.submit(
+            lambda: self._report(question, replace(turn, thoughts=review()), agent_ms)
+        )
         interpreter.tidy()
         # The chores count as overhead, since the next request may be waiting behind them.
         due = max(allowance.deadline.at, question.arrived)
@@ -118,17 +121,17 @@ class Attendance:
 
     def end(self, winner: int | None, detail: str = "") -> Result | None:
         """A winner of `None` breaks the game off. A game with no frame has no result."""
-        with self._resources:
-            if self.player is None:
-                return None
-            result = Result(
-                winner=DRAW if winner is None else winner,
-                frames=self.latest.time + 1,
-                reason=Reason.BROKEN_OFF if winner is None else Reason.UNTOLD,
-                detail=detail,
-            )
-            self._reporter.submit(lambda: self._audience.finish(result, None)).result()
-            return result
+        self._resources.close()
+        if self.player is None:
+            return None
+        result = Result(
+            winner=DRAW if winner is None else winner,
+            frames=self.latest.time + 1,
+            reason=Reason.BROKEN_OFF if winner is None else Reason.UNTOLD,
+            detail=detail,
+        )
+        self._reporter.submit(lambda: self._audience.finish(result, None))
+        return result
 
     def _gather_audience(self, first: Question) -> None:
         state, pregame = first.state, self._pregame
@@ -148,8 +151,15 @@ class Attendance:
         except Exception:
             log.exception("the game cannot be observed, but goes on")
 
-    def _report(self, state: State, player: int, turn: Turn) -> None:
-        log.debug("frame", frame=state.time, ms=round(turn.milliseconds, 2), fault=turn.fault)
+    def _report(self, question: Question, turn: Turn, agent_ms: float) -> None:
+        log.debug(
+            "frame",
+            frame=question.state.time,
+            ms=round(turn.milliseconds, 2),
+            agent_ms=round(agent_ms, 2),
+            iterations=turn.thoughts.iterations if turn.thoughts else 0,
+            fault=turn.fault,
+        )
         for order, reason in turn.illegal:
             log.debug("order withheld", unit=order.unit_id, reason=reason)
-        self._audience.frame(state, {player: turn})
+        self._audience.frame(question.state, {question.player: turn})

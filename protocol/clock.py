@@ -15,6 +15,8 @@ _COLD_PEER_MS = 40.0
 _WARMING = 0.8
 """The share of a cold JVM's extra time that is left after each frame."""
 
+_REPLY_MS_PER_UNIT = 0.012
+"""For running the fallback, and for vetting and encoding orders."""
 _FIRST_OVERHEAD_MS = 2.0
 _FORGETTING = 0.9
 """The share of the worst recent overhead that is still feared after each frame."""
@@ -47,14 +49,15 @@ class Pace:
         self._overhead_ms = _FIRST_OVERHEAD_MS
         self._cold_ms = _COLD_PEER_MS
 
-    def allow(self, budget: Budget, arrived: float, request_bytes: int) -> Allowance:
+    def allow(self, budget: Budget, arrived: float, request_bytes: int, units: int) -> Allowance:
         if budget.milliseconds is None:
             return Allowance(budget.deadline(arrived), math.inf)
         largest = budget.milliseconds * _LARGEST_MARGIN
         peer_ms = _PEER_MS + _PEER_MS_PER_KB * request_bytes / 1024 + self._cold_ms
-        margin_ms = min(peer_ms + self._overhead_ms, largest)
-        # Half the tolerance absorbs a hiccup; the other half is for running the fallback.
-        cutoff_ms = budget.milliseconds - min(peer_ms, largest) + TOLERANCE_MS / 2
+        reply_ms = _REPLY_MS_PER_UNIT * units
+        margin_ms = min(peer_ms + max(self._overhead_ms, reply_ms), largest)
+        # Half the tolerance absorbs a hiccup of the agent's, and half is kept for one after it.
+        cutoff_ms = budget.milliseconds - min(peer_ms + reply_ms, largest) + TOLERANCE_MS / 2
         return Allowance(budget.deadline(arrived, margin_ms), arrived + cutoff_ms / 1e3)
 
     def record(self, overhead_ms: float) -> None:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from operator import index
 from typing import Any
 
@@ -32,6 +33,7 @@ class Decision:
     """One for each idle unit."""
     illegal: tuple[Rejection, ...]
     fault: str | None
+    asked: float
     ready: float
     """When the agent was back, or was given up on."""
 
@@ -61,12 +63,25 @@ def thoughts_of(agent: Agent) -> Thoughts | None:
         return None
 
 
+def _fetch(thoughts: Future[Thoughts | None]) -> Thoughts | None:
+    is_there = finishes_by(thoughts, time.perf_counter() + _GRACE_SECONDS)
+    return thoughts.result() if is_there and not thoughts.exception() else None
+
+
 class Pilot:
-    """One seat of one game. The agent is built, called and closed on a thread of its own."""
+    """One seat of one game. The agent is built, called and closed on a thread of its own.
+
+    Once `stopped` is done, no answer of the agent's is waited for.
+    """
 
     def __init__(
-        self, agent: Callable[[], Agent], fallback: Callable[[], Agent], state: State
+        self,
+        agent: Callable[[], Agent],
+        fallback: Callable[[], Agent],
+        state: State,
+        stopped: Future[None],
     ) -> None:
+        self._stopped = stopped
         self._worker = Worker("agent")
         self._agent = self._worker.submit(agent)
         self._call: Future[Any] | None = None
@@ -76,12 +91,13 @@ class Pilot:
 
     def prepare(self, state: State, deadline: Deadline) -> None:
         self._call = self._worker.submit(lambda: self._agent.result().prepare(state, deadline))
-        if not finishes_by(self._call, deadline.at + _GRACE_SECONDS):
-            log.warning("the agent overran its pre-game time")
+        if not finishes_by(self._call, deadline.at + _GRACE_SECONDS, self._stopped):
+            log.warning("the agent is not back from its pre-game call")
         elif error := self._call.exception():
             log.warning("the agent failed before the game", exc_info=error)
 
     def decide(self, state: State, player: int, allowance: Allowance) -> Decision:
+        asked = time.perf_counter()
         orders, fault = self._ask(state, player, allowance)
         ready = time.perf_counter()
         if fault:
@@ -93,18 +109,19 @@ class Pilot:
         # microRTS puts an idle unit that is left out to sleep for ten frames.
         ordered = {order.unit_id for order in orders}
         waits = [Order.wait(unit.id) for unit in state.idle_units(player) if unit.id not in ordered]
-        return Decision(orders=(*orders, *waits), illegal=tuple(rejected), fault=fault, ready=ready)
+        return Decision(
+            orders=(*orders, *waits), illegal=tuple(rejected), fault=fault, asked=asked, ready=ready
+        )
 
-    def review(self, decision: Decision, frame: int) -> Thoughts | None:
-        """Once the orders have gone out: log each kind of fault once, and fetch the thoughts."""
+    def review(self, decision: Decision, frame: int) -> Callable[[], Thoughts | None]:
+        """Call once the orders have gone out, and call what it returns off the clock.
+
+        That fetches the agent's thoughts, or logs its fault if it is the first of its kind.
+        """
         if decision.fault is None:
-            return thoughts_of(self._agent.result())
-        kind = decision.fault.partition(":")[0]
-        if kind not in self._faults_logged:
-            self._faults_logged.add(kind)
-            error = self._call.exception() if self._call and self._call.done() else None
-            log.warning("a script stood in", fault=decision.fault, frame=frame, exc_info=error)
-        return None
+            return partial(_fetch, self._worker.submit(lambda: thoughts_of(self._agent.result())))
+        error = self._call.exception() if self._call and self._call.done() else None
+        return partial(self._log_fault, decision.fault, frame, error)
 
     def close(self) -> None:
         closing = self._worker.submit(lambda: self._agent.result().close())
@@ -112,6 +129,12 @@ class Pilot:
         self._fallback.close()
         if not finishes_by(closing, time.perf_counter() + _GRACE_SECONDS):
             log.warning("the agent is still busy after the game")
+
+    def _log_fault(self, fault: str, frame: int, error: BaseException | None) -> None:
+        kind = fault.partition(":")[0]
+        if kind not in self._faults_logged:
+            self._faults_logged.add(kind)
+            log.warning("a script stood in", fault=fault, frame=frame, exc_info=error)
 
     def _stand_in(self, state: State, player: int) -> list[Order]:
         try:
@@ -124,12 +147,13 @@ class Pilot:
         self, state: State, player: int, allowance: Allowance
     ) -> tuple[list[Order], str | None]:
         deadline, cutoff = allowance
-        if self._call and not finishes_by(self._call, deadline.at):
+        if self._call and not finishes_by(self._call, deadline.at, self._stopped):
             return [], "the agent is still busy with an earlier request"
         self._call = call = self._worker.submit(
             lambda: orders_of(self._agent.result(), state, player, deadline)
         )
-        if not finishes_by(call, max(cutoff, time.perf_counter() + _LEAST_WAIT_SECONDS)):
+        cutoff = max(cutoff, time.perf_counter() + _LEAST_WAIT_SECONDS)
+        if not finishes_by(call, cutoff, self._stopped):
             return [], "the agent overran its time"
         if error := call.exception():
             return [], describe(error)

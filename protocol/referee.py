@@ -9,7 +9,7 @@ from typing import TypeVar
 import structlog
 
 from engine import fog
-from engine.agent import Agent
+from engine.agent import Agent, Thoughts
 from engine.budget import DEFAULT_BUDGET, Budget
 from engine.errors import UserError
 from engine.game import Game
@@ -125,7 +125,8 @@ class _Player:
 
     def take_turn(self, game: Game, state: State) -> Turn:
         seen = fog.view(state, self.number) if self._conditions.fog else state
-        asked, milliseconds = self._call(lambda: self._act(seen), self._budget.milliseconds or 0)
+        allowed_ms = self._budget.milliseconds or 0
+        asked, milliseconds, thoughts = self._call(lambda: self._act(seen), allowed_ms)
         late = is_late(milliseconds, self._budget)
         if late and self._conditions.strict_time:
             detail = f"took {milliseconds:.0f} ms of a budget of {self._budget.milliseconds:g}"
@@ -138,7 +139,7 @@ class _Player:
             milliseconds=milliseconds,
             late=late,
             illegal=tuple(illegal),
-            thoughts=thoughts_of(self._agent),
+            thoughts=thoughts,
         )
 
     def hear(self, result: Result) -> None:
@@ -154,10 +155,10 @@ class _Player:
         self._worker.close()
         finishes_by(closing, time.perf_counter() + _FAREWELL_SECONDS)
 
-    def _act(self, state: State) -> tuple[list[Order], float]:
+    def _act(self, state: State) -> tuple[list[Order], float, Thoughts | None]:
         start = time.perf_counter()
         orders = orders_of(self._agent, state, self.number, self._budget.deadline(start))
-        return orders, (time.perf_counter() - start) * 1e3
+        return orders, (time.perf_counter() - start) * 1e3, thoughts_of(self._agent)
 
     def _call(self, call: Callable[[], _Value], milliseconds: float) -> _Value:
         seconds = milliseconds / 1e3 + self._conditions.hang_seconds

@@ -2,6 +2,8 @@
 
 import socket
 from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError
+from contextlib import closing, suppress
 
 import structlog
 
@@ -11,10 +13,11 @@ from engine.orders import Action, Order
 from engine.outcome import Result
 from engine.state import State
 from engine.table import Table
-from protocol import requests
+from protocol import interpreter, requests
 from protocol.attendance import Attendance, Bot, Opening, Question
 from protocol.codec import codec_of, is_payload
 from protocol.link import DisconnectedError, Link
+from protocol.worker import Worker
 from protocol.xmlcodec import FOGGED_STATE
 
 __all__ = ["Bot", "Opening", "Session"]
@@ -38,7 +41,7 @@ class Session:
         self._latest: State | None = None
         self._game: Attendance | None = None
         self._stray_lines = 0
-        self._is_stopped = False
+        self._stopped: Future[None] = Future()
         self._production = _ProductionWatch()
         self._handlers: dict[bytes, Callable[..., None]] = {
             requests.BUDGET: self._set_budget,
@@ -54,30 +57,39 @@ class Session:
         A game that is cut short gets the result `BROKEN_OFF`. An unreadable request also
         raises `UserError`.
         """
+        self._reporter = Worker("observers")
+        # From before the greeting, so that no collection can fall on a first frame.
+        with interpreter.quiet(), closing(self._reporter):
+            try:
+                self._converse(games)
+            finally:
+                self._reporter.submit(lambda: None).result()
+        return self.results
+
+    @property
+    def is_playing(self) -> bool:
+        return self._game is not None
+
+    def stop(self) -> None:
+        """Make `run` return, from another thread."""
+        with suppress(InvalidStateError):
+            self._stopped.set_result(None)
+        self._link.interrupt()
+
+    def _converse(self, games: int | None) -> None:
         why = "the bot was stopped"
         try:
             self._link.send(GREETING)
             while games is None or len(self.results) < games:
                 self._serve(self._link.read_line())
         except DisconnectedError as error:
-            why = why if self._is_stopped else str(error)
+            why = why if self._stopped.done() else str(error)
         except InputError as error:
             why = f"the server sent something unreadable: {error}"
             raise UserError(why) from None
         finally:
             self._link.close()
-            self._end_game(None, why)
-        return self.results
-
-    @property
-    def is_resting(self) -> bool:
-        """Whether it has finished a game and is not playing another."""
-        return bool(self.results) and self._game is None
-
-    def stop(self) -> None:
-        """Make `run` return, from another thread."""
-        self._is_stopped = True
-        self._link.interrupt()
+            self._break_off(why)
 
     def _serve(self, line: bytes) -> None:
         request = requests.parse_request(line) if line else None
@@ -115,18 +127,16 @@ class Session:
     def _prepare(self, milliseconds: int) -> None:
         arrived = self._link.arrived
         state = self._decode(self._link.read_line())
-        self._end_game(None, "the server started another game")
-        self._game = Attendance(self._bot, state)
-        self._game.prepare(max(milliseconds, 0), self._budget_in_force, arrived)
+        self._start_game(state).prepare(max(milliseconds, 0), self._budget_in_force, arrived)
         self._link.send(requests.ACK)
 
     def _answer(self, player: int) -> None:
         arrived = self._link.arrived
         payload = self._link.read_line()
         state = self._decode(payload)
-        if self._game is None or not self._game.continues_with(state, player):
-            self._end_game(None, "the server started another game")
-            self._game = Attendance(self._bot, state)
+        game = self._game
+        if game is None or not game.continues_with(state, player):
+            game = self._start_game(state)
         question = Question(
             state=state,
             player=player,
@@ -140,13 +150,15 @@ class Session:
             self._link.send(codec_of(payload).encode_orders(orders))
             self._production.check(state, orders)
 
-        self._game.answer(question, send)
+        game.answer(question, send)
 
     def _game_over(self, winner: int) -> None:
+        """The game is put away before the answer, since no clock runs until then."""
+        result = self._game.end(winner) if self._game else None
         try:
             self._link.send(requests.ACK)
         finally:
-            self._end_game(winner)
+            self._file(result)
 
     @property
     def _budget_in_force(self) -> Budget:
@@ -158,9 +170,17 @@ class Session:
         self._latest = codec_of(payload).decode_state(payload, self._table, self._latest)
         return self._latest
 
-    def _end_game(self, winner: int | None, detail: str = "") -> None:
-        game, self._game = self._game, None
-        if game and (result := game.end(winner, detail)):
+    def _start_game(self, state: State) -> Attendance:
+        self._break_off("the server started another game")
+        self._game = Attendance(self._bot, state, self._reporter, self._stopped)
+        return self._game
+
+    def _break_off(self, why: str) -> None:
+        self._file(self._game.end(None, why) if self._game else None)
+
+    def _file(self, result: Result | None) -> None:
+        self._game = None
+        if result:
             self.results.append(result)
 
 

@@ -21,7 +21,8 @@ log = structlog.get_logger()
 class Switchboard:
     """Tournaments open a connection for each game and close none.
 
-    So at the limit, the oldest connection that has finished a game and plays none makes room.
+    So at the limit, the oldest connection that plays no game makes room: one that has finished a
+    game if there is any, and otherwise one that has never begun.
     """
 
     def __init__(self, listener: socket.socket, bot: Bot) -> None:
@@ -47,7 +48,8 @@ class Switchboard:
 
     def _accept(self) -> None:
         if len(self._calls) >= MAX_CONNECTIONS:
-            self._release([each for each in self._calls if each.is_resting][:1])
+            idle = (each for each in self._calls if not each.is_playing)
+            self._release(sorted(idle, key=lambda each: not each.results)[:1])
         try:
             sock, peer = self._listener.accept()
         except OSError as error:

@@ -1,15 +1,17 @@
 """A thread for calls that may never come back."""
 
 import contextvars
-import math
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 _Value = TypeVar("_Value")
+
+_NAP_SECONDS = 0.25
+"""A signal that comes just as a wait begins does not interrupt it, so no one wait is long."""
 
 
 class Worker:
@@ -38,14 +40,13 @@ class Worker:
                 future.set_exception(error)
 
 
-def finishes_by(future: Future[Any], moment: float) -> bool:
-    """Wait for a call until a moment on `time.perf_counter`; tell whether it is done."""
-    seconds = min(moment - time.perf_counter(), threading.TIMEOUT_MAX)
-    try:
-        future.exception(None if moment == math.inf else seconds)
-    except TimeoutError:
-        return False
-    return True
+def finishes_by(future: Future[Any], moment: float, *alarms: Future[Any]) -> bool:
+    """Wait for a call until a moment on `time.perf_counter`, or an alarm; tell if it is done."""
+    while True:
+        seconds = moment - time.perf_counter()
+        done, _ = wait([future, *alarms], min(seconds, _NAP_SECONDS), FIRST_COMPLETED)
+        if done or seconds <= _NAP_SECONDS:
+            return future.done()
 
 
 def describe(error: BaseException) -> str:

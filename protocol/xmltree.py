@@ -9,6 +9,9 @@ from xml.sax.saxutils import quoteattr
 from engine.errors import InputError
 from protocol.records import Record
 
+MAX_TAGS = 50_000
+"""Twice those of the largest state. Parsing holds the GIL, and so holds up every other game."""
+
 _quoted = lru_cache(maxsize=256)(quoteattr)
 
 
@@ -31,6 +34,8 @@ def feed(parser: expat.XMLParserType, data: bytes, *, last: bool) -> None:
 
 def parse(data: bytes, *roots: str) -> Element:
     """The document's root element, which must have one of these tags."""
+    if data.count(b"<") > MAX_TAGS:
+        raise InputError(f"the XML has more than the limit of {MAX_TAGS} tags")
     builder = TreeBuilder()
     parser = new_parser()
     parser.StartElementHandler = builder.start

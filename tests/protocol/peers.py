@@ -127,7 +127,8 @@ def session_with(bot, encoding="json"):
     ours, theirs = socket_pair()
     peer = Peer(ours, encoding)
     with ThreadPoolExecutor(1) as pool:
-        peer.outcome = pool.submit(Session(theirs, bot).run)
+        peer.session = Session(theirs, bot)
+        peer.outcome = pool.submit(peer.session.run)
         try:
             yield peer
         finally:

@@ -14,11 +14,13 @@ from engine import fog
 from engine.budget import Budget
 from engine.errors import UserError
 from engine.game import warm_up
+from engine.limits import MAX_SIDE, MAX_TYPES, MAX_UNITS
 from engine.maps import from_drawing
 from engine.orders import Direction, Order
 from engine.outcome import Reason
-from engine.state import Underway
-from protocol import link
+from engine.state import Underway, Unit
+from engine.table import Table
+from protocol import link, pilot
 from protocol.session import MAX_STRAY_LINES, Bot
 from tests.protocol.peers import (
     BOARD,
@@ -179,6 +181,73 @@ def test_a_stuck_observer_delays_no_answer():
     assert notes.states == [True] * 3
 
 
+def test_an_observer_stuck_at_the_end_of_a_game_delays_no_answer_in_the_next():
+    release, notes = threading.Event(), Notes()
+    notes.finish = lambda result, final: notes.results.append(release.wait(2 * PATIENCE))
+    with session_with(bot_of(harvester(), notes)) as peer:
+        peer.shake_hands()
+        peer.orders()
+        peer.ask(b"gameOver 0")
+        assert peer.orders()[0] == HARVEST
+        assert notes.results == []
+        release.set()
+    assert notes.results == [True, True]
+
+
+def test_an_agent_stuck_in_its_thoughts_delays_no_answer():
+    release, agent = threading.Event(), harvester()
+    agent.thoughts = lambda: release.wait(2 * PATIENCE) and None
+    with session_with(bot_of(agent)) as peer:
+        peer.shake_hands()
+        assert peer.orders()[0] == HARVEST
+        peer.ask(b"budget 5 -1")
+        assert peer.orders(replace(BOARD, time=1)) == FALLBACK_ORDERS
+        release.set()
+
+
+def test_a_budget_that_changes_in_mid_game_counts_from_the_next_frame():
+    agent = harvester()
+    with session_with(bot_of(agent)) as peer:
+        peer.shake_hands()
+        for frame, seconds in enumerate((1000, 10, 100)):
+            peer.ask(b"budget %d -1" % (seconds * 1000))
+            before = time.perf_counter()
+            peer.orders(replace(BOARD, time=frame))
+            assert before + seconds - 1 < agent.deadlines[-1].at < time.perf_counter() + seconds
+    assert agent.closed == 1
+
+
+@pytest.mark.parametrize("header", [b"getAction 0", b"preGameAnalysis 3600000"])
+def test_a_stopped_session_does_not_wait_for_its_agent(header, monkeypatch):
+    monkeypatch.setattr(pilot, "_GRACE_SECONDS", 0)
+    is_thinking, release, agent = threading.Event(), threading.Event(), Acting()
+    agent.act = agent.prepare = lambda *_: is_thinking.set() or release.wait(2 * PATIENCE)
+    with session_with(bot_of(agent)) as peer:
+        peer.shake_hands(b"budget -1 500")
+        peer.send(header, peer.codec.encode_state(BOARD))
+        assert is_thinking.wait(PATIENCE)
+        peer.session.stop()
+        assert peer.outcome.result(PATIENCE) == []
+        release.set()
+
+
+@pytest.mark.parametrize("encoding", ["json", "xml"])
+def test_a_state_at_all_the_limits_is_answered(encoding):
+    soldier = BOARD.table["Light"]
+    table = Table(tuple(replace(soldier, name=f"Type{n}") for n in range(MAX_TYPES)))
+    units = tuple(
+        Unit(n, f"Type{n % MAX_TYPES}", n % 2, n % MAX_SIDE, n // MAX_SIDE * 17, 0, 1)
+        for n in range(MAX_UNITS)
+    )
+    waits = tuple(Underway(Order.wait(each.id), 0) for each in units[1:])
+    board = {"width": MAX_SIDE, "height": MAX_SIDE, "terrain": "0" * MAX_SIDE**2}
+    state = replace(BOARD, table=table, units=units, underway=waits, **board)
+    move = Order.move(0, Direction.DOWN)
+    with session_with(bot_of(Acting(lambda *_: [move])), encoding) as peer:
+        peer.shake_hands(table=table)
+        assert peer.orders(state) == [move]
+
+
 def test_a_failing_observer_does_not_end_the_game():
     notes = Notes()
     notes.frame = lambda state, turns: 1 / 0
@@ -189,10 +258,11 @@ def test_a_failing_observer_does_not_end_the_game():
     assert [result.winner for result in notes.results] == [0]
 
 
-def test_the_collector_is_off_during_a_game_and_back_after_it():
+def test_the_collector_is_off_from_the_greeting_and_back_after_the_connection():
     seen = []
     with session_with(bot_of(Acting(lambda *_: seen.append(gc.isenabled()) or []))) as peer:
         peer.shake_hands()
+        assert not gc.isenabled()
         peer.orders()
     assert (seen, gc.isenabled(), gc.get_freeze_count()) == ([False], True, 0)
 
@@ -261,6 +331,7 @@ def test_unknown_commands_get_one_line_and_blank_lines_none():
         ([b"budget soon"], "is not budget MILLISECONDS"),
         ([b"getAction 0", b"\xff\xfe"], "getAction: .* is neither JSON nor XML"),
         ([b"getAction 0", b'{"time":1}'], "getAction: 'pgs' is missing"),
+        ([b"getAction 0", b"<a>" * 100_000], "limit of 50000 tags"),
         ([b""] * (MAX_STRAY_LINES + 1), "lines in a row"),
     ],
 )

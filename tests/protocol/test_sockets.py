@@ -108,3 +108,27 @@ def test_at_the_limit_a_finished_connection_makes_room_and_a_playing_one_does_no
             with suppress(ConnectionError):
                 peer.ask(b"budget 1 1")  # Answered only once the game has been put away.
     assert [each.winner for each in results] == [0, 0]
+
+
+def test_silent_callers_cannot_keep_a_game_out(monkeypatch):
+    monkeypatch.setattr(switchboard, "MAX_CONNECTIONS", 2)
+    with listening_bot(games=1) as (call, results):
+        oldest, newer, game = call(), call(), call()
+        game.shake_hands()
+        assert oldest.read()
+        assert oldest.read() == b""
+        newer.shake_hands()
+        game.orders()
+        game.ask(b"gameOver 1")
+    assert [each.winner for each in results] == [1]
+
+
+def test_a_peer_that_stalls_or_floods_holds_up_no_other_game():
+    with listening_bot(games=1) as (call, results):
+        stalled, flooding, game = call(), call(), call()
+        stalled.sock.sendall(b'getAction 0\n{"time":')
+        flooding.sock.sendall(b"budget 1 1\n" * 2000)
+        game.shake_hands()
+        assert len(game.orders()) == 2
+        game.ask(b"gameOver 0")
+    assert [each.winner for each in results] == [0]

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import orjson
 import pytest
@@ -95,6 +96,33 @@ def test_a_signal_breaks_off_a_listening_bots_game_and_keeps_its_replay(tmp_path
     assert "broken off after 1 frame (the bot was stopped)" in report
     assert "Traceback" not in errors
     assert len(replays_in(tmp_path)) == 1
+
+
+def test_a_signal_ends_a_server_s_game_and_keeps_its_replay(tmp_path):
+    hosting = ["serve", "--port", "0", "--opponent", "worker-rush", "--pregame", "0"]
+    with started(tmp_path, *hosting) as (server, event):
+        peer = Peer(dial(Address.parse(event["address"]), 0))
+        peer.send(b"hello")
+        while b'"time":2,' not in (line := peer.read()):
+            if not line.startswith((b"utt", b"getAction")):
+                peer.send(b"[]")
+        server.terminate()
+        report, errors = server.communicate(timeout=PATIENCE)
+        peer.close()
+    assert (server.returncode, "Traceback" in errors) == (128 + signal.SIGTERM, False)
+    assert "broken off after 2 frames" in report
+    assert verify(*replays_in(tmp_path)).is_exact
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no device that is always full")
+def test_a_log_on_a_full_disk_ends_no_game(tmp_path):
+    command = [*COMMAND, "play", *SCRIPT, "--frames", "5", "--verbose"]
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(
+            command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=full, timeout=COMPILING
+        )
+    assert b"after 5 frames (frame limit)" in done.stdout
+    assert verify(*replays_in(tmp_path)).is_exact
 
 
 def test_the_included_server_does_not_outlive_a_killed_bot(tmp_path):
