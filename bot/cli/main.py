@@ -22,6 +22,7 @@ from bot.cli import (
     play,
     replay,
     serve,
+    soak,
     tournament,
 )
 from engine.errors import InputError, UserError
@@ -44,6 +45,7 @@ app.command(hidden=True)(package.serve_entry)
 app.command()(agents.agents)
 app.command()(maps.maps)
 app.command()(bench.bench)
+app.command()(soak.soak)
 app.command()(paper.paper)
 app.add_typer(replay.app)
 

@@ -1,0 +1,105 @@
+"""The bot under a soak: `play --listen` in a process of its own, and what its log tells."""
+
+import mmap
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from engine.errors import UserError
+from protocol.sockets import LOOPBACK, Address, dial
+
+_POLL_SECONDS = 0.1
+_EXIT_SECONDS = 20
+
+
+@dataclass
+class Inside:
+    """What only the bot knows of one game."""
+
+    withheld: int = 0
+    fallbacks: int = 0
+    search_ms: float = 0.0
+    """Spent in the agent, on frames when it searched."""
+
+
+class Subject:
+    def __init__(self, process: subprocess.Popen[bytes], log: Path) -> None:
+        self._process = process
+        self._log = log
+        self._address = self._await_address()
+
+    def dial(self) -> socket.socket:
+        return dial(self._address, 0)
+
+    def megabytes(self) -> float | None:
+        """Resident memory, where the system tells."""
+        try:
+            pages = Path(f"/proc/{self._process.pid}/statm").read_text().split()[1]
+        except OSError:
+            return None
+        return int(pages) * mmap.PAGESIZE / 2**20
+
+    def stop(self) -> list[Inside]:
+        """End the bot, and give its account of each connection."""
+        _end(self._process)
+        games: dict[int, Inside] = defaultdict(Inside)
+        for event in self._events():
+            if "connection" in event:
+                game = games[event["connection"]]
+                game.withheld += event["event"] == "order withheld"
+                if event["event"] == "frame":
+                    game.fallbacks += event["fault"] is not None
+                    game.search_ms += event["agent_ms"] if event["iterations"] else 0.0
+        return [games[number] for number in sorted(games)]
+
+    def _await_address(self) -> Address:
+        while self._process.poll() is None:
+            for event in self._events():
+                if event["event"] == "listening":
+                    return Address.parse(event["address"])
+            time.sleep(_POLL_SECONDS)
+        raise UserError(f"the bot did not start: {self._log.read_text(errors='replace')}")
+
+    def _events(self) -> Iterator[dict[str, Any]]:
+        """A user's agent may print lines of its own among them."""
+        with self._log.open("rb") as lines:
+            for line in lines:
+                with suppress(orjson.JSONDecodeError):
+                    if isinstance(event := orjson.loads(line), dict) and "event" in event:
+                        yield event
+
+
+@contextmanager
+def started_subject(agent: str, overrides: Sequence[str], seed: int) -> Iterator[Subject]:
+    """It records replays and logs every frame, in a folder that ends with the block."""
+    with tempfile.TemporaryDirectory(prefix="microrts-bot-") as folder:
+        log = Path(folder, "log")
+        command = [
+            *(sys.executable, "-P", "-m", "bot", "play", f"--agent={agent}", f"--seed={seed}"),
+            *(f"--set={each}" for each in overrides),
+            *(f"--listen={LOOPBACK}:0", f"--replays={folder}", "--log-format=json", "--verbose"),
+        ]
+        with log.open("wb") as errors:
+            process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
+        try:
+            yield Subject(process, log)
+        finally:
+            _end(process)
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    process.terminate()
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(_EXIT_SECONDS)
+    process.kill()
+    process.wait()
