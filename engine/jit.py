@@ -52,7 +52,7 @@ def _inner(function: Function, *, forceinline: bool) -> Function:
 
 class _Kernel(CPUDispatcher):
     def typeof_pyval(self, value: Any) -> Any:
-        is_record = isinstance(value, np.record)
+        is_record = isinstance(value, np.void)
         return record_pointer(value.dtype) if is_record else super().typeof_pyval(value)
 
     def get_call_template(self, args: Any, kws: Any) -> Any:

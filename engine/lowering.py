@@ -15,9 +15,9 @@ import numpy as np
 from llvmlite import ir
 from numba import from_dtype, types
 from numba.core import cgutils
-from numba.core.boxing import unbox_record
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
+    NativeValue,
     infer_getattr,
     lower_builtin,
     lower_getattr_generic,
@@ -31,6 +31,8 @@ from numba.extending import (
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _INT64 = ir.IntType(64)
+_DATA_OFFSET = object.__basicsize__ + np.dtype(np.intp).itemsize
+"""Of `obval` in NumPy's public `PyVoidScalarObject`: it follows the object's head and size."""
 
 
 class RecordPointer(types.Type):
@@ -51,7 +53,14 @@ class ArrayPointer(types.Type):
 
 register_model(RecordPointer)(models.OpaqueModel)
 register_model(ArrayPointer)(models.OpaqueModel)
-unbox(RecordPointer)(unbox_record)
+
+
+@unbox(RecordPointer)
+def _address_of_data(_record: RecordPointer, scalar: Any, context: Any) -> NativeValue:
+    """Numba would ask for a buffer, and NumPy spell out the format of every field at each call."""
+    builder = context.builder
+    place = builder.gep(builder.bitcast(scalar, cgutils.voidptr_t), [_INT64(_DATA_OFFSET)])
+    return NativeValue(builder.load(builder.bitcast(place, cgutils.voidptr_t.as_pointer())))
 
 
 @cache

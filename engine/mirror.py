@@ -89,9 +89,7 @@ class Mirror:
         if order.action == Action.WAIT:
             return min(max(order.parameter, 1), MAX_NUMBER) << TARGET_SHIFT | Action.WAIT
         origin = self.origin
-        x, y = order.target(unit.x, unit.y) or (-1, -1)
-        on_map = 0 <= x < origin.width and 0 <= y < origin.height
-        cell = (y + 1) * (origin.width + 1) + x + 1 if on_map else OFF_MAP
+        cell = cell_number(origin, *order.target(unit.x, unit.y) or (-1, -1))
         is_production = order.action == Action.PRODUCE
         product = origin.table.numbers[order.product or ""] if is_production else 0
         return cell << TARGET_SHIFT | product << PRODUCT_SHIFT | order.action
@@ -130,6 +128,12 @@ class Mirror:
         inside[floor.reshape(state.height, state.width)] = FREE_TILE
         world.clash_strategy = state.table.clash_strategy
         as_numpy(world.kinds)[: len(state.table.types)] = _kinds_of(state.table)
+
+
+def cell_number(state: State, x: int, y: int) -> int:
+    """As kernels number the cells. Those off the map all count as one cell of the border."""
+    on_map = 0 <= x < state.width and 0 <= y < state.height
+    return (y + 1) * (state.width + 1) + x + 1 if on_map else OFF_MAP
 
 
 def same_ground(one: State, other: State) -> bool:

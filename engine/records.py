@@ -5,6 +5,7 @@ run time is a NumPy record of the matching dtype, which compiled code receives a
 """
 
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Any, ClassVar, Protocol, Self, TypeVar, cast
 
 import numpy as np
@@ -30,6 +31,17 @@ class Array(Protocol[Item]):
     def __len__(self) -> int: ...
 
 
+class Fields(np.void):
+    """A record at run time. NumPy's own `record` takes many times as long to reach a field."""
+
+    @classmethod
+    def expose(cls, name: str) -> None:
+        def write(record: Any, value: Any) -> None:
+            record[name] = value
+
+        setattr(cls, name, property(itemgetter(name), write))
+
+
 class Record:
     """Subclass it with annotated fields: scalars, records, and `Array[...] = array(...)`."""
 
@@ -40,9 +52,11 @@ class Record:
             (name, vars(cls)[name] if name in vars(cls) else _dtype_of(annotation))
             for name, annotation in cls.__annotations__.items()
         ]
-        if hidden := [name for name, _ in fields if hasattr(np.record, name)]:
+        if hidden := [name for name, _ in fields if hasattr(np.void, name)]:
             raise TypeError(f"NumPy's own attributes would hide the fields {hidden}")
-        cls.DTYPE = np.dtype((np.record, np.dtype(fields, align=True)))
+        for name, _ in fields:
+            Fields.expose(name)
+        cls.DTYPE = np.dtype((Fields, np.dtype(fields, align=True)))
 
     @classmethod
     def new(cls) -> Self:
