@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError
 
 from bot.arena.evolution.algorithm import Breeding
 from bot.htn.settings import Size, TaskKey
+from bot.paths import user_path
 from bot.presets.files import SUFFIX, read_preset
 from bot.settings import AgentSettings
 from engine.errors import InputError
@@ -51,7 +52,7 @@ def regime_names() -> list[str]:
 
 def load_regime(spec: str, changes: Mapping[str, Any]) -> Regime:
     """A shipped regime or a TOML file. A change of either limit replaces the whole budget."""
-    path = _FOLDER / f"{spec}{SUFFIX}" if spec in regime_names() else Path(spec).expanduser()
+    path = _FOLDER / f"{spec}{SUFFIX}" if spec in regime_names() else user_path(spec)
     if not path.is_file():
         names = ", ".join(regime_names())
         raise InputError(f"no regime is called {spec!r}: give a TOML file or one of {names}")
