@@ -110,7 +110,7 @@ def test_a_signal_ends_a_server_s_game_and_keeps_its_replay(tmp_path):
         report, errors = server.communicate(timeout=PATIENCE)
         peer.close()
     assert (server.returncode, "Traceback" in errors) == (128 + signal.SIGTERM, False)
-    assert "broken off after 2 frames" in report
+    assert "broken off on meadow12x12 after 2 frames" in report
     assert verify(*replays_in(tmp_path)).is_exact
 
 
