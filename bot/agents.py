@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from bot import own_agent
 from bot.htn.agent import HtnSettings
+from bot.htn.guided import GuidedHtnSettings
 from bot.presets.files import find_preset, preset_names, read_preset, with_overrides
 from bot.recipe import Recipe
 from bot.scripts.agent import ScriptSettings, play_scripts
@@ -28,6 +29,7 @@ KINDS: dict[str, type[AgentSettings]] = {
     "search": SearchSettings,
     "strategy": StrategyAgentSettings,
     "htn": HtnSettings,
+    "guided-htn": GuidedHtnSettings,
 }
 
 

@@ -31,7 +31,7 @@ class Array(Protocol[Item]):
     def __len__(self) -> int: ...
 
 
-class Fields(np.void):
+class Fields(np.void):  # type: ignore[misc]
     """A record at run time. NumPy's own `record` takes many times as long to reach a field."""
 
     @classmethod

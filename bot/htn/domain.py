@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from bot.htn.planner import Domain, Method, Primitive
-from bot.htn.settings import SizeSettings, Tactic, TaskKey
+from bot.htn.settings import Conduct, Conducts, Evaluation, SizeSettings, TaskKey
 from bot.htn.situation import Situation
 
 PLAY = "Play"
@@ -17,7 +17,8 @@ class Task(Primitive[Situation]):
     """It stays in force until it is done, or one of its needs is no longer met."""
 
     is_done: Callable[[Situation], bool]
-    tactic: Callable[[SizeSettings], Tactic]
+    evaluation: Callable[[SizeSettings], Evaluation]
+    conduct: Callable[[Conducts], Conduct] = lambda _: Conduct()
 
 
 GameDomain = Domain[Situation, Task]
@@ -46,7 +47,8 @@ COLLECT = Task(
     },
     is_done=_has_collected,
     effect=_after_collecting,
-    tactic=lambda size: size.collect,
+    evaluation=lambda size: size.collect,
+    conduct=lambda conducts: conducts.collect,
 )
 
 
@@ -88,7 +90,8 @@ BUILD = Task(
     },
     is_done=_has_built,
     effect=_after_building,
-    tactic=lambda size: size.build,
+    evaluation=lambda size: size.build,
+    conduct=lambda conducts: conducts.build,
 )
 
 
@@ -102,7 +105,8 @@ PREVENT = Task(
     # Losing the last base also ends the threat to it, but is no success.
     is_done=lambda now: _has_base(now) and not _is_under_threat(now),
     effect=lambda now: replace(now, threat_distance=math.inf),
-    tactic=lambda size: size.prevent,
+    evaluation=lambda size: size.prevent,
+    conduct=lambda conducts: conducts.prevent,
 )
 
 ATTACK = Task(
@@ -114,7 +118,8 @@ ATTACK = Task(
     # It is done when the game is won, and nobody is asked for orders after that.
     is_done=lambda now: False,
     effect=lambda now: now,
-    tactic=lambda size: size.attack,
+    evaluation=lambda size: size.attack,
+    conduct=lambda conducts: conducts.attack,
 )
 
 TASKS: dict[TaskKey, Task] = {

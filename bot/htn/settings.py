@@ -1,4 +1,4 @@
-"""The hybrid agent's settings for one size of map. The preset `htn-initial` gives their values."""
+"""The settings of planning and of the tasks. The presets give their values."""
 
 from typing import Annotated, ClassVar, Literal
 
@@ -6,9 +6,11 @@ from pydantic import Field, field_validator
 
 from bot.htn import forms
 from bot.htn.forms import Form
-from bot.search.settings import Abstraction
-from bot.settings import Probability, Settings
+from bot.search.guided.skirmish import MAX_UNRESTRICTED
+from bot.settings import AgentSettings, Probability, Settings
+from bot.strategy.knowledge import StrategyFields
 from engine.limits import MAX_UNITS
+from engine.state import State
 
 Size = Literal["small", "mid", "big"]
 TaskKey = Literal["collect", "build", "prevent", "attack"]
@@ -17,15 +19,12 @@ Count = Annotated[int, Field(ge=0, le=MAX_UNITS)]
 Divisor = Annotated[float, Field(ge=0.01)]
 
 
-class Tactic(Abstraction):
-    """How the search pursues one task. A subclass for each task names its form."""
+class Evaluation(Settings):
+    """What the search maximises during one task. A subclass for each task names its form."""
 
     form: ClassVar[Form]
 
     weights: tuple[Probability, ...]
-    material: Probability = 0.0
-    """The share of the material evaluation in a playout's value."""
-    unrestricted: Count | Literal["all"] = "all"
 
     @field_validator("weights")
     @classmethod
@@ -35,20 +34,38 @@ class Tactic(Abstraction):
         return weights
 
 
-class Collecting(Tactic):
+class Collecting(Evaluation):
     form = forms.COLLECTING
 
 
-class Building(Tactic):
+class Building(Evaluation):
     form = forms.BUILDING
 
 
-class Preventing(Tactic):
+class Preventing(Evaluation):
     form = forms.PREVENTING
 
 
-class Attacking(Tactic):
+class Attacking(Evaluation):
     form = forms.ATTACKING
+
+
+class Conduct(Settings):
+    """How the guided agent plays during one task."""
+
+    at_least: StrategyFields = Field(default_factory=dict)
+    at_most: StrategyFields = Field(default_factory=dict)
+    """Bounds on the fields of the strategy that simulation has chosen."""
+    unrestricted: int = Field(default=MAX_UNRESTRICTED, ge=0, le=MAX_UNRESTRICTED)
+    material: Probability = 0.9
+    """The share of material in the value of a fight; the task's evaluation is the rest."""
+
+
+class Conducts(Settings):
+    collect: Conduct = Conduct()
+    build: Conduct = Conduct()
+    prevent: Conduct = Conduct()
+    attack: Conduct = Conduct()
 
 
 class Targets(Settings):
@@ -86,3 +103,16 @@ class Thresholds(Settings):
 
     def size_of(self, span: int) -> Size:
         return "small" if span < self.mid_span else "mid" if span < self.big_span else "big"
+
+
+class PlanningSettings(AgentSettings):
+    freeze: TaskKey | None = None
+    """Keep to this one task for the whole game, with no planning."""
+    thresholds: Thresholds = Thresholds()
+    small: SizeSettings
+    mid: SizeSettings
+    big: SizeSettings
+
+    def for_map(self, state: State) -> SizeSettings:
+        sizes = {"small": self.small, "mid": self.mid, "big": self.big}
+        return sizes[self.thresholds.size_of(state.width + state.height)]

@@ -34,7 +34,7 @@ def find_preset(spec: str, beside: Path = Path()) -> Path:
 
 
 def read_preset(path: Path, descendants: tuple[Path, ...] = ()) -> Document:
-    """The file's settings, on top of those of the preset that it extends."""
+    """The file's settings, on top of those of the presets that it extends, in their order."""
     if path.resolve() in descendants:
         raise InputError(f"{path}: the preset extends itself")
     document = _parse(path)
@@ -44,10 +44,11 @@ def read_preset(path: Path, descendants: tuple[Path, ...] = ()) -> Document:
             f"{path}: preset format {version!r} is unknown to this release, which reads "
             f"{FORMAT_VERSION}; upgrade microrts-bot"
         )
-    if "extends" not in document:
-        return document
-    parent = find_preset(str(document.pop("extends")), path.parent)
-    return _merged(read_preset(parent, (*descendants, path.resolve())), document)
+    parents, inherited = document.pop("extends", []), Document()
+    for name in parents if isinstance(parents, list) else [parents]:
+        parent = read_preset(find_preset(str(name), path.parent), (*descendants, path.resolve()))
+        inherited = _merged(inherited, parent)
+    return _merged(inherited, document)
 
 
 def with_overrides(document: Document, overrides: Iterable[str]) -> Document:

@@ -55,13 +55,10 @@ def grow(search: Search, root: World, world: World, iterations: int) -> None:
 
 @inline
 def _evaluate(search: Search, world: World) -> float:
-    objective, value = search.parameters.objective, 0.0
-    if objective.share < 1:
-        value = material_balance(world, search.parameters.material, search.player)
+    objective = search.parameters.objective
     if objective.share > 0:
-        terms = task_value(world, objective, search.context.paths.distances, search.player)
-        value += objective.share * (terms - value)
-    return value
+        return task_value(world, objective, search.context.paths.distances, search.player)
+    return material_balance(world, search.parameters.material, search.player)
 
 
 @kernel

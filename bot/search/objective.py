@@ -37,7 +37,7 @@ class Force(Record):
 
 class Objective(Record):
     share: float
-    """The terms' part in a playout's value. Material is the rest, and all of it by default."""
+    """The terms' part in a playout's value; material is the rest. NaiveMCTS takes all or none."""
     offset: float
     weights: Array[float] = array(float, TERM_COUNT)
     role_of_kind: Array[int] = array(int, MAX_TYPES)

@@ -80,7 +80,7 @@ class StrategyAgent(Agent):
         self._thoughts = self._take_up(mind.strategist)
         orders, playouts = [], 0
         if state.idle_units(player):
-            orders, playouts = self._fight(mind, player, deadline), mind.tactician.playouts
+            orders, playouts = self._fight(mind, state, player, deadline), mind.tactician.playouts
             self._thoughts = replace(self._thoughts, unrestricted=mind.tactician.unrestricted())
         mind.model.expect(state, 1 - player, deadline)
         slices = mind.strategist.think(player, deadline.after(playouts))
@@ -90,6 +90,10 @@ class StrategyAgent(Agent):
             imagined = {(unit.x, unit.y) for unit in state.units[len(seen.units) :]}
             orders = [each for each in orders if _target_of(each, seen) not in imagined]
         return [_alert(order) for order in orders]
+
+    def steer(self, strategy: Genes, tactician: Tactician, state: State, player: int) -> Genes:
+        """The strategy to give this decision's orders by. A subclass may change the race's."""
+        return strategy
 
     def thoughts(self) -> Thoughts | None:
         return self._thoughts
@@ -118,8 +122,9 @@ class StrategyAgent(Agent):
             value=2 * strategist.value - 1, plan=describe(self._in_force), reason=reason
         )
 
-    def _fight(self, mind: _Mind, player: int, deadline: Deadline) -> list[Order]:
-        plan = plan_of(mind.strategist.strategy, OWN_NOISE)
+    def _fight(self, mind: _Mind, state: State, player: int, deadline: Deadline) -> list[Order]:
+        strategy = self.steer(mind.strategist.strategy, mind.tactician, state, player)
+        plan = plan_of(strategy, OWN_NOISE)
         share = deadline.share(self._settings.fight_share)
         return mind.tactician.decide(player, plan, mind.model.draw(MAX_HEATS), share)
 

@@ -69,6 +69,13 @@ def with_fields(genes: Genes, **changes: int) -> Genes:
     return genes_of(fields_of(genes) | changes)
 
 
+def bounded(genes: Genes, at_least: Mapping[str, int], at_most: Mapping[str, int]) -> Genes:
+    raised = (max(gene, at_least.get(name, gene)) for name, gene in zip(FIELDS, genes, strict=True))
+    return tuple(
+        min(gene, at_most.get(name, gene)) for name, gene in zip(FIELDS, raised, strict=True)
+    )
+
+
 def mutated(genes: Genes, dice: random.Random) -> Genes:
     fields = dict(zip(FIELDS, genes, strict=True))
     for name in dice.sample(FIELDS, dice.randint(1, _MAX_MUTATIONS)):

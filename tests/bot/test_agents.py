@@ -37,6 +37,14 @@ def test_overrides_take_toml_values_and_bare_words():
     }
 
 
+def test_a_later_parent_overrides_an_earlier_one(tmp_path):
+    (tmp_path / "deep.toml").write_text("depth = 3\nunrestricted = 7")
+    (tmp_path / "both.toml").write_text('extends = ["deep.toml", "a1n"]')
+    assert (
+        load_agent(str(tmp_path / "both.toml")).settings == load_agent("a1n", ["depth=3"]).settings
+    )
+
+
 @pytest.mark.parametrize("prefix", [b"", b"\xef\xbb\xbf"])
 @pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
 def test_a_preset_as_editors_save_it(tmp_path, prefix, newline):

@@ -10,6 +10,7 @@ from bot.arena.evolution.sprint import can_sprint, sprint
 from bot.arena.job import GameJob
 from bot.arena.seating import play_seated, seated
 from bot.htn.agent import HtnAgent
+from bot.htn.guided import GuidedHtnAgent
 from engine.agent import Agent
 from engine.budget import Deadline
 from engine.errors import UserError
@@ -68,7 +69,7 @@ def _try_task(job: GameJob, bout: Bout) -> int | None:
     with ExitStack() as resources, suppress(_TaskEndedError):
         seats = _seats(job, resources)
         agent = seats[bout.seat].agent
-        assert isinstance(agent, HtnAgent)
+        assert isinstance(agent, HtnAgent | GuidedHtnAgent)
         trial = _Trial(agent, bout.task)
         seats[bout.seat] = replace(seats[bout.seat], agent=trial)
         result = _play_seats(job, seats)
@@ -101,7 +102,7 @@ class _TaskEndedError(UserError):
 class _Trial(Agent):
     """Times the first run of one task."""
 
-    def __init__(self, agent: HtnAgent, task: str | None) -> None:
+    def __init__(self, agent: HtnAgent | GuidedHtnAgent, task: str | None) -> None:
         self._agent, self._task = agent, task
         self.started: int | None = None
         self.ended: int | None = None
@@ -111,7 +112,7 @@ class _Trial(Agent):
         self._agent.prepare(state, deadline)
 
     def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
-        orders, switch = self._agent.act(state, player, deadline), self._agent.switch
+        orders, switch = self._agent.act(state, player, deadline), self._agent.commander.switch
         if switch is None:
             return orders
         if self.started is None:

@@ -10,9 +10,8 @@ from bot.arena.evolution.regime import Regime
 from bot.arena.job import Terms
 from bot.arena.maps import Map, resolve_maps
 from bot.arena.players import Player, resolve_player
-from bot.htn.agent import HtnSettings
 from bot.htn.domain import TASKS
-from bot.htn.settings import TaskKey
+from bot.htn.settings import PlanningSettings, TaskKey
 from engine.budget import DEFAULT_BUDGET, Budget
 from engine.errors import InputError
 from engine.table import builtin_table
@@ -88,7 +87,7 @@ def set_up(regime: Regime, microrts: Path | None = None) -> Setup:
 
 
 def _task_phases(regime: Regime, agent: PresetRecipe, maps: tuple[Map, ...]) -> list[Phase]:
-    if not isinstance(agent.values, HtnSettings):
+    if not isinstance(agent.values, PlanningSettings):
         raise InputError(f"agent {agent.name} has no tasks: say what to evolve with --vary")
     size_of = agent.values.thresholds.size_of
     phases = []

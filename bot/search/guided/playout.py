@@ -5,6 +5,7 @@ from bot.scripts.family.playing import play_until, worth
 from bot.scripts.family.staff import Staff
 from bot.scripts.family.turn import take_turn
 from bot.search.guided.skirmish import Skirmish
+from bot.search.terms import task_value
 from engine.jit import inline, kernel
 from engine.kernels.copying import copy_world
 from engine.kernels.legality import fits
@@ -13,6 +14,8 @@ from engine.kernels.starting import start
 from engine.kernels.world import NONE, World
 
 _CHECKPOINTS = 2
+_RESOURCES_PER_TASK_VALUE = 50
+"""Makes a unit of middling weight in a task's evaluation count for about its price."""
 _FIRST_TURN_LUCK = 2**50 + 1
 
 
@@ -32,8 +35,18 @@ def play_heat(skirmish: Skirmish, staff: Staff, root: World, world: World) -> fl
     for checkpoint in range(1, _CHECKPOINTS + 1):
         frame = root.time + skirmish.playout_frames * checkpoint // _CHECKPOINTS
         play_until(world, staff, own, enemy, player, frame)
-        lead += worth(world, player) - worth(world, 1 - player)
+        lead += _lead(skirmish, staff, world)
     return lead / _CHECKPOINTS
+
+
+@inline
+def _lead(skirmish: Skirmish, staff: Staff, world: World) -> float:
+    player, objective = skirmish.player, skirmish.objective
+    material = worth(world, player) - worth(world, 1 - player)
+    if objective.share == 0:
+        return material
+    terms = task_value(world, objective, staff.context.paths.distances, player)
+    return material + objective.share * (_RESOURCES_PER_TASK_VALUE * terms - material)
 
 
 @inline

@@ -1,6 +1,7 @@
 """The state of one decision's search."""
 
 from bot.scripts.family.plan import MAX_PLANS, Plan
+from bot.search.objective import Objective
 from engine.kernels.dice import Dice
 from engine.kernels.legality import Choices
 from engine.records import Array, Record, array
@@ -41,6 +42,7 @@ class Skirmish(Record):
     player: int
     dice: Dice
     own_plan: Plan
+    objective: Objective
     unit_count: int
     units: Array[Unrestricted] = array(Unrestricted, MAX_UNRESTRICTED)
 

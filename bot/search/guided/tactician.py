@@ -52,6 +52,11 @@ class Tactician:
             skirmish.enemy_plans[number] = plan
         seed_dice(skirmish.dice, "fights", seed)
         self.playouts = 0
+        self.objective = skirmish.objective
+        """A task's evaluation, to be mixed with material. Its share is 0 unless it is set."""
+
+    def limit_unrestricted(self, count: int) -> None:
+        self._skirmish.max_unrestricted = count
 
     def decide(
         self, player: int, plan: Plan, likely_enemies: Sequence[int], deadline: Deadline

@@ -42,7 +42,7 @@ def jar_of(folder, spec, *overrides):
 
 
 def test_a_chain_of_presets_travels_with_its_overrides(home):
-    files = {"bases/base.toml": 'extends = "htn"\nsmall.attack.material = 0.25'}
+    files = {"bases/base.toml": 'extends = "htn"\nconduct.attack.material = 0.25'}
     write(home, files | {"mine.toml": 'extends = "bases/base.toml"\nmid.build.unrestricted = 3'})
     spec, override = str(home / "mine.toml"), "small.build.unrestricted=2"
     expected, jar = load_agent(spec, [override]).settings, jar_of(home, spec, override)

@@ -24,7 +24,7 @@ def thoughts_on(agent, state):
 
 def test_a_switch_is_told_once_with_its_reason(monkeypatch):
     log = CapturingLogger()
-    monkeypatch.setattr("bot.htn.agent.log", log)
+    monkeypatch.setattr("bot.htn.commander.log", log)
     agent = load_agent("htn-paper").build(0)
     assert thoughts_on(agent, mid_board()).plan == "CollectResources"
     alarm = thoughts_on(agent, mid_board(L=[(4, 4)]))
@@ -41,12 +41,21 @@ def test_a_frozen_task_ignores_a_threat():
 
 
 def test_each_task_chooses_its_unrestricted_units():
-    changes = ["mid.collect.unrestricted=0", "mid.prevent.unrestricted=1"]
-    agent, threatened = load_agent("htn-initial", changes).build(0), mid_board(L=[(4, 4)])
-    assert thoughts_on(agent, mid_board()).unrestricted == ()
-    assert [threatened.by_id[i].type for i in thoughts_on(agent, threatened).unrestricted] == [
-        "Base"
-    ]
+    threatened = mid_board(w=[(1, 1), (3, 3), (4, 2)], L=[(4, 4)])
+    for count in (0, 2):
+        agent = load_agent("htn", [f"conduct.prevent.unrestricted={count}"]).build(0)
+        thoughts = thoughts_on(agent, threatened)
+        assert (thoughts.plan, len(thoughts.unrestricted)) == ("PreventAttack", count)
+
+
+@pytest.mark.parametrize(("task", "sets_out"), [("build", False), ("attack", True)])
+def test_each_task_bounds_the_strategy(task, sets_out):
+    agent = load_agent("htn", [f"freeze={task}", "strategy.enabled=false"]).build(0)
+    game = Game(mid_board(l=[(4, 4)]))
+    while game.time < 100:
+        game.step(agent.act(game.state(), 0, BRIEF), [])
+    (soldier,) = (unit for unit in game.state().units if unit.type == "Light")
+    assert (soldier.x + soldier.y > 16) is sets_out
 
 
 @pytest.mark.parametrize(("term", "builds"), [(0, False), (3, True)], ids=["stock", "barracks"])
@@ -68,7 +77,7 @@ def test_htn_beats_random_on_a_large_map_with_legal_orders():
         state = game.state()
         orders, rejected = game.vet(0, agent.act(state, 0, Deadline(iterations=20)))
         assert not rejected
-        plans += [agent.switch.task.name] if agent.switch else []
+        plans += [agent.thoughts().plan] if agent.thoughts().reason else []
         game.step(orders, opponent.act(state, 1, BRIEF))
     assert game.winner == 0
     assert plans[:3] == ["CollectResources", "BuildAndDefend", "AttackOpponent"]

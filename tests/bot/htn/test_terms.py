@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from bot.htn import forms
-from bot.htn.agent import aim
+from bot.htn.commander import aim
 from bot.htn.forms import Term
 from bot.search.objective import Objective
 from bot.search.terms import task_value
@@ -50,7 +50,7 @@ def evaluate(form, state=STATE, weights=None, *, walks=False):
     watcher = surveyor(WHOLE)
     as_numpy(objective.role_of_kind)[: len(watcher.roles)] = list(watcher.roles.values())
     form.write(objective, weights or [1] * len(form.terms))
-    aim(objective, *watcher.survey(state), form.heading)
+    aim(objective, state, *watcher.survey(state), form.heading)
     if walks:
         objective.walks = True
         distances.survey(fields, world)
