@@ -66,7 +66,7 @@ class Mirror:
         pieces.sort(key=lambda piece: piece.serial)
         ids = [unit.id for unit in origin.units]
         first_new = max(ids, default=-1) + 1
-        ids += range(first_new, first_new + world.births - len(ids))
+        ids += range(first_new, first_new + int(world.births) - len(ids))
         units = {piece.slot: self._unit(piece, ids[piece.serial]) for piece in pieces}
         busy = sorted((p for p in pieces if p.action != IDLE), key=lambda piece: piece.sequence)
         state = State(

@@ -24,6 +24,9 @@ _LEAST_WAIT_SECONDS = 0.005
 _GRACE_SECONDS = 2.0
 """For overrunning the pre-game time, which microRTS does not enforce, and for closing."""
 
+_Reply = tuple[tuple[Order, ...], tuple[Rejection, ...]]
+"""One order for each idle unit, and the orders withheld."""
+
 log = structlog.get_logger()
 
 
@@ -91,27 +94,26 @@ class Pilot:
 
     def prepare(self, state: State, deadline: Deadline) -> None:
         self._call = self._worker.submit(lambda: self._agent.result().prepare(state, deadline))
+        self._stand_in(state, 0)  # Its first run is the slow one.
         if not finishes_by(self._call, deadline.at + _GRACE_SECONDS, self._stopped):
             log.warning("the agent is not back from its pre-game call")
         elif error := self._call.exception():
             log.warning("the agent failed before the game", exc_info=error)
 
     def decide(self, state: State, player: int, allowance: Allowance) -> Decision:
+        least_wait = time.perf_counter() + _LEAST_WAIT_SECONDS
+        # When the script will probably be needed, or is slow because it has never run, it runs
+        # now and not after the cutoff.
+        is_doubtful = self._call is None or not self._call.done()
+        spare = self._stand_in(state, player) if is_doubtful else None
         asked = time.perf_counter()
-        orders, fault = self._ask(state, player, allowance)
+        cutoff = max(allowance.cutoff, least_wait)
+        orders, fault = self._ask(state, player, allowance.deadline, cutoff)
         ready = time.perf_counter()
-        if fault:
-            orders = self._stand_in(state, player)
-        rejected: list[Rejection] = []
-        if orders:
-            self._game.load(state)
-            orders, rejected = self._game.vet(player, orders)
-        # microRTS puts an idle unit that is left out to sleep for ten frames.
-        ordered = {order.unit_id for order in orders}
-        waits = [Order.wait(unit.id) for unit in state.idle_units(player) if unit.id not in ordered]
-        return Decision(
-            orders=(*orders, *waits), illegal=tuple(rejected), fault=fault, asked=asked, ready=ready
+        reply, illegal = (
+            (spare or self._stand_in(state, player)) if fault else self._vet(state, player, orders)
         )
+        return Decision(orders=reply, illegal=illegal, fault=fault, asked=asked, ready=ready)
 
     def review(self, decision: Decision, frame: int) -> Callable[[], Thoughts | None]:
         """Call once the orders have gone out, and call what it returns off the clock.
@@ -136,23 +138,32 @@ class Pilot:
             self._faults_logged.add(kind)
             log.warning("a script stood in", fault=fault, frame=frame, exc_info=error)
 
-    def _stand_in(self, state: State, player: int) -> list[Order]:
+    def _stand_in(self, state: State, player: int) -> _Reply:
         try:
-            return self._fallback.act(state, player, Deadline(at=time.perf_counter()))
+            orders = self._fallback.act(state, player, Deadline(at=time.perf_counter()))
         except Exception as error:
             log.debug("the script failed too, so all units wait", error=describe(error))
-            return []
+            orders = []
+        return self._vet(state, player, orders)
+
+    def _vet(self, state: State, player: int, orders: list[Order]) -> _Reply:
+        rejected: list[Rejection] = []
+        if orders:
+            self._game.load(state)
+            orders, rejected = self._game.vet(player, orders)
+        # microRTS puts an idle unit that is left out to sleep for ten frames.
+        ordered = {order.unit_id for order in orders}
+        waits = [Order.wait(unit.id) for unit in state.idle_units(player) if unit.id not in ordered]
+        return (*orders, *waits), tuple(rejected)
 
     def _ask(
-        self, state: State, player: int, allowance: Allowance
+        self, state: State, player: int, deadline: Deadline, cutoff: float
     ) -> tuple[list[Order], str | None]:
-        deadline, cutoff = allowance
         if self._call and not finishes_by(self._call, deadline.at, self._stopped):
             return [], "the agent is still busy with an earlier request"
         self._call = call = self._worker.submit(
             lambda: orders_of(self._agent.result(), state, player, deadline)
         )
-        cutoff = max(cutoff, time.perf_counter() + _LEAST_WAIT_SECONDS)
         if not finishes_by(call, cutoff, self._stopped):
             return [], "the agent overran its time"
         if error := call.exception():

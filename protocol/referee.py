@@ -135,7 +135,7 @@ class _Player:
         for order, reason in illegal:
             log.debug("illegal order", player=self.number, unit=order.unit_id, reason=reason)
         return Turn(
-            orders=tuple(_as_microrts_takes(asked, state, self.number) if self._remote else legal),
+            orders=tuple(as_microrts_takes(asked, state, self.number) if self._remote else legal),
             milliseconds=milliseconds,
             late=late,
             illegal=tuple(illegal),
@@ -175,7 +175,7 @@ class _Player:
         return future.result()
 
 
-def _as_microrts_takes(orders: list[Order], state: State, player: int) -> list[Order]:
+def as_microrts_takes(orders: list[Order], state: State, player: int) -> list[Order]:
     """A socket bot meets the real game's rules for illegal orders and for units left out.
 
     Refused are only the orders that microRTS would die of, or carry out for the enemy.

@@ -1,5 +1,6 @@
 """Reading presets: shipped ones by name, users' by path, with `extends` and overrides."""
 
+import os
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
@@ -25,7 +26,7 @@ def find_preset(spec: str, beside: Path = Path()) -> Path:
     if spec in preset_names():
         return _FOLDER / f"{spec}{SUFFIX}"
     path = beside / user_path(spec)
-    if path.suffix.lower() != SUFFIX and not path.is_file():
+    if "\0" in spec or not (path.suffix.lower() == SUFFIX or os.path.lexists(path)):
         raise InputError(
             f"no agent is called {spec!r}: give a TOML file, py:FILE:CLASS "
             f"or one of {', '.join(preset_names())}"
@@ -68,14 +69,15 @@ def _parse(path: Path) -> Document:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise InputError(f"{path}: a preset is at most {MAX_BYTES} bytes")
-        return tomllib.loads(content.decode("utf-8-sig"))
     except OSError as error:
         raise InputError(f"cannot read the preset {path}: {error.strerror}") from error
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path}: a preset is at most {MAX_BYTES} bytes")
+    try:
+        return tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: a TOML file must be saved as UTF-8") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from error
 
 
@@ -83,7 +85,7 @@ def _value_of(text: str) -> Any:
     """A TOML value. Shells strip quotes, so bare words are strings, in a list too."""
     try:
         return tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
+    except ValueError:
         if text.startswith("[") and text.endswith("]"):
             return [_value_of(item.strip()) for item in text[1:-1].split(",")]
         return text
