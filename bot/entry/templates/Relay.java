@@ -67,7 +67,7 @@ public abstract class Relay extends AIWithComputationBudget {
 
     @Override
     public void gameOver(int winner) {
-        seat.finish(winner, budget());
+        seat.finish(winner);
         seat = new Seat();
         if (missed > 0) {
             Service.warn(statisticsString());

@@ -68,12 +68,10 @@ final class Seat {
         }
     }
 
-    void finish(int winner, Budget budget) {
+    void finish(int winner) {
         try {
             if (line != null) {
                 line.request("gameOver " + winner, Budget.now());
-                // Answered only after the session has cleared up, which must not delay the next game.
-                line.request(budget.request(), Budget.now());
                 line.catchUp(Budget.NEVER);
             }
         } catch (IOException error) {

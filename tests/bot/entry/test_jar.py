@@ -76,7 +76,7 @@ def start(folder, java_game):
             subprocess.Popen(
                 [*java, folder / "Seat.jar", folder / "map.xml"],
                 cwd=workplace,
-                env=os.environ | variables,
+                env=os.environ | {"TMPDIR": str(folder)} | variables,
                 text=True,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
