@@ -42,13 +42,13 @@ def jar_of(folder, spec, *overrides):
 
 
 def test_a_chain_of_presets_travels_with_its_overrides(home):
-    files = {"bases/base.toml": 'extends = "htn"\nconduct.attack.material = 0.25'}
-    write(home, files | {"mine.toml": 'extends = "bases/base.toml"\nmid.build.unrestricted = 3'})
-    spec, override = str(home / "mine.toml"), "small.build.unrestricted=2"
+    files = {"bases/base.toml": 'extends = "a2n"\nconduct.attack.material = 0.25'}
+    write(home, files | {"mine.toml": 'extends = "bases/base.toml"\nunrestricted = 3'})
+    spec, override = str(home / "mine.toml"), "scripts.workers=[nokav]"
     expected, jar = load_agent(spec, [override]).settings, jar_of(home, spec, override)
     (home / "mine.toml").unlink()
     (home / "bases/base.toml").unlink()
-    assert cargo.unpack(jar).settings == expected != load_agent("htn").settings
+    assert cargo.unpack(jar).settings == expected != load_agent("a2n").settings
 
 
 def test_the_learnt_preset_travels_exactly(home):
