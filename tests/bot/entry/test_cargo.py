@@ -42,7 +42,7 @@ def jar_of(folder, spec, *overrides):
 
 
 def test_a_chain_of_presets_travels_with_its_overrides(home):
-    files = {"bases/base.toml": 'extends = "a2n"\nconduct.attack.material = 0.25'}
+    files = {"bases/base.toml": 'extends = "a2n"\nscripts.army = ["kiter"]'}
     write(home, files | {"mine.toml": 'extends = "bases/base.toml"\nunrestricted = 3'})
     spec, override = str(home / "mine.toml"), "scripts.workers=[nokav]"
     expected, jar = load_agent(spec, [override]).settings, jar_of(home, spec, override)
