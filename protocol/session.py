@@ -147,6 +147,8 @@ class Session:
         )
 
         def send(orders: tuple[Order, ...]) -> None:
+            if self._stopped.done():
+                raise DisconnectedError  # The agent was cut short, which is no fault of its own.
             self._link.send(codec_of(payload).encode_orders(orders))
             self._production.check(state, orders)
 

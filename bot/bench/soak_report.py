@@ -27,6 +27,8 @@ class PartFigures:
     illegal_sent: int
     illegal_withheld: int
     fallback_frames: int
+    first_frame_fallbacks: int
+    """Among them. Without a pre-game call, an agent sets itself up on that frame."""
     late_frames: int
     answer_ms: dict[str, float]
     search_share: float
@@ -93,7 +95,8 @@ def _figures_of(part: Part, outside: Sequence[Outside], inside: Sequence[Inside]
         frames=len(times),
         illegal_sent=sum(game.illegal for game in outside),
         illegal_withheld=sum(game.withheld for game in inside),
-        fallback_frames=sum(game.fallbacks for game in inside),
+        fallback_frames=sum(len(game.fallbacks) for game in inside),
+        first_frame_fallbacks=sum(0 in game.fallbacks for game in inside),
         late_frames=sum(game.late for game in outside),
         answer_ms=dict(zip(PERCENTILES, ranked, strict=False)),
         search_share=sum(game.search_ms for game in inside) / (budget_ms * len(times) or np.inf),
@@ -119,6 +122,7 @@ def _column(part: PartFigures) -> dict[str, str]:
         "illegal orders sent": f"{part.illegal_sent:,}",
         "illegal orders withheld": f"{part.illegal_withheld:,}",
         "fallback frames": f"{part.fallback_frames:,}",
+        "  of them, a game's first": f"{part.first_frame_fallbacks:,}",
         f"frames past budget + {TOLERANCE_MS} ms": f"{part.late_frames:,}",
         **{f"answer time, {name}": times.get(name, "") for name in PERCENTILES},
         "budget spent searching": f"{part.search_share:.1%}",

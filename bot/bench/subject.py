@@ -9,7 +9,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,8 @@ class Inside:
     """What only the bot knows of one game."""
 
     withheld: int = 0
-    fallbacks: int = 0
+    fallbacks: list[int] = field(default_factory=list)
+    """The frames on which the script answered."""
     search_ms: float = 0.0
     """Spent in the agent, on frames when it searched."""
 
@@ -58,7 +59,7 @@ class Subject:
                 game = games[event["connection"]]
                 game.withheld += event["event"] == "order withheld"
                 if event["event"] == "frame":
-                    game.fallbacks += event["fault"] is not None
+                    game.fallbacks += [event["frame"]] if event["fault"] else []
                     game.search_ms += event["agent_ms"] if event["iterations"] else 0.0
         return [games[number] for number in sorted(games)]
 

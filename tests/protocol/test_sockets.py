@@ -113,9 +113,10 @@ def test_at_the_limit_a_finished_connection_makes_room_and_a_playing_one_does_no
 def test_silent_callers_cannot_keep_a_game_out(monkeypatch):
     monkeypatch.setattr(switchboard, "MAX_CONNECTIONS", 2)
     with listening_bot(games=1) as (call, results):
-        oldest, newer, game = call(), call(), call()
-        game.shake_hands()
+        oldest, newer = call(), call()
         assert oldest.read()
+        game = call()
+        game.shake_hands()
         assert oldest.read() == b""
         newer.shake_hands()
         game.orders()

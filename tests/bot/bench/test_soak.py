@@ -29,6 +29,7 @@ def test_a_soak_plays_its_games_and_frames_and_counts_the_bots_faults(tmp_path):
     many, full = orjson.loads(run.stdout.splitlines()[-1])["parts"]
     assert (many["games"], many["frames"], full["games"], full["budget_ms"]) == (3, 12, 2, 100)
     assert (many["illegal_sent"], many["illegal_withheld"], many["fallback_frames"]) == (0, 6, 3)
+    assert many["first_frame_fallbacks"] == 0
     assert 0 < many["answer_ms"]["median"] <= many["answer_ms"]["max"]
     assert many["search_share"] > 0
 
