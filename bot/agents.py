@@ -78,7 +78,7 @@ def play_compiled(
     first, second = (_rule_of(recipe) for recipe in recipes)
     if first is None or second is None:
         return None
-    return play_scripts((first, second), start, frame_limit, seed)[0]
+    return play_scripts((first, second), start, frame_limit, seed)
 
 
 def _rule_of(recipe: Recipe) -> Script | None:

@@ -10,6 +10,7 @@ from engine.errors import InputError
 from engine.kernels import entries
 from engine.kernels.dice import seed_dice
 from engine.kernels.legality import Choices
+from engine.kernels.world import World
 from engine.maps import DEFAULT_MAP, own_map
 from engine.mirror import Mirror, order_rows, same_ground
 from engine.orders import Action, Order, Rejection
@@ -56,13 +57,12 @@ class Game:
     @property
     def is_over(self) -> bool:
         """Whether at most one player has units. The frame limit is the caller's to keep."""
-        return not all(self._survivors())
+        return not all(survivors_in(self._mirror.world))
 
     @property
     def winner(self) -> int:
         """The only player with units, or else `DRAW`."""
-        survivors = self._survivors()
-        return survivors.index(True) if sum(survivors) == 1 else DRAW
+        return winner_in(self._mirror.world)
 
     def legal_orders(self, unit_id: int) -> list[Order]:
         """All that the unit could legally be told. Some may clash with orders under way."""
@@ -143,8 +143,14 @@ class Game:
             self._snapshot = self._mirror.read()
         return self._snapshot
 
-    def _survivors(self) -> list[bool]:
-        return [bool(self._mirror.world.sides[player].count) for player in (0, 1)]
+
+def survivors_in(world: World) -> list[bool]:
+    return [bool(world.sides[player].count) for player in (0, 1)]
+
+
+def winner_in(world: World) -> int:
+    survivors = survivors_in(world)
+    return survivors.index(True) if sum(survivors) == 1 else DRAW
 
 
 @cache

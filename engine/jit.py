@@ -6,6 +6,7 @@ With `NUMBA_DISABLE_JIT=1` they change nothing, and kernels run as plain Python.
 import contextlib
 from collections.abc import Callable
 from functools import cached_property
+from pickle import UnpicklingError
 from typing import Any, cast
 
 import numpy as np
@@ -118,5 +119,5 @@ class _Cache(FunctionCache):
     _impl_class = _CacheImpl
 
     def _guard_against_spurious_io_errors(self) -> contextlib.suppress:
-        """An unwritable cache costs a compile at each start, and nothing more."""
-        return contextlib.suppress(OSError)
+        """An unwritable or truncated cache costs a compile at each start, and nothing more."""
+        return contextlib.suppress(OSError, EOFError, UnpicklingError)

@@ -3,7 +3,7 @@
 import random
 from pathlib import Path
 
-from bot.scripts.agent import play_scripts
+from bot.scripts.agent import state_after
 from bot.scripts.catalog import Script
 from engine.errors import InputError
 from engine.game import Game
@@ -26,7 +26,7 @@ def own_positions(table: Table) -> dict[str, State]:
     positions = {}
     for side, frames in _MIDGAME_FRAMES.items():
         start = generate_map(side, side, 0, table)
-        _, state = play_scripts((Script.WORKER_RUSH, Script.LIGHT_RUSH), start, frames, seed=0)
+        state = state_after((Script.WORKER_RUSH, Script.LIGHT_RUSH), start, frames, seed=0)
         game = Game(state)
         while not (game.is_over or game.state().idle_units(0)):
             game.advance()

@@ -9,11 +9,14 @@ from bot.scripts.turns import choose_orders, play_out
 from bot.settings import AgentSettings
 from engine.agent import Agent
 from engine.budget import Deadline
+from engine.game import survivors_in, winner_in
 from engine.kernels.dice import seed_dice
 from engine.mirror import Mirror
 from engine.orders import Order
-from engine.outcome import DRAW, Reason, Result
+from engine.outcome import Reason, Result
 from engine.state import State
+
+Pair = tuple[Script, Script]
 
 
 class ScriptSettings(AgentSettings):
@@ -45,22 +48,23 @@ class ScriptAgent(Agent):
         self._tools = None
 
 
-def play_scripts(
-    scripts: tuple[Script, Script], start: State, frame_limit: int, seed: int
-) -> tuple[Result, State]:
-    """A whole game inside one kernel, and its final state."""
+def play_scripts(scripts: Pair, start: State, frame_limit: int, seed: int) -> Result:
+    """A whole game inside one kernel."""
+    world = _played_out(scripts, start, frame_limit, seed).world
+    reason = Reason.FRAME_LIMIT if all(survivors_in(world)) else Reason.ELIMINATION
+    return Result(winner=winner_in(world), frames=int(world.time), reason=reason)
+
+
+def state_after(scripts: Pair, start: State, frames: int, seed: int) -> State:
+    return _played_out(scripts, start, frames, seed).read()[0]
+
+
+def _played_out(scripts: Pair, start: State, frame_limit: int, seed: int) -> Mirror:
     mirror, context = _tools_for(start, threading.get_ident())
     mirror.load(start)
-    world = mirror.world
-    seed_dice(world.dice, "rules", seed)
-    play_out(world, context, scripts[0].number, scripts[1].number, frame_limit)
-    survivors = [player for player in (0, 1) if world.sides[player].count]
-    result = Result(
-        winner=survivors[0] if len(survivors) == 1 else DRAW,
-        frames=int(world.time),
-        reason=Reason.FRAME_LIMIT if len(survivors) == 2 else Reason.ELIMINATION,
-    )
-    return result, mirror.read()[0]
+    seed_dice(mirror.world.dice, "rules", seed)
+    play_out(mirror.world, context, scripts[0].number, scripts[1].number, frame_limit)
+    return mirror
 
 
 @lru_cache(maxsize=4)

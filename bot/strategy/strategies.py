@@ -37,6 +37,7 @@ VALUES: dict[str, tuple[int, ...]] = {
     "ranged_share": (0, 1, 3),
     "attack_size": (0, 2, 4, 7, 12),
     "attack_odds": (0, 80, 110, 140, 200),
+    "local_odds": (0, 60, 95, 120),
     "all_in": (1, 0),
     "militia_stance": (AT_ONCE, WITH_ARMY, GUARD),
     "targeting": (0, 1, 2, 3),
@@ -49,20 +50,19 @@ VALUES: dict[str, tuple[int, ...]] = {
     "caution": (100, 0, 30, 60, 200),
 }
 
+_DEFAULTS = {name: VALUES[name][0] for name in FIELDS}
 _MAX_MUTATIONS = 4
 _SHARES = ("opener", "light_share", "heavy_share", "ranged_share")
 _SOLDIERS = ("light", "heavy", "ranged")
 
 
 def genes_of(fields: Mapping[str, int]) -> Genes:
-    return tuple(fields.get(name, VALUES[name][0]) for name in FIELDS)
+    return tuple({**_DEFAULTS, **fields}.values())
 
 
 def fields_of(genes: Genes) -> dict[str, int]:
     """Only the fields that are not at their default."""
-    return {
-        name: value for name, value in zip(FIELDS, genes, strict=True) if value != VALUES[name][0]
-    }
+    return {name: gene for name, gene in zip(FIELDS, genes, strict=True) if gene != _DEFAULTS[name]}
 
 
 def with_fields(genes: Genes, **changes: int) -> Genes:
@@ -112,7 +112,7 @@ def describe(genes: Genes) -> str:
 
 
 _WORKER_RUSH = {"barracks": 0, "militia": 40}
-_ARMY = {"militia_stance": GUARD, "attack_size": 4, "attack_odds": 110}
+_ARMY = {"militia_stance": GUARD, "attack_size": 4, "attack_odds": 110, "local_odds": 95}
 _PLAIN_STRATEGIES: list[dict[str, int]] = [
     _WORKER_RUSH | {"harvesters": 1},
     _WORKER_RUSH,

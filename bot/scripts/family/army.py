@@ -2,7 +2,7 @@
 
 from bot.scripts.family.features import Intent
 from bot.scripts.family.fighting import hold
-from bot.scripts.family.neighbours import next_cell
+from bot.scripts.family.neighbours import next_cell, power_near
 from bot.scripts.family.plan import Strategy
 from bot.scripts.family.staff import NO_WAY, Staff, steps
 from bot.scripts.family.walking import any_free_neighbour, head_for, touches_loaded_friend
@@ -15,6 +15,8 @@ _RALLY_DEPTH = 2
 _SOLDIERS_PER_RANK = 3
 _CALM_DISTANCE = 9
 _CALM_WAIT = 20
+_HOME_GROUND = 6
+_SUPPORT_RADIUS = 5
 
 
 @kernel
@@ -26,11 +28,25 @@ def soldier_intent(
         victim = world.pieces[sight.victim]
         return Intent(attack(victim.cell), victim.cell)
     target = sight.target if attacks or home == NONE else sight.intruder
+    if target != NONE and _awaits_support(world, staff, strategy, piece, home):
+        return Intent(hold(world, sight), NONE)
     if target != NONE:
         return _close_in(world, staff, piece, world.pieces[target])
     if home == NONE:
         return _stand_by(world, staff)
     return _rally(world, staff, strategy, piece, home)
+
+
+@inline
+def _awaits_support(
+    world: World, staff: Staff, strategy: Strategy, piece: Piece, home: int
+) -> bool:
+    needed = strategy.local_odds * staff.sight.enemy_power / 100
+    if needed == 0 or home == NONE or staff.briefing.is_desperate:
+        return False
+    is_abroad = steps(staff, world, piece.cell, home) > _HOME_GROUND
+    side = world.sides[piece.owner]
+    return is_abroad and power_near(world, staff, side, piece.cell, _SUPPORT_RADIUS) < needed
 
 
 @inline

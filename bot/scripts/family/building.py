@@ -29,6 +29,7 @@ _FAR_PILE = 7
 """A pile further than this from every base is worth a base of its own."""
 _MAX_BASES = 4
 _WORTHWHILE_PILES = 14
+_SAFE_LEAD = 4
 _STEP_COST = 4
 _CRAMPED_COST = 14
 _LANE_COST = 12
@@ -128,11 +129,24 @@ def _unserved_pile(world: World, staff: Staff, origin: int) -> int:
         for number in range(briefing.home_count):
             is_served |= steps_to_pile(staff, world, briefing.homes[number].cell, pile) <= _FAR_PILE
         way = steps_to_pile(staff, world, origin, pile)
-        if not is_served and can_harvest_from(world, staff, origin, pile):
+        is_free = not is_served and can_harvest_from(world, staff, origin, pile)
+        if is_free and not (briefing.home_count > 0 and _is_contested(world, staff, pile, way)):
             total += pile.resources
             if way < least:
                 best, least = pile.cell, way
     return best if total >= _WORTHWHILE_PILES else NONE
+
+
+@inline
+def _is_contested(world: World, staff: Staff, pile: Piece, own_way: int) -> bool:
+    """Whether an enemy building is about as near to the pile as we are."""
+    enemies = world.sides[1 - staff.briefing.player]
+    for index in range(enemies.count):
+        enemy = member(world, enemies, index)
+        is_building = not kind_of(world, enemy).can_move
+        if is_building and steps_to_pile(staff, world, enemy.cell, pile) <= own_way + _SAFE_LEAD:
+            return True
+    return False
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The features of a fight, which all turn on when each enemy could first start an attack on a cell.
+"""The features of an order. They turn on when each enemy could first start an attack on a cell.
 
 A unit that moves stays on its old cell until the move ends, and an attack needs its victim in range
 when it starts. Features are scaled to lie within about 0 and 1.
@@ -8,19 +8,18 @@ from typing import NamedTuple
 
 from bot.scripts.family import network as net
 from bot.scripts.family.briefing import hp_left
-from bot.scripts.family.neighbours import note_friends
-from bot.scripts.family.staff import REACH_SIDE, Sight, Staff, Threat, steps
+from bot.scripts.family.neighbours import frames_into_range, squared_length
+from bot.scripts.family.staff import Sight, Staff, Threat, steps
 from engine.jit import inline, kernel
 from engine.kernels.packing import action_of, target_of
 from engine.kernels.starting import duration
-from engine.kernels.tiles import EMPTY, direction_count, directions_with, surroundings
+from engine.kernels.tiles import EMPTY, direction_count, directions_with, has_mark, surroundings
 from engine.kernels.world import ATTACK, MOVE, NONE, WAIT, Kind, Piece, World, kind_of
 from engine.records import Array, either
 
 _NEVER = 2**40
 _FORESIGHT = 25
 """An attack that is this many frames away does not show in the features."""
-_MOVE_FRAMES = 10
 
 
 class Intent(NamedTuple):
@@ -40,29 +39,6 @@ class _Outlook(NamedTuple):
     moves: bool
 
 
-@inline
-def describe_situation(world: World, staff: Staff, piece: Piece, features: Array[float]) -> None:
-    sight, kind = staff.sight, kind_of(world, piece)
-    power = note_friends(world, staff, piece)
-    _study_threats(world, sight, piece)
-    threat = sight.threats[sight.nearest_threat]
-    its_kind = world.kinds[threat.kind]
-    features[net.ALWAYS] = 1.0
-    features[net.ODDS] = (power - sight.enemy_power) / (power + sight.enemy_power + 1e-9)
-    features[net.HEALTH] = piece.hp / max(kind.hp, 1)
-    features[net.THREATS] = min(sight.threat_count, 4) / 4
-    features[net.IS_DOOMED] = sight.damage_due >= piece.hp
-    features[net.IS_LOADED] = piece.resources > 0
-    features[net.IS_ATTACKING] = staff.briefing.is_attacking
-    features[net.ITS_POWER] = min(staff.power_of_kind[threat.kind] / 5, 2.0)
-    features[net.ITS_TOUGHNESS] = min(threat.hp / max(kind.max_damage, 1), 4.0) / 4
-    features[net.IT_SHOOTS] = its_kind.attack_range > 1
-    features[net.IT_IS_FASTER] = its_kind.move_time < kind.move_time
-    features[net.IT_IS_MOVING] = threat.is_moving
-    features[net.ITS_DELAY] = min((threat.ready - world.time) / _MOVE_FRAMES, 2.0)
-    features[net.ITS_ATTACKERS] = min(_attackers_of(sight, threat), 3) / 2
-
-
 @kernel
 def describe_order(
     world: World, staff: Staff, piece: Piece, intent: Intent, order: int, features: Array[float]
@@ -78,36 +54,47 @@ def describe_order(
     features[net.WAITS] = action == WAIT
     features[net.MOVES] = action == MOVE
     features[net.ATTACKS] = action == ATTACK
-    features[net.DURATION] = min(frames / _MOVE_FRAMES, 3.0)
+    features[net.DURATION] = min(frames / net.MOVE_FRAMES, 3.0)
     features[net.ROOM] = direction_count(directions_with(surroundings(world, cell), EMPTY)) / 4
     _describe_blow(world, staff, piece, action == ATTACK, features)
     _describe_danger(world, staff, piece, outlook, features)
     _describe_prospects(world, staff.sight, piece, outlook, features)
     _describe_place(staff.sight, outlook, features)
+    _describe_duels(world, staff, piece, outlook, features)
+    _describe_escapes(world, staff.sight, cell, features)
 
 
 @inline
-def _study_threats(world: World, sight: Sight, piece: Piece) -> None:
-    least = _NEVER
+def _describe_duels(
+    world: World, staff: Staff, piece: Piece, outlook: _Outlook, features: Array[float]
+) -> None:
+    """Who would strike first, if the unit and an enemy each went for the other."""
+    sight, lead, first_blow = staff.sight, _NEVER, _NEVER
+    targets = next_exposure = 0
     for index in range(sight.threat_count):
         threat = sight.threats[index]
-        gap = abs(threat.x - piece.x) + abs(threat.y - piece.y)
-        if gap < least:
-            sight.nearest_threat, least = index, gap
-        threat.has_other_victim = False
-        for other in range(sight.friend_count):
-            friend = sight.friends[other]
-            squared = _squared(friend.x - threat.x, friend.y - threat.y)
-            threat.has_other_victim |= squared <= world.kinds[threat.kind].range_squared
+        approach = frames_into_range(staff, piece.kind, threat.x - outlook.x, threat.y - outlook.y)
+        blow = max(outlook.ready + approach, either(threat.is_moving, threat.ready, 0))
+        strike = _first_strike(staff, threat, outlook.x, outlook.y)
+        lead, first_blow = min(lead, strike - blow), min(first_blow, blow)
+        targets += approach == 0
+        next_exposure += strike <= blow
+    features[net.INITIATIVE] = max(min(lead / net.MOVE_FRAMES, 1.0), -1.0)
+    features[net.FIRST_BLOW] = _imminence(first_blow - world.time)
+    features[net.NEXT_EXPOSURE] = min(next_exposure, 3) / 2
+    features[net.TARGETS] = min(targets, 3) / 2
 
 
 @inline
-def _attackers_of(sight: Sight, threat: Threat) -> int:
-    count = 0
-    for index in range(sight.friend_count):
-        friend = sight.friends[index]
-        count += _squared(friend.x - threat.x, friend.y - threat.y) <= friend.range_squared
-    return count
+def _describe_escapes(world: World, sight: Sight, cell: int, features: Array[float]) -> None:
+    """The free cells beside this one that lie further from the nearest threat."""
+    threat, escapes = sight.threats[sight.nearest_threat], 0
+    x, y = world.column[cell], world.row[cell]
+    escapes += (y <= threat.y) & has_mark(world, cell - world.stride, EMPTY)
+    escapes += (y >= threat.y) & has_mark(world, cell + world.stride, EMPTY)
+    escapes += (x <= threat.x) & has_mark(world, cell - 1, EMPTY)
+    escapes += (x >= threat.x) & has_mark(world, cell + 1, EMPTY)
+    features[net.ESCAPES] = escapes / 2
 
 
 @inline
@@ -159,8 +146,7 @@ def _describe_danger(
 @inline
 def _first_strike(staff: Staff, threat: Threat, x: int, y: int) -> int:
     """The first frame on which the enemy could start an attack on the cell."""
-    dx, dy = min(abs(threat.x - x), REACH_SIDE - 1), min(abs(threat.y - y), REACH_SIDE - 1)
-    return threat.ready + staff.reaches[threat.kind].frames[dy * REACH_SIDE + dx]
+    return threat.ready + frames_into_range(staff, threat.kind, threat.x - x, threat.y - y)
 
 
 @inline
@@ -178,7 +164,7 @@ def _describe_prospects(
     delay = 0
     for index in range(sight.threat_count):
         threat = sight.threats[index]
-        squared = _squared(threat.x - outlook.x, threat.y - outlook.y)
+        squared = squared_length(threat.x - outlook.x, threat.y - outlook.y)
         if squared > (kind.attack_range + 1) ** 2:
             continue
         gain = _worth(world.kinds[threat.kind]) * min(kind.max_damage / threat.hp, 1.0)
@@ -189,27 +175,24 @@ def _describe_prospects(
             sure = max(sure, gain * (threat.ready > outlook.ready and not threat.is_moving))
     features[net.PROSPECT], features[net.NEXT_PROSPECT] = best, a_step_away
     features[net.LETHAL_PROSPECT], features[net.SURE_PROSPECT] = lethal, sure
-    features[net.PROSPECT_DELAY] = min(delay / _MOVE_FRAMES, 1.0)
+    features[net.PROSPECT_DELAY] = min(delay / net.MOVE_FRAMES, 1.0)
 
 
 @inline
 def _describe_place(sight: Sight, outlook: _Outlook, features: Array[float]) -> None:
     threat = sight.threats[sight.nearest_threat]
     gap = abs(threat.x - outlook.x) + abs(threat.y - outlook.y)
-    company = ahead = 0
+    company = ahead = neighbours = 0
     for index in range(sight.friend_count):
         friend = sight.friends[index]
         company += abs(friend.x - outlook.x) + abs(friend.y - outlook.y) <= 2
+        neighbours += abs(friend.x - outlook.x) + abs(friend.y - outlook.y) <= 1
         ahead += abs(friend.x - threat.x) + abs(friend.y - threat.y) <= gap
     features[net.ITS_DISTANCE] = min(gap, 8) / 4
     features[net.IN_LINE] = (threat.x == outlook.x) | (threat.y == outlook.y)
     features[net.COMPANY] = min(company, 4) / 2
+    features[net.NEIGHBOURS] = neighbours / 2
     features[net.FRIENDS_AHEAD] = min(ahead, 4) / 2
-
-
-@inline
-def _squared(dx: int, dy: int) -> int:
-    return dx * dx + dy * dy
 
 
 @inline

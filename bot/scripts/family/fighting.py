@@ -1,8 +1,9 @@
 """Choosing an order near the enemy, by a network that was fitted to playouts."""
 
-from bot.scripts.family.features import Intent, describe_order, describe_situation
+from bot.scripts.family.features import Intent, describe_order
 from bot.scripts.family.network import Dilemma, value_of, weigh_situation
 from bot.scripts.family.plan import Plan
+from bot.scripts.family.situation import describe_situation
 from bot.scripts.family.staff import Sight, Staff
 from engine.jit import inline, kernel
 from engine.kernels.dice import uniform

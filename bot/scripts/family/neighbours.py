@@ -1,13 +1,14 @@
 """The threats and the friends round a unit."""
 
 from bot.scripts.family.briefing import hp_left
-from bot.scripts.family.staff import MAX_NEIGHBOURS, Sight, Staff
-from engine.jit import inline
+from bot.scripts.family.staff import MAX_NEIGHBOURS, REACH_SIDE, Sight, Staff
+from engine.jit import inline, kernel
 from engine.kernels.world import (
     ATTACK,
     MOVE,
     PRODUCE,
     Piece,
+    Side,
     World,
     cell_manhattan,
     kind_of,
@@ -25,6 +26,17 @@ _FRIEND_RADIUS = 4
 @inline
 def next_cell(piece: Piece) -> int:
     return either(piece.action == MOVE, piece.target, piece.cell)
+
+
+@inline
+def squared_length(dx: int, dy: int) -> int:
+    return dx * dx + dy * dy
+
+
+@inline
+def frames_into_range(staff: Staff, kind: int, dx: int, dy: int) -> int:
+    column, row = min(abs(dx), REACH_SIDE - 1), min(abs(dy), REACH_SIDE - 1)
+    return staff.reaches[kind].frames[row * REACH_SIDE + column]
 
 
 @inline
@@ -66,6 +78,17 @@ def note_friends(world: World, staff: Staff, piece: Piece) -> float:
     return power
 
 
+@kernel
+def power_near(world: World, staff: Staff, side: Side, cell: int, radius: int) -> float:
+    power = 0.0
+    for index in range(side.count):
+        piece = member(world, side, index)
+        power += staff.power_of_kind[piece.kind] * (
+            cell_manhattan(world, piece.cell, cell) <= radius
+        )
+    return power
+
+
 @inline
 def _power(world: World, staff: Staff, piece: Piece) -> float:
     return staff.power_of_kind[piece.kind] * (
@@ -95,5 +118,6 @@ def _add_friend(world: World, sight: Sight, piece: Piece) -> None:
     if sight.friend_count < MAX_NEIGHBOURS:
         friend, cell = sight.friends[sight.friend_count], next_cell(piece)
         friend.range_squared = kind_of(world, piece).range_squared
+        friend.kind, friend.ready = piece.kind, max(piece.due, world.time)
         friend.x, friend.y = world.column[cell], world.row[cell]
         sight.friend_count += 1

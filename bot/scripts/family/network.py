@@ -9,11 +9,13 @@ from engine.records import Array, Record, array, multiply
 HARVESTER, MILITIA, MELEE, SHOOTER = range(4)
 FIGHTER_CLASSES = 4
 
-HIDDEN = 16
+HIDDEN = 32
 MAX_CANDIDATES = 7
+MOVE_FRAMES = 10
+"""The scale of features that are times."""
 
 # Features of the situation, the same for all of a unit's orders. "It" is the nearest threat.
-SITUATION_FEATURES = 14
+SITUATION_FEATURES = 17
 (
     ALWAYS,
     ODDS,
@@ -29,10 +31,13 @@ SITUATION_FEATURES = 14
     IT_IS_MOVING,
     ITS_DELAY,
     ITS_ATTACKERS,
+    ITS_CHALLENGERS,
+    IT_IS_BUSY,
+    IT_HARVESTS,
 ) = range(SITUATION_FEATURES)
 
 # Features of an order.
-ORDER_FEATURES = 26
+ORDER_FEATURES = 32
 (
     IS_INTENDED,
     PROGRESS,
@@ -60,6 +65,12 @@ ORDER_FEATURES = 26
     COMPANY,
     FRIENDS_AHEAD,
     ROOM,
+    INITIATIVE,
+    FIRST_BLOW,
+    NEXT_EXPOSURE,
+    TARGETS,
+    NEIGHBOURS,
+    ESCAPES,
 ) = range(ORDER_FEATURES)
 
 

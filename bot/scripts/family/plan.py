@@ -40,6 +40,8 @@ class Strategy(Record):
     attack_size: int
     attack_odds: int
     """The army sets out when it has this size, and this percentage of the enemy's power."""
+    local_odds: int
+    """Away from home, attackers halt below this percentage of the power that faces them."""
     all_in: int
     """Whether to attack regardless once resources or time run out."""
     militia_stance: int

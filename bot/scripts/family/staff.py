@@ -96,6 +96,8 @@ class Threat(Record):
 class Friend(Record):
     x: int
     y: int
+    ready: int
+    kind: int
     range_squared: int
 
 

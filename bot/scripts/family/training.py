@@ -2,20 +2,19 @@
 
 from bot.scripts.basics import can_make
 from bot.scripts.family.harvesting import nearest_home, town_of
+from bot.scripts.family.neighbours import power_near
 from bot.scripts.family.plan import HEAVY, LIGHT, RANGED, SOLDIER_CLASSES, Strategy
 from bot.scripts.family.staff import NO_WAY, Staff, steps
 from engine.jit import inline, kernel
-from engine.kernels.packing import produce, wait
+from engine.kernels.packing import action_of, produce, wait
 from engine.kernels.tiles import EMPTY, MOBILE, UNCLAIMED, has_mark
 from engine.kernels.world import (
     NONE,
+    PRODUCE,
     Piece,
-    Side,
     World,
-    cell_manhattan,
     cell_squared_distance,
     enemies_of,
-    member,
     spendable,
 )
 
@@ -33,11 +32,10 @@ def base_order(world: World, staff: Staff, strategy: Strategy, base: Piece) -> i
     if town.crew < town.quota and home.pile != NONE:
         may_use_savings = briefing.barracks > 0 and briefing.builder == NONE
         if town.crew == 0 or may_use_savings or _spare(world, staff) >= world.kinds[worker].cost:
-            town.crew += 1
-            return _train(world, staff, base, worker, home.pile)
-    elif _leaves_enough_for_soldiers(world, staff, strategy) and (
-        _wants_militia(world, staff, strategy) or _is_outmatched(world, staff, strategy, base)
-    ):
+            order = _train(world, staff, base, worker, home.pile)
+            town.crew += action_of(order) == PRODUCE
+            return order
+    elif _wants_fighting_worker(world, staff, strategy, base):
         return _train(world, staff, base, worker, staff.sight.foe)
     return until_income(world, staff)
 
@@ -82,46 +80,33 @@ def _soldiers_due(world: World, staff: Staff, strategy: Strategy) -> int:
 
 
 @inline
-def _leaves_enough_for_soldiers(world: World, staff: Staff, strategy: Strategy) -> bool:
-    left = (
-        spendable(world.sides[staff.briefing.player]) - world.kinds[staff.context.roles.worker].cost
-    )
-    return left >= _soldiers_due(world, staff, strategy)
+def _wants_fighting_worker(world: World, staff: Staff, strategy: Strategy, base: Piece) -> bool:
+    """Never at the cost of soldiers, and at the cost of a building only in an emergency."""
+    needed = world.kinds[staff.context.roles.worker].cost + _soldiers_due(world, staff, strategy)
+    if spendable(world.sides[base.owner]) < needed:
+        return False
+    if _spare(world, staff) >= needed and _is_short_of_militia(staff, strategy):
+        return True
+    return _is_outmatched(world, staff, strategy, base)
 
 
 @inline
-def _wants_militia(world: World, staff: Staff, strategy: Strategy) -> bool:
-    briefing, spare = staff.briefing, _spare(world, staff) - _soldiers_due(world, staff, strategy)
-    if staff.sight.foe_distance >= NO_WAY:
-        return False
+def _is_short_of_militia(staff: Staff, strategy: Strategy) -> bool:
+    briefing = staff.briefing
     wanted = briefing.harvesters_wanted + strategy.militia
     if briefing.barracks < strategy.barracks:
         wanted = max(wanted, strategy.workers_before_barracks)
-    return spare >= world.kinds[staff.context.roles.worker].cost and briefing.workers < wanted
+    return briefing.workers < wanted and staff.sight.foe_distance < NO_WAY
 
 
 @inline
 def _is_outmatched(world: World, staff: Staff, strategy: Strategy, base: Piece) -> bool:
     if staff.sight.armed_distance > strategy.muster_radius:
         return False
-    attackers = _power_near(
-        world, staff, enemies_of(world, base), base.cell, strategy.muster_radius
-    )
-    defenders = _power_near(
-        world, staff, world.sides[base.owner], base.cell, strategy.muster_radius
-    )
+    radius = strategy.muster_radius
+    attackers = power_near(world, staff, enemies_of(world, base), base.cell, radius)
+    defenders = power_near(world, staff, world.sides[base.owner], base.cell, radius)
     return attackers > defenders - strategy.harvesters * (staff.briefing.barracks == 0)
-
-
-@kernel
-def _power_near(world: World, staff: Staff, side: Side, cell: int, radius: int) -> float:
-    power = 0.0
-    for index in range(side.count):
-        piece = member(world, side, index)
-        power += staff.power_of_kind[piece.kind] * (
-            cell_manhattan(world, piece.cell, cell) <= radius
-        )
-    return power
 
 
 @kernel

@@ -20,7 +20,7 @@ MapJobs = Callable[[Callable[[Any], Any], list[Any]], Sequence[Any]]
 League = Sequence[tuple[Genes, float]]
 
 _PORTFOLIO_SIZE = 48
-_DRILLS_REMEMBERED = 3
+_DRILLS_REMEMBERED = 4
 
 
 @dataclass(frozen=True, kw_only=True)

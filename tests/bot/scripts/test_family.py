@@ -96,10 +96,20 @@ def test_a_wall_of_piles_is_dug_through():
     assert play(script(barracks=0, militia=2, digs=1), replace(start, units=units), 800).winner == 0
 
 
-def test_a_base_is_built_by_distant_piles():
-    rows = ["b w" + " ." * 17 + " $", ". " * 19 + "$", ". " * 20, "# " * 20, "B" + " ." * 19]
-    game = play(script(barracks=0, expansion=1), from_drawing("\n".join(rows), stocks=(14, 0)), 500)
-    assert max(unit.x for unit in game.state().units_of(0) if unit.type == "Base") >= 16
+@pytest.mark.parametrize(("neighbour", "expands"), [(".", True), ("K", False)])
+def test_a_base_is_built_by_distant_piles_unless_the_enemy_is_as_near(neighbour, expands):
+    rows = ["b w" + " ." * 17 + " $", ". " * 19 + "$", ". " * 19 + neighbour, "# " * 20]
+    start = from_drawing("\n".join([*rows, "B" + " ." * 19]), stocks=(14, 0))
+    game = play(script(barracks=0, expansion=1, militia_stance=0, all_in=0), start, 500)
+    bases = [unit for unit in game.state().units_of(0) if unit.type == "Base"]
+    assert any(base.x >= 16 for base in bases) is expands
+
+
+@pytest.mark.parametrize(("local_odds", "action"), [(0, Action.MOVE), (95, Action.WAIT)])
+def test_a_lone_attacker_waits_for_support(local_odds, action):
+    state = from_drawing("b . . . . . . . l . . . . H H $")
+    orders = script(local_odds=local_odds, caution=0).act(state, 0, AT_ONCE)
+    assert orders[-1].action == action
 
 
 def test_a_lost_base_is_rebuilt():

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from bot.agents import load_agent
-from bot.scripts.agent import play_scripts
+from bot.scripts.agent import play_scripts, state_after
 from bot.scripts.catalog import Script
 from bot.scripts.roles import Roles, assign_roles
 from engine.budget import Deadline
@@ -105,7 +105,8 @@ def test_a_compiled_game_is_the_game_played_frame_by_frame(seed):
         generate_map(10, 10, seed, builtin_table(1 + seed)),
     )
     game = play(names, start, 900)
-    result, final = play_scripts(tuple(map(Script, names)), start, 900, seed=0)
+    scripts = tuple(map(Script, names))
+    result, final = play_scripts(scripts, start, 900, 0), state_after(scripts, start, 900, 0)
     assert (result.winner, result.frames, final) == (game.winner, game.time, game.state())
 
 
