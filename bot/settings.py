@@ -1,7 +1,7 @@
 """The base of all agents' settings."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -40,7 +40,17 @@ class AgentSettings(Settings):
         # Pydantic also names the alternatives of a union, which are no keys.
         key = ".".join(str(part) for part in fault["loc"] if str(part).replace("_", "").isalnum())
         if fault["type"] == "extra_forbidden":
-            return f"there is no setting {key!r}; the settings are {', '.join(cls.model_fields)}"
+            known = ", ".join(_table_at(cls, fault["loc"][:-1]).model_fields)
+            return f"there is no setting {key!r}; the settings there are {known}"
         if fault["type"] == "missing":
             return f"the setting {key!r} is missing"
         return f"{key} = {fault['input']!r}: {fault['msg']}"
+
+
+def _table_at(model: type[BaseModel], path: Sequence[int | str]) -> type[BaseModel]:
+    """The model of the innermost table on a path of keys."""
+    field = model.model_fields.get(str(path[0])) if path else None
+    inner = field.annotation if field else None
+    if isinstance(inner, type) and issubclass(inner, BaseModel):
+        return _table_at(inner, path[1:])
+    return model

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.kernels import entries
 from engine.kernels.entries import OrderRow, PieceRow
@@ -121,13 +122,18 @@ class Mirror:
         as_numpy(world.steps)[:] = [dx + dy * stride for dx, dy in OFFSETS.values()]
         rows, columns = np.divmod(np.arange(count), stride)
         as_numpy(world.row)[:count], as_numpy(world.column)[:count] = rows - 1, columns - 1
-        floor = np.frombuffer(state.terrain.encode(), np.uint8) == ord(FLOOR)
         tiles = as_numpy(world.tiles)[:count]
         tiles[:] = WALL_TILE
         inside = tiles[:-1].reshape(-1, stride)[1:-1, 1:]
-        inside[floor.reshape(state.height, state.width)] = FREE_TILE
+        inside[floor_of(state)] = FREE_TILE
         world.clash_strategy = state.table.clash_strategy
         as_numpy(world.kinds)[: len(state.table.types)] = _kinds_of(state.table)
+
+
+def floor_of(state: State) -> NDArray[np.bool_]:
+    """By row and column."""
+    cells = np.frombuffer(state.terrain.encode(), np.uint8)
+    return np.equal(cells, ord(FLOOR)).reshape(state.height, state.width)
 
 
 def cell_number(state: State, x: int, y: int) -> int:

@@ -27,7 +27,7 @@ Regime = Annotated[
     Option(
         "--regime",
         metavar="REGIME",
-        help="A TOML file, quick, two-hours, paper-t20, paper-t30 or paper-f1.",
+        help="A TOML file, quick, long, paper-t20, paper-t30 or paper-f1.",
     ),
 ]
 Agent = Annotated[str | None, _change("--agent", "AGENT", "The agent to start from.")]

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from bot.cli import options
 from bot.entry.target import COMPETITION_PYTHON, Platform, Target
+from bot.paths import user_path
 from engine.cache import cache_folder
 from engine.errors import InputError
 
@@ -55,6 +56,7 @@ def package(
         cargo=pack(agent, overrides or (), include or ()),
         microrts=microrts,
     )
+    out = user_path(out)
     bundle.write(out)
     print(*sorted(out.iterdir()), sep="\n")
     print(f"The bot's class is {bundle.naming.bot_class}.")

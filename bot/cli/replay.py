@@ -14,6 +14,7 @@ from typer import Argument, Option
 
 from bot import logs
 from bot.cli import options
+from bot.paths import user_path
 from bot.replay.output import counted, printable
 from engine.errors import InputError
 
@@ -41,7 +42,7 @@ def verify(
     from bot.replay.reader import find_replays
     from bot.replay.verify import Status, tally, verdict_lines, verify_all
 
-    paths = find_replays(files)
+    paths, out = find_replays(files), out and user_path(out)
     if out:
         _claim(out, paths, force)
     verdicts = list(verify_all(_progress(paths, "Verifying")))
@@ -82,6 +83,7 @@ def analyze(
         raise InputError("--set, --budget, --iterations and --seed need --agent")
     if out:
         suffixes = (".json", ".csv") if frame is None else (".json",)
+        out = user_path(out)
         if out.suffix.lower() not in suffixes:
             raise InputError(f"the name after --out must end in {' or '.join(suffixes)}")
         _claim(out, paths, force)
@@ -122,7 +124,7 @@ def view(
     from bot.replay.reader import find_replays
     from bot.replay.viewer import is_page, page_paths, write_page
 
-    paths = find_replays(files)
+    paths, out = find_replays(files), out and user_path(out)
     pages = page_paths(paths, out)
     for page in pages.values():
         # A page that is beside its replay, under its name, can only be an earlier view of it.
@@ -156,7 +158,7 @@ def export(
     from bot.replay.export import export as write
     from bot.replay.reader import find_replays, open_replay
 
-    path = _only(find_replays(files), "export")
+    path, out = _only(find_replays(files), "export"), user_path(out)
     _claim(out, [path], force)
     write(open_replay(path), out, frame=frame, every=every)
     _show({"file": str(out)} if as_json else None, [str(out)])

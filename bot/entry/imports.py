@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from importlib import metadata
 from importlib.machinery import PathFinder
+from importlib.util import find_spec
 from pathlib import Path
 
 from bot.entry.distribution import PACKAGES, files_under
@@ -29,10 +30,24 @@ def gather(agent: Path, files: dict[str, bytes]) -> tuple[dict[str, bytes], list
                 waiting += found
             else:
                 foreign.add(module)
-    owners = metadata.packages_distributions() if foreign else {}
-    names = {name for module in foreign for name in owners.get(module, ())}
+    return files, _requirements(foreign)
+
+
+def _requirements(modules: set[str]) -> list[str]:
+    """A module that cannot be found here is taken to be optional."""
+    owners = metadata.packages_distributions() if modules else {}
+    found = sorted(module for module in modules if find_spec(module))
+    for module in found:
+        distributions = map(metadata.distribution, owners.get(module, ()))
+        # Under a private distribution's name, an index has nothing, or a stranger's code.
+        if module not in owners or any(each.read_text("direct_url.json") for each in distributions):
+            raise InputError(
+                f"the agent imports {module}, which did not come from a package index, so the "
+                "organiser cannot install it; put it in the agent's folder"
+            )
+    names = {name for module in found for name in owners[module]}
     # An index does not serve local versions, such as 2.5.1+cpu.
-    return files, sorted(f"{name}=={metadata.version(name).partition('+')[0]}" for name in names)
+    return sorted(f"{name}=={metadata.version(name).partition('+')[0]}" for name in names)
 
 
 def _imported(name: str, content: bytes) -> Iterator[str]:

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import zipfile
 from collections.abc import Iterator, Sequence
-from email.parser import BytesHeaderParser
+from importlib.metadata import PathDistribution
 from pathlib import Path
 
 import structlog
@@ -54,5 +54,4 @@ def _requirements(wheel: Path) -> list[Requirement]:
     with zipfile.ZipFile(wheel) as archive:
         folders = zipfile.Path(archive).iterdir()
         info = next(each for each in folders if each.name.endswith(".dist-info"))
-        headers = BytesHeaderParser().parsebytes((info / "METADATA").read_bytes())
-    return [Requirement(text) for text in headers.get_all("Requires-Dist", ())]
+        return [Requirement(text) for text in PathDistribution(info).requires or ()]

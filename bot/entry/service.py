@@ -15,11 +15,14 @@ from tempfile import TemporaryDirectory
 import structlog
 
 from bot.agents import Recipe, fallback_recipe
+from bot.arena.tally import Tally
 from bot.entry.cargo import unpack
 from bot.entry.jar import LISTENING
 from engine.budget import DEFAULT_BUDGET
 from engine.errors import UserError
 from engine.maps import DEFAULT_MAP, own_map
+from engine.outcome import Result
+from engine.state import State
 from engine.table import builtin_table
 from protocol import sockets
 from protocol.pilot import orders_of
@@ -28,6 +31,24 @@ from protocol.switchboard import Switchboard
 from protocol.worker import describe
 
 log = structlog.get_logger()
+
+
+class _Account(Tally):
+    """Logs how each game went for the bot."""
+
+    def __init__(self, player: int) -> None:
+        super().__init__()
+        self._counts = self.seats[player]
+
+    def finish(self, result: Result, final: State | None) -> None:
+        counts = self._counts
+        log.info(
+            "game over",
+            frames=result.frames,
+            late=counts.late,
+            withheld_orders=counts.illegal,
+            fallback_frames=counts.faults,
+        )
 
 
 def check(jar: Path) -> None:
@@ -50,7 +71,11 @@ def serve(jar: Path) -> None:
         except UserError as error:
             log.warning(str(error))
         seeds, fallback = itertools.count(secrets.randbits(30)), fallback_recipe()
-        bot = Bot(agent=lambda: recipe.build(next(seeds)), fallback=lambda: fallback.build(0))
+        bot = Bot(
+            agent=lambda: recipe.build(next(seeds)),
+            fallback=lambda: fallback.build(0),
+            observers=lambda opening: [_Account(opening.player)],
+        )
         with sockets.listen(sockets.Address(sockets.LOOPBACK, 0)) as listener:
             os.write(announcements, f"{LISTENING} {sockets.Address.of(listener).port}\n".encode())
             Switchboard(listener, bot).run()

@@ -12,8 +12,9 @@ from bot.htn.situation import Situation
 from bot.scripts.roles import Roles, assign_roles
 from bot.search.objective import BARRACKS, BASE, HEAVY, LIGHT, MAX_HOMES, RANGED, WORKER
 from engine.kernels.world import NONE
+from engine.mirror import floor_of
 from engine.orders import OFFSETS
-from engine.state import FLOOR, NEUTRAL, State, Unit
+from engine.state import NEUTRAL, State, Unit
 from engine.table import UnitType
 
 
@@ -102,8 +103,7 @@ class Regions:
     """The connected parts of the floor. Walls and piles part them; units can move or fall."""
 
     def __init__(self, state: State) -> None:
-        floor = np.frombuffer(state.terrain.encode(), np.uint8) == ord(FLOOR)
-        self._floor = np.pad(floor.reshape(state.height, state.width), 1)
+        self._floor = np.pad(floor_of(state), 1)
         self._pile_cells: list[tuple[int, int]] | None = None
         self._labels: list[list[int]] = []
 

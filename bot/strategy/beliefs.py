@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.state import FLOOR, NEUTRAL, State, Unit
+from engine.mirror import floor_of
+from engine.state import NEUTRAL, State, Unit
 
 _FRAMES_PER_STEP = 10
 """In choosing where to scout, a step of walking outweighs this many frames of not having looked."""
@@ -19,9 +20,8 @@ class Beliefs:
         self._is_foggy, self._must_guess = True, not is_complete
         self._remembered = start.units
         self._last_seen = np.zeros((start.height, start.width))
-        floor = np.frombuffer(start.terrain.encode(), np.uint8) == ord(FLOOR)
-        self._floor = floor.reshape(start.height, start.width)
-        self._y, self._x = np.indices(self._floor.shape)
+        self._rooms = _rooms_of(start)
+        self._y, self._x = np.indices((start.height, start.width))
         self._suspect: Unit | None = None
 
     def complete(self, state: State, player: int) -> State:
@@ -63,11 +63,12 @@ class Beliefs:
 
     def _suspects(self, state: State, player: int, visible: NDArray[np.bool_]) -> list[Unit]:
         """The game goes on, so an enemy is somewhere: imagine one where none has looked lately."""
-        own = state.units_of(player)
-        hidden = self._floor & ~visible
+        own = [unit for unit in state.units_of(player) if state.table[unit.type].can_move]
+        rooms = [room for unit in own if (room := self._rooms[unit.y, unit.x])]
+        hidden = np.isin(self._rooms, rooms) & ~visible
         for unit in self._remembered:
             hidden[unit.y, unit.x] = False
-        if not (own and hidden.any()):
+        if not hidden.any():
             return []
         if self._suspect is None or not hidden[self._suspect.y, self._suspect.x]:
             scout = own[-1]
@@ -78,6 +79,13 @@ class Beliefs:
                 id=_imagined_id(state, x, y), player=1 - player, x=x, y=y
             )
         return [self._suspect]
+
+
+def _rooms_of(state: State) -> NDArray[np.int32]:
+    """A number for each part of the floor that walls enclose, and 0 for the walls."""
+    from scipy import ndimage  # Too slow to import for agents of other kinds.
+
+    return np.asarray(ndimage.label(floor_of(state))[0])
 
 
 def _mirror_images(state: State, player: int) -> tuple[Unit, ...]:

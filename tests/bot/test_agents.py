@@ -57,7 +57,7 @@ def test_a_preset_as_editors_save_it(tmp_path, prefix, newline):
     ("override", "message"),
     [
         ("deep=3", "no setting 'deep'"),
-        ("scripts.navy=[]", "no setting 'scripts.navy'"),
+        ("scripts.navy=[]", "no setting 'scripts.navy'; .* buildings, workers, army"),
         ("epsilon_local=2", "epsilon_local = 2: .* less than or equal to 1"),
         ("unrestricted=-1", "unrestricted = -1"),
         ("selection=nearest", "'closest'"),

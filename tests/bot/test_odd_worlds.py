@@ -51,7 +51,9 @@ def odd_state(dice):
     return replace(state, stocks=(dice.randint(-1, 9), dice.randint(0, 9)))
 
 
-@pytest.mark.parametrize("name", ["a3n", "htn", "a2n", "naive", "worker-rush", "random"])
+@pytest.mark.parametrize(
+    "name", ["a3n", "htn", "htn-paper", "a2n", "naive", "worker-rush", "random"]
+)
 def test_agents_give_only_legal_orders(name):
     recipe, orders_given = load_agent(name), 0
     for seed in range(25):

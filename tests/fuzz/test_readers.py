@@ -35,7 +35,7 @@ from tests.bot.replay import games
 from tests.fuzz.damage import damaged, with_bytes_damaged
 
 SEEDS = range(*map(int, os.environ.get("FUZZ_SEEDS", "0:60").split(":")))
-AGENTS = ["a3n", "a3n-paper", "a2n", "htn", "naive", "worker-rush", "ranged-rush", "random"]
+AGENTS = ["a3n", "a3n-paper", "a2n", "htn", "htn-paper", "naive", "ranged-rush", "random"]
 HANG_SECONDS = 120
 VERSION_1 = Path(games.__file__).with_name("version-1.jsonl")
 
@@ -69,6 +69,17 @@ def fuzz(case):
     assert len(SEEDS) < 50 or 0 < taken < len(SEEDS)
 
 
+def legal_reply(agent, state, seat, judge):
+    """A game may run past a limit of the rules, but no valid state may be refused by an agent."""
+    try:
+        orders = agent.act(state, seat, Deadline(iterations=3))
+    except InputError as error:
+        raise AssertionError("the agent refused a valid state") from error
+    judge.load(state)
+    assert judge.vet(seat, orders)[1] == []
+    return orders
+
+
 def play_on(state, dice, player=None):
     """Let an agent play both seats for a while, and check that its orders are legal."""
     player = player or recipe(dice.choice(AGENTS))
@@ -78,9 +89,7 @@ def play_on(state, dice, player=None):
         replies = []
         for seat, agent in enumerate(agents):
             seen = fog.view(game.state(), seat) if is_fogged else game.state()
-            replies.append(agent.act(seen, seat, Deadline(iterations=3)))
-            judge.load(seen)
-            assert judge.vet(seat, replies[-1])[1] == []
+            replies.append(legal_reply(agent, seen, seat, judge))
         game.step(*replies)
         game.advance_to(game.time + dice.choice([0, 10, 300]))
     for agent in agents:

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
 from bot.arena.evolution.bouts import Verdict
+from bot.arena.fingerprint import code_fingerprint
 from engine.errors import InputError, UserError
 
 NAME = "checkpoint.jsonl"
@@ -24,9 +25,11 @@ _ENTRY = TypeAdapter(tuple[str, float, int | None, str])
 
 
 class Checkpoint:
-    def __init__(self, file: BinaryIO, verdicts: dict[str, Verdict]) -> None:
+    def __init__(self, file: BinaryIO, verdicts: dict[str, Verdict], code: str) -> None:
         self._file = file
         self.verdicts = verdicts
+        self.code = code
+        """The fingerprint of the code that played them."""
 
     def add(self, key: str, verdict: Verdict) -> None:
         self.verdicts[key] = verdict
@@ -48,13 +51,12 @@ def open_checkpoint(folder: Path, settings: Mapping[str, Any]) -> Iterator[Check
         file.seek(0)
         # A kill may have cut the last line short.
         *lines, torn = file.read().split(b"\n")
-        if lines:
-            _check_header(path, lines[0], settings)
+        code = _check_header(path, lines[0], settings) if lines else code_fingerprint()
         verdicts = dict(_entry(path, number, line) for number, line in enumerate(lines[1:], 2))
         file.truncate(file.tell() - len(torn))
         if not lines:
-            _append(file, {"version": FORMAT_VERSION, "settings": settings})
-        yield Checkpoint(file, verdicts)
+            _append(file, {"version": FORMAT_VERSION, "code": code, "settings": settings})
+        yield Checkpoint(file, verdicts, code)
 
 
 def _append(file: BinaryIO, value: object) -> None:
@@ -62,7 +64,8 @@ def _append(file: BinaryIO, value: object) -> None:
     file.flush()
 
 
-def _check_header(path: Path, line: bytes, settings: Mapping[str, Any]) -> None:
+def _check_header(path: Path, line: bytes, settings: Mapping[str, Any]) -> str:
+    """Return the fingerprint of its code."""
     try:
         header = orjson.loads(line.decode("utf-8-sig"))
         version = header["version"]
@@ -80,6 +83,7 @@ def _check_header(path: Path, line: bytes, settings: Mapping[str, Any]) -> None:
             f"{path.parent} holds a run that differs in {', '.join(changed)}; "
             "repeat its command to resume it, or give another folder"
         )
+    return str(header.get("code"))
 
 
 def _entry(path: Path, number: int, line: bytes) -> tuple[str, Verdict]:

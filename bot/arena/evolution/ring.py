@@ -11,6 +11,7 @@ from bot import logs
 from bot.agents import PresetRecipe
 from bot.arena.evolution.bouts import MAX_REPLAYS, Bout, Verdict, play_bout
 from bot.arena.evolution.checkpoint import Checkpoint
+from bot.arena.fingerprint import code_fingerprint
 from bot.arena.job import GameJob, Terms
 from bot.arena.maps import Map
 from bot.arena.players import Player
@@ -64,18 +65,25 @@ class Ring:
                     job = job_of(candidate, fixture, self._terms)
                     missing[key] = Bout(job=job, seat=fixture.seat, task=task)
         self._progress.reset(self._bar, description=title, total=len(missing))
-        for (key, _), verdict in self._runner.as_finished(_play_keyed, missing.items()):
+        jobs = [(key, bout, self._checkpoint.code) for key, bout in missing.items()]
+        for (key, _, _), verdict in self._runner.as_finished(_play_keyed, jobs):
             if isinstance(verdict, Failure):
-                raise UserError(f"a game failed: {verdict.message}; the same command resumes")
+                raise UserError(f"a game failed, and those before it are kept: {verdict.message}")
             self._checkpoint.add(key, verdict)
             self._progress.advance(self._bar)
             self.played += 1
         return [[verdicts[key] for key in row] for row in keys]
 
 
-def _play_keyed(item: tuple[str, Bout]) -> Verdict:
+def _play_keyed(item: tuple[str, Bout, str]) -> Verdict:
+    _, bout, code = item
     logs.configure()
-    return play_bout(item[1])
+    if code != code_fingerprint():
+        raise UserError(
+            "the code of the rules or agents is not that of the run's earlier games. "
+            "Go back to it, or start a new run with --agent set to this run's agent.toml"
+        )
+    return play_bout(bout)
 
 
 def _keys(candidate: PresetRecipe, fixtures: Sequence[Fixture], task: str | None) -> list[str]:

@@ -62,6 +62,8 @@ def set_up(regime: Regime, microrts: Path | None = None) -> Setup:
         raise InputError(f"only a preset or a TOML file can be evolved, not {regime.agent}")
     maps = tuple(resolve_maps(regime.maps, builtin_table(regime.table), microrts))
     phases: list[Phase]
+    if regime.vary and regime.model_fields_set & {"sizes", "tasks"}:
+        raise InputError("--size and --task choose weights to evolve; --vary names its own")
     if regime.vary:
         phases = [(Stage(name="score", genes=parse_genes(regime.vary, agent), maps=maps),)]
     else:

@@ -1,12 +1,12 @@
 """What a worker does for a tournament. It needs no file of the machine that asks."""
 
-import hashlib
 import tempfile
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from bot import logs
+from bot.arena.fingerprint import code_fingerprint
 from bot.arena.job import GameJob, GameRecord
 from bot.arena.match import play
 from bot.arena.runner import retire_worker
@@ -15,9 +15,6 @@ from bot.replay.format import SUFFIX
 from engine.errors import UserError
 from engine.outcome import Reason
 
-_ROOT = Path(__file__).resolve().parents[3]
-_NOT_PLAYING = ("bot/arena/", "bot/cli/", "bot/replay/")
-
 
 @dataclass(frozen=True, kw_only=True)
 class Assignment:
@@ -25,16 +22,6 @@ class Assignment:
     job: GameJob
     keep_replay: bool
     code: str
-
-
-@cache
-def code_fingerprint() -> str:
-    """Changes with the source of the rules or the agents, but not with that of the tools."""
-    digest = hashlib.sha256()
-    for path in sorted([*_ROOT.glob("engine/**/*.py"), *_ROOT.glob("bot/**/*.py")]):
-        if not path.relative_to(_ROOT).as_posix().startswith(_NOT_PLAYING):
-            digest.update(path.read_text(encoding="utf-8").encode())
-    return digest.hexdigest()[:16]
 
 
 def play_assignment(assignment: Assignment) -> tuple[GameRecord, bytes | None]:

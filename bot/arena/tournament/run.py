@@ -6,13 +6,14 @@ from pathlib import Path
 
 import structlog
 
+from bot.arena.fingerprint import code_fingerprint
 from bot.arena.job import GameRecord
 from bot.arena.match import prepare
 from bot.arena.runner import Failure, Runner
 from bot.arena.tournament.folder import page_of, replay_of
 from bot.arena.tournament.game import Game
 from bot.arena.tournament.pages import DEFAULT_PAGES, write_pages
-from bot.arena.tournament.playing import Assignment, code_fingerprint, play_assignment
+from bot.arena.tournament.playing import Assignment, play_assignment
 from bot.arena.tournament.progress import Watcher
 from bot.arena.tournament.report import write_reports
 from bot.arena.tournament.results import Results, ResultsFile, open_results

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 
+from bot.arena.fingerprint import code_fingerprint
 from bot.arena.job import GameJob, Terms
 from bot.arena.maps import Map
 from bot.arena.players import Player
-from bot.arena.tournament.playing import code_fingerprint
 from bot.arena.tournament.results import Settings
 from bot.arena.tournament.schedule import Fixture, Schedule
 from bot.arena.tournament.sprt import Sprt

@@ -76,6 +76,14 @@ def test_an_own_agent_takes_what_it_imports_and_nothing_else(home):
         cargo.pack(f"py:{home / 'mine.py'}:Mine", [], [home / ".."])
 
 
+def test_a_module_that_the_organiser_cannot_install_is_refused(home, tmp_path):
+    write(tmp_path, {"elsewhere/cargo_private.py": ""})
+    sys.path.append(str(tmp_path / "elsewhere"))
+    write(home, {"lone.py": AGENT.replace("from cargo_friend import NAME", "import cargo_private")})
+    with pytest.raises(InputError, match="imports cargo_private, which did not come"):
+        cargo.pack(f"py:{home / 'lone.py'}:Mine", [], [])
+
+
 def test_another_build_is_warned_of_and_a_newer_format_refused(home, monkeypatch):
     jar = jar_of(home, "light-rush")
     monkeypatch.setattr(cargo, "fingerprint", lambda: "edited")

@@ -36,6 +36,12 @@ def test_an_enemy_is_sought_elsewhere_once_its_place_is_seen_empty():
     assert suspect.x == 7
 
 
+def test_an_enemy_is_not_sought_where_no_unit_can_go():
+    state = from_drawing(". . # . . w . . . . . . . . . .")
+    (suspect,) = Beliefs(state, is_complete=True).complete(state, 0).units_of(1)
+    assert suspect.x == 9
+
+
 def test_a3n_wins_under_fog_with_legal_orders():
     game = Game(own_map("meadow12x12", builtin_table()))
     judge = game.clone()

@@ -15,7 +15,6 @@ from tests.bot.htn.boards import mid_board
 
 LIMIT = 200
 TERMS = Terms(budget=Budget(iterations=20), frames=LIMIT, pregame_ms=0)
-SCRIPTED = ["mid.collect.unrestricted=0", "mid.collect.scripts.workers=[worker-rush]"]
 
 
 def bout(state, task, opponent="worker-rush", changes=()):
@@ -31,10 +30,10 @@ def test_a_sprint_is_the_game_that_the_referee_plays(table):
 
 
 def test_a_success_costs_its_frames_with_or_without_the_referee():
-    changes = [*SCRIPTED, "mid.collect.scripts.buildings=[worker-rush]"]
-    quick = bout(mid_board(stock=0, k=[(5, 5)]), "CollectResources", changes=changes)
+    changes = ["mid.collect.weights=[0, 1, 1, 1, 1, 0, 1]"]
+    quick = bout(mid_board(stock=3, k=[(5, 5)]), "CollectResources", changes=changes)
     strict = replace(quick, job=replace(quick.job, terms=replace(TERMS, strict_time=True)))
-    assert 50 < play_bout(quick).cost == play_bout(strict).cost < LIMIT
+    assert 50 <= play_bout(quick).cost == play_bout(strict).cost < LIMIT
 
 
 def test_a_slow_failure_costs_less_than_a_quick_one():

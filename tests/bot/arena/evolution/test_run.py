@@ -14,7 +14,7 @@ from bot.agents import load_agent
 from bot.arena.evolution.regime import load_regime, regime_names
 from bot.arena.evolution.run import run_evolution
 from bot.arena.evolution.stages import set_up
-from engine.errors import InputError
+from engine.errors import InputError, UserError
 
 TINY = {
     "maps": ["duel8x8"],
@@ -136,3 +136,11 @@ def test_the_command_evolves_any_setting_of_any_preset(tmp_path):
     assert len(summary["stages"]["score"]["best"]) == 2
     assert summary["check"]["after"]["games"] == 2
     assert 2 <= load_agent(summary["preset"]).values.unrestricted <= 9
+
+
+def test_other_code_reads_a_run_but_adds_no_games(tmp_path, bouts, monkeypatch):
+    first = run(tmp_path)
+    monkeypatch.setattr("bot.arena.evolution.ring.code_fingerprint", lambda: "edited")
+    assert run(tmp_path).agent == first.agent
+    with pytest.raises(UserError, match="the code of the rules or agents"):
+        run(tmp_path, check_rounds=2)
