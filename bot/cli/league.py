@@ -50,6 +50,8 @@ def league(
     out = user_path(out)
     if out.exists():
         raise InputError(f"{out} exists; to go on from it, give it as --from and name a new --out")
+    if not (drills or newcomers):
+        raise InputError("with neither drills nor newcomers there is nothing to learn")
     states = [each.state for each in resolve_maps(maps, builtin_table(table), microrts)]
     schedule = Schedule(
         rounds=rounds,

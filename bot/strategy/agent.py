@@ -17,6 +17,7 @@ from bot.strategy.strategies import Genes, describe
 from bot.strategy.strategist import Strategist, StrategySettings
 from engine.agent import Agent, Thoughts
 from engine.budget import Deadline
+from engine.limits import MAX_NUMBER
 from engine.maps import from_drawing
 from engine.orders import Action, Order
 from engine.state import State
@@ -29,6 +30,8 @@ class StrategyAgentSettings(AgentSettings, Knowledge):
     """How erratic simulated enemies are in fights."""
     fight_share: Probability = 0.75
     """The most of a frame's budget that a fight may take; the rest goes to strategy."""
+    frame_limit: int | None = Field(default=None, ge=1, le=MAX_NUMBER)
+    """Servers never tell it. Without it, the competitions' usual one for the width is assumed."""
     strategy: StrategySettings = StrategySettings()
     fight: FightSettings = FightSettings()
     opponent: ModelSettings = ModelSettings()
@@ -51,6 +54,7 @@ class _Mind:
         portfolio = settings.strategies()
         enemies = [plan_of(genes, settings.enemy_noise) for genes in portfolio]
         self.lab = lab = Lab(state, settings.weights(), settings.strategy.horizon)
+        lab.staff.frame_limit = settings.frame_limit or lab.staff.frame_limit
         lab.set_plans(0, portfolio, settings.enemy_noise)
         self.model = OpponentModel(settings.opponent, lab, len(portfolio), seed)
         self.strategist = Strategist(settings.strategy, lab, portfolio, self.model, seed)
@@ -76,7 +80,7 @@ class StrategyAgent(Agent):
         self._beliefs = self._beliefs or Beliefs(state, is_complete=False)
         seen, state = state, self._beliefs.complete(state, player)
         mind = self._mind_for(state)
-        mind.model.observe(state)
+        mind.model.observe(seen)
         self._thoughts = self._take_up(mind.strategist)
         orders, playouts = [], 0
         if state.idle_units(player):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from engine.mirror import floor_of
 from engine.state import NEUTRAL, State, Unit
 
+_WALL = 0
 _FRAMES_PER_STEP = 10
 """In choosing where to scout, a step of walking outweighs this many frames of not having looked."""
 
@@ -37,8 +38,10 @@ class Beliefs:
             self._remembered, self._must_guess = _mirror_images(state, player), False
         unseen = self._still_believed(state, player, visible)
         self._remembered = (*state.units, *unseen)
-        if not any(unit.player == 1 - player for unit in self._remembered):
-            unseen += self._suspects(state, player, visible)
+        scouts = [unit for unit in state.units_of(player) if state.table[unit.type].can_move]
+        enemies = [unit for unit in self._remembered if unit.player == 1 - player]
+        if rooms := self._rooms_with(scouts) - self._rooms_with(enemies):
+            unseen += self._suspects(state, scouts, np.isin(self._rooms, list(rooms)) & ~visible)
         return replace(state, units=(*state.units, *unseen))
 
     def _visible(self, state: State, player: int) -> NDArray[np.bool_]:
@@ -61,28 +64,28 @@ class Beliefs:
             if unit.player != player and not visible[unit.y, unit.x] and unit.id not in state.by_id
         ]
 
-    def _suspects(self, state: State, player: int, visible: NDArray[np.bool_]) -> list[Unit]:
-        """The game goes on, so an enemy is somewhere: imagine one where none has looked lately."""
-        own = [unit for unit in state.units_of(player) if state.table[unit.type].can_move]
-        rooms = [room for unit in own if (room := self._rooms[unit.y, unit.x])]
-        hidden = np.isin(self._rooms, rooms) & ~visible
+    def _rooms_with(self, units: list[Unit]) -> set[int]:
+        return {int(self._rooms[unit.y, unit.x]) for unit in units} - {_WALL}
+
+    def _suspects(self, state: State, scouts: list[Unit], hidden: NDArray[np.bool_]) -> list[Unit]:
+        """The game goes on, so an enemy may be here: imagine one where none has looked lately."""
         for unit in self._remembered:
             hidden[unit.y, unit.x] = False
         if not hidden.any():
             return []
         if self._suspect is None or not hidden[self._suspect.y, self._suspect.x]:
-            scout = own[-1]
+            scout = scouts[-1]
             steps = abs(self._x - scout.x) + abs(self._y - scout.y)
             costs = np.where(hidden, self._last_seen + _FRAMES_PER_STEP * steps, np.inf)
             y, x = divmod(int(costs.argmin()), state.width)
-            self._suspect = own[0]._replace(
-                id=_imagined_id(state, x, y), player=1 - player, x=x, y=y
+            self._suspect = scouts[0]._replace(
+                id=_imagined_id(state, x, y), player=1 - scout.player, x=x, y=y
             )
         return [self._suspect]
 
 
 def _rooms_of(state: State) -> NDArray[np.int32]:
-    """A number for each part of the floor that walls enclose, and 0 for the walls."""
+    """A number for each part of the floor that walls enclose."""
     from scipy import ndimage  # Too slow to import for agents of other kinds.
 
     return np.asarray(ndimage.label(floor_of(state))[0])

@@ -58,7 +58,7 @@ class OpponentModel:
         self._seconds_per_unit = min(seconds, 2 * self._seconds_per_unit)
 
     def observe(self, state: State) -> None:
-        """Compare the last prediction with the orders that are now under way."""
+        """Compare the last prediction with the orders under way, of the units in `state` only."""
         self._errors *= 1 - 1 / max(self._settings.memory_frames, 1)
         if self._expected is None:
             return

@@ -14,6 +14,7 @@ MAX_FIXTURES = 4096
 _SLICE_FRAMES = 50
 _STALL_FRAMES = 400
 """A game is called off when nobody has gained or lost anything for this long, plus a crossing."""
+_FRAMES_PER_STEP = 10
 _DECISIVE_LEAD = 0.65
 _DECISIVE_GAIN = 0.3
 """A lead decides a game only if it is also this much above the lead at the start."""
@@ -83,7 +84,7 @@ def _judge(simulator: Simulator, staff: Staff, root: World, world: World, fixtur
         simulator.last_worths, simulator.last_change = own + enemy, world.time
     gain = lead - simulator.first_lead
     is_decided = abs(lead) > _DECISIVE_LEAD and abs(gain) > _DECISIVE_GAIN and gain * lead > 0
-    patience = _STALL_FRAMES + 10 * (world.width + world.height)
+    patience = _STALL_FRAMES + _FRAMES_PER_STEP * (world.width + world.height)
     is_out_of_time = root.time < staff.frame_limit <= world.time
     if (is_over(world) or is_decided) and lead != 0:
         delay = _HASTE * elapsed / (elapsed + _HASTE_FRAMES)

@@ -4,11 +4,16 @@ import random
 from collections.abc import Mapping
 
 from bot.scripts.family.plan import (
+    ARMED_FIRST,
     AT_ONCE,
+    BUILDINGS_FIRST,
     EAGERLY,
+    FRAIL_FIRST,
     GUARD,
     HEAVY,
     LIGHT,
+    NEAREST,
+    ONLY_TO_REBUILD,
     RANGED,
     WHEN_PILES_ARE_FAR,
     WITH_ARMY,
@@ -20,11 +25,11 @@ Genes = tuple[int, ...]
 
 FIELDS = tuple(Strategy.__annotations__)
 
-# The first value of each is the default.
+# The first value of each is the default, which presets leave out.
 VALUES: dict[str, tuple[int, ...]] = {
     "harvesters": (2, 1, 3, 4, 6),
     "militia": (0, 1, 2, 4, 40),
-    "expansion": (0, 1, 2),
+    "expansion": (ONLY_TO_REBUILD, WHEN_PILES_ARE_FAR, EAGERLY),
     "barracks": (1, 0, 2, 3, 5),
     "workers_before_barracks": (2, 1, 3, 4, 6, 10),
     "stock_before_barracks": (0, 1, 2, 4),
@@ -40,7 +45,7 @@ VALUES: dict[str, tuple[int, ...]] = {
     "local_odds": (0, 60, 95, 120),
     "all_in": (1, 0),
     "militia_stance": (AT_ONCE, WITH_ARMY, GUARD),
-    "targeting": (0, 1, 2, 3),
+    "targeting": (NEAREST, ARMED_FIRST, BUILDINGS_FIRST, FRAIL_FIRST),
     "rally_distance": (3, 2, 5, 8, 14),
     "guard_radius": (6, 3, 9, 14),
     "recall": (0, 6, 20),

@@ -3,7 +3,7 @@
 from bot.scripts.family.features import Intent
 from bot.scripts.family.harvesting import can_harvest_from, nearest_pile, steps_to_pile
 from bot.scripts.family.plan import EAGERLY, ONLY_TO_REBUILD, Strategy
-from bot.scripts.family.staff import NO_WAY, Staff, steps
+from bot.scripts.family.staff import MAX_COST, NO_WAY, Staff, steps
 from bot.scripts.family.walking import head_for
 from engine.jit import inline, kernel
 from engine.kernels.legality import can_afford, makes
@@ -30,11 +30,22 @@ _FAR_PILE = 7
 _MAX_BASES = 4
 _WORTHWHILE_PILES = 14
 _SAFE_LEAD = 4
-_STEP_COST = 4
-_CRAMPED_COST = 14
-_LANE_COST = 12
 _EARLY_START = 2
 """A settler sets out when the stock is this much short of a base."""
+
+# What speaks against a place for the next barracks.
+_HOMELESS_COST = 1
+_RIVAL_COST = 2
+"""For each barracks that the base has already."""
+_CUT_OFF_COST = 100
+
+# What speaks against a site at that place.
+_STEP_COST = 4
+_HAULING_COST = 12
+"""For each step between a new base and its pile."""
+_CRAMPED_COST = 14
+_BOXED_IN_COST = 56
+_LANE_COST = 12
 
 
 @kernel
@@ -106,17 +117,20 @@ def _plan_base(world: World, staff: Staff, strategy: Strategy) -> None:
             return
     if briefing.home_count == 0 and not can_afford(world, briefing.player, depot):
         return
-    origin = (
-        briefing.homes[0].cell
-        if briefing.home_count
-        else _nearest_builder(world, staff, depot, NONE)
-    )
-    if briefing.home_count == 0 and origin != NONE:
-        origin = world.pieces[origin].cell
+    origin = _settlers_origin(world, staff)
     place = NONE if origin == NONE else _unserved_pile(world, staff, origin)
     if place != NONE:
         briefing.project, briefing.project_place = depot, place
         briefing.builder = _nearest_builder(world, staff, depot, place)
+
+
+@inline
+def _settlers_origin(world: World, staff: Staff) -> int:
+    """The cell of the oldest base, or else of the oldest worker that could build one."""
+    if staff.briefing.home_count > 0:
+        return staff.briefing.homes[0].cell
+    settler = _nearest_builder(world, staff, staff.context.roles.depot, NONE)
+    return NONE if settler == NONE else world.pieces[settler].cell
 
 
 @inline
@@ -181,8 +195,8 @@ def _plan_barracks(world: World, staff: Staff, strategy: Strategy) -> None:
         place = piece.cell if number == NONE else briefing.homes[number].cell
         if cell_manhattan(world, piece.cell, place) > _BUILDER_RADIUS:
             continue
-        cost = 1 if number == NONE else 2 * briefing.homes[number].barracks
-        cost += 100 * (not _has_way_to_enemy(world, staff, place))
+        cost = _HOMELESS_COST if number == NONE else _RIVAL_COST * briefing.homes[number].barracks
+        cost += _CUT_OFF_COST * (not _has_way_to_enemy(world, staff, place))
         if cost < least or (cost == least and strategy.youngest_builds):
             briefing.project, briefing.project_place = barracks, place
             briefing.builder, least = piece.slot, cost
@@ -201,7 +215,7 @@ def _has_way_to_enemy(world: World, staff: Staff, cell: int) -> bool:
 def _choose_site(world: World, staff: Staff, strategy: Strategy, worker: Piece) -> int:
     place, region = staff.briefing.project_place, region_of(staff.regions, worker.cell)
     x, y = world.column[place], world.row[place]
-    best, least = NONE, 8 * NO_WAY
+    best, least = NONE, MAX_COST
     for row in range(max(y - _SITE_RADIUS, 0), min(y + _SITE_RADIUS + 1, world.height)):
         for column in range(max(x - _SITE_RADIUS, 0), min(x + _SITE_RADIUS + 1, world.width)):
             site = cell_at(world, column, row)
@@ -218,7 +232,7 @@ def _site_cost(world: World, staff: Staff, strategy: Strategy, worker: Piece, si
     from_place = steps(staff, world, site, place)
     cost = _STEP_COST * steps(staff, world, site, worker.cell) + _cramping(world, site)
     if staff.briefing.project == staff.context.roles.depot:
-        return cost + 3 * _STEP_COST * from_place
+        return cost + _HAULING_COST * from_place
     if staff.sight.foe_distance < NO_WAY:
         cost += strategy.barracks_forward * steps(staff, world, site, staff.sight.foe)
     pile = nearest_pile(world, staff, place)
@@ -241,7 +255,7 @@ def _cramping(world: World, site: int) -> int:
         else:
             cost += _CRAMPED_COST if has_mark(world, cell, OCCUPIED) else 1
     cuts_a_way = openings > 1
-    return cost + 4 * _CRAMPED_COST * (exits < 2) + _CRAMPED_COST * cuts_a_way
+    return cost + _BOXED_IN_COST * (exits < 2) + _CRAMPED_COST * cuts_a_way
 
 
 @inline

@@ -1,5 +1,7 @@
 """Choosing an order near the enemy, by a network that was fitted to playouts."""
 
+import math
+
 from bot.scripts.family.features import Intent, describe_order
 from bot.scripts.family.network import Dilemma, value_of, weigh_situation
 from bot.scripts.family.plan import Plan
@@ -30,7 +32,7 @@ def fight(world: World, staff: Staff, plan: Plan, piece: Piece, role: int, inten
     weigh_situation(network, dilemma, staff.activations)
     purpose = _WORTH_OF_PURPOSE * 100 / plan.strategy.caution
     purpose *= _DESPERATION if staff.briefing.is_desperate else 1.0
-    best, highest = intent.order, -1e9
+    best, highest = intent.order, -math.inf
     for index in range(dilemma.candidate_count):
         candidate = dilemma.candidates[index]
         describe_order(world, staff, piece, intent, candidate.order, candidate.features)

@@ -2,7 +2,7 @@
 
 from bot.scripts.family.features import Intent
 from bot.scripts.family.plan import Strategy
-from bot.scripts.family.staff import NO_WAY, Home, Staff, steps
+from bot.scripts.family.staff import MAX_COST, NO_WAY, Home, Staff, steps
 from bot.scripts.family.walking import head_for
 from engine.jit import inline, kernel
 from engine.kernels.distances import PILE_TOLL
@@ -27,6 +27,11 @@ _LONGEST_RECALL = 12
 _LOAD_BONUS = 6
 _TOWN_RADIUS = 6
 _STEPS_PER_EXTRA_HARVESTER = 10
+
+# What speaks against a pile. A step from there to the base costs 1.
+_STEP_COST = 2
+_DIGGING_COST = 3
+"""For each load that is left in it, and each step from there to the enemy."""
 _TAKEN_PENALTY = 4
 _WALLED_IN_PENALTY = 40
 
@@ -157,20 +162,18 @@ def _assign(world: World, staff: Staff, worker: Piece) -> None:
 
 @inline
 def _choose_pile(world: World, staff: Staff, worker: Piece, home: int, digs: bool) -> int:
-    piles, best, least = world.sides[NOBODY], NONE, 8 * NO_WAY
+    piles, best, least = world.sides[NOBODY], NONE, MAX_COST
     for index in range(piles.count):
         pile = member(world, piles, index)
-        if 2 * cell_manhattan(world, worker.cell, pile.cell) >= least:
+        if _STEP_COST * cell_manhattan(world, worker.cell, pile.cell) >= least:
             continue
         way = steps_to_pile(staff, world, worker.cell, pile)
+        cost = _STEP_COST * way
         if digs:
-            cost = (
-                2 * way
-                + 3 * steps_to_pile(staff, world, staff.sight.foe, pile)
-                + 3 * pile.resources
-            )
-        else:
-            cost = 2 * way + (0 if home == NONE else steps_to_pile(staff, world, home, pile))
+            beyond = steps_to_pile(staff, world, staff.sight.foe, pile)
+            cost += _DIGGING_COST * (beyond + pile.resources)
+        elif home != NONE:
+            cost += steps_to_pile(staff, world, home, pile)
         if cost < least and way > 1:
             cost += _crowding(world, staff, worker, pile)
         if cost < least and can_harvest_from(world, staff, worker.cell, pile):

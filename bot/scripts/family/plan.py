@@ -25,12 +25,15 @@ class Strategy(Record):
     """Workers beyond the harvesters."""
     expansion: int
     barracks: int
+    """How many are wanted in all."""
     workers_before_barracks: int
+    """No barracks is begun with fewer workers."""
     stock_before_barracks: int
     """What must be left after paying for one. With 0, the stock is saved up for the first."""
     barracks_forward: int
     """The pull of the enemy on a building site; negative hides it behind the base."""
     youngest_builds: int
+    """Whether the youngest worker at home builds a barracks, or the oldest."""
     opener: int
     opener_count: int
     """The first soldiers are this many of the class `opener`; the shares rule after that."""
@@ -47,6 +50,7 @@ class Strategy(Record):
     militia_stance: int
     targeting: int
     rally_distance: int
+    """Those who wait stand this far from their base, towards the enemy."""
     guard_radius: int
     """Enemies this near a base are attacked by those who wait."""
     recall: int

@@ -1,5 +1,7 @@
 """One unit's look at the enemy: whom it can hit, whom to go for, and who can hurt it."""
 
+import math
+
 from bot.scripts.family.briefing import hp_left, will_be_hit
 from bot.scripts.family.neighbours import next_cell, note_threats
 from bot.scripts.family.plan import ARMED_FIRST, BUILDINGS_FIRST, FRAIL_FIRST, Strategy
@@ -24,6 +26,9 @@ _LONGEST_DETOUR = 4
 _PRESSING_STEPS = 2
 _PREFERENCE_STEPS = 4
 _SHOOTING_ACROSS = 6
+_NO_MERIT = -math.inf
+_MERIT_OF_ANY = 0.1
+_MERIT_PER_RISING_COST = 0.1
 
 
 @kernel
@@ -33,7 +38,7 @@ def look(world: World, staff: Staff, strategy: Strategy, piece: Piece, home: int
     sight.victim = sight.target = sight.intruder = NONE
     sight.foe, sight.foe_distance, sight.armed_distance = piece.cell, 2 * NO_WAY, NO_WAY
     sight.threat_count, sight.damage_due, sight.intruder_distance = 0, 0, NO_WAY
-    sight.target_cost, best_merit, sight.enemy_power = NO_WAY, -1e9, 0.0
+    sight.target_cost, best_merit, sight.enemy_power = NO_WAY, _NO_MERIT, 0.0
     region, battle_radius = region_of(staff.regions, piece.cell), _BATTLE_RADIUS + kind.attack_range
     for index in range(enemies.count):
         enemy = member(world, enemies, index)
@@ -86,13 +91,14 @@ def _reluctance(world: World, strategy: Strategy, enemy: Piece, way: int) -> int
 
 @inline
 def _merit_as_victim(world: World, staff: Staff, piece: Piece, enemy: Piece) -> float:
-    """Power removed for each blow that it takes. Far below zero if the blow would miss."""
+    """Power removed for each blow that it takes. A blow that would miss has no merit."""
     kind = kind_of(world, piece)
     in_range = kind.can_attack and squared_distance(piece, enemy) <= kind.range_squared
     if not (in_range and will_be_hit(enemy, world.time + kind.attack_time)):
-        return -2e9
+        return _NO_MERIT
     left = hp_left(staff, enemy)
     blows = (left + kind.max_damage - 1) // max(kind.max_damage, 1)
     rising = world.kinds[enemy.product].cost if enemy.action == PRODUCE else 0
     is_armed = kind_of(world, enemy).can_attack
-    return is_armed + (staff.power_of_kind[enemy.kind] + 0.1 + 0.1 * rising) / max(blows, 1)
+    gain = staff.power_of_kind[enemy.kind] + _MERIT_OF_ANY + _MERIT_PER_RISING_COST * rising
+    return is_armed + gain / max(blows, 1)

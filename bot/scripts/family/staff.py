@@ -21,6 +21,8 @@ from engine.table import UnitType
 
 NO_WAY = 30_000
 """Distances from here up mean that walls part the two cells."""
+MAX_COST = 8 * NO_WAY
+"""A site or a pile that costs this much is never chosen."""
 MAX_HOMES = 64
 MAX_NEIGHBOURS = 24
 REACH_SIDE = 16

@@ -1,10 +1,12 @@
 """What bases and barracks train, and on which side."""
 
+import math
+
 from bot.scripts.basics import can_make
 from bot.scripts.family.harvesting import nearest_home, town_of
 from bot.scripts.family.neighbours import power_near
 from bot.scripts.family.plan import HEAVY, LIGHT, RANGED, SOLDIER_CLASSES, Strategy
-from bot.scripts.family.staff import NO_WAY, Staff, steps
+from bot.scripts.family.staff import NO_WAY, Home, Staff, steps
 from engine.jit import inline, kernel
 from engine.kernels.packing import action_of, produce, wait
 from engine.kernels.tiles import EMPTY, MOBILE, UNCLAIMED, has_mark
@@ -19,7 +21,12 @@ from engine.kernels.world import (
 )
 
 _RICH = 12
+"""The stock that a barracks leaves alone while walls part it from every enemy."""
+_STEP_COST = 64
+_STRAIGHTNESS_SCALE = 8
+"""Between equal ways the straight line decides: its squared length over this, below a step."""
 _DEAD_END_COST = 2**20
+_ANY_COST = 2**62
 
 
 @kernel
@@ -29,13 +36,11 @@ def base_order(world: World, staff: Staff, strategy: Strategy, base: Piece) -> i
     if number == NONE or not can_make(world, base, worker):
         return until_income(world, staff)
     home, town = briefing.homes[number], town_of(staff, number)
-    if town.crew < town.quota and home.pile != NONE:
-        may_use_savings = briefing.barracks > 0 and briefing.builder == NONE
-        if town.crew == 0 or may_use_savings or _spare(world, staff) >= world.kinds[worker].cost:
-            order = _train(world, staff, base, worker, home.pile)
-            town.crew += action_of(order) == PRODUCE
-            return order
-    elif _wants_fighting_worker(world, staff, strategy, base):
+    if home.pile != NONE and _wants_harvester(world, staff, town):
+        order = _train(world, staff, base, worker, home.pile)
+        town.crew += action_of(order) == PRODUCE
+        return order
+    if _wants_fighting_worker(world, staff, strategy, base):
         return _train(world, staff, base, worker, staff.sight.foe)
     return until_income(world, staff)
 
@@ -80,6 +85,14 @@ def _soldiers_due(world: World, staff: Staff, strategy: Strategy) -> int:
 
 
 @inline
+def _wants_harvester(world: World, staff: Staff, town: Home) -> bool:
+    """Only a town's first may delay the first barracks, or a building that could start."""
+    briefing, cost = staff.briefing, world.kinds[staff.context.roles.worker].cost
+    may_use_savings = town.crew == 0 or (briefing.barracks > 0 and briefing.builder == NONE)
+    return town.crew < town.quota and (may_use_savings or _spare(world, staff) >= cost)
+
+
+@inline
 def _wants_fighting_worker(world: World, staff: Staff, strategy: Strategy, base: Piece) -> bool:
     """Never at the cost of soldiers, and at the cost of a building only in an emergency."""
     needed = world.kinds[staff.context.roles.worker].cost + _soldiers_due(world, staff, strategy)
@@ -106,7 +119,9 @@ def _is_outmatched(world: World, staff: Staff, strategy: Strategy, base: Piece) 
     radius = strategy.muster_radius
     attackers = power_near(world, staff, enemies_of(world, base), base.cell, radius)
     defenders = power_near(world, staff, world.sides[base.owner], base.cell, radius)
-    return attackers > defenders - strategy.harvesters * (staff.briefing.barracks == 0)
+    # Until there are soldiers, the harvesters must be spared. A worker's power is about 1.
+    spared = strategy.harvesters * (staff.briefing.barracks == 0)
+    return attackers > defenders - spared
 
 
 @kernel
@@ -116,7 +131,7 @@ def _next_soldier(staff: Staff, strategy: Strategy) -> int:
     if trained[LIGHT] + trained[HEAVY] + trained[RANGED] < strategy.opener_count:
         return staff.soldier_kinds[strategy.opener]
     shares = (strategy.light_share, strategy.heavy_share, strategy.ranged_share)
-    best, least = strategy.opener, 1e9
+    best, least = strategy.opener, math.inf
     for soldier_class in range(SOLDIER_CLASSES):
         if (
             shares[soldier_class] > 0
@@ -129,12 +144,13 @@ def _next_soldier(staff: Staff, strategy: Strategy) -> int:
 @kernel
 def _train(world: World, staff: Staff, maker: Piece, product: int, lure: int) -> int:
     """On the free side nearest the lure, but not into a dead end if there is a choice."""
-    best, least = NONE, 2**62
+    best, least = NONE, _ANY_COST
     for direction in range(4):
         cell = maker.cell + world.steps[direction]
         if has_mark(world, cell, UNCLAIMED):
-            cost = 64 * steps(staff, world, cell, lure) + _DEAD_END_COST * _is_dead_end(world, cell)
-            cost += min(cell_squared_distance(world, cell, lure) // 8, 63)
+            straight = cell_squared_distance(world, cell, lure) // _STRAIGHTNESS_SCALE
+            cost = _STEP_COST * steps(staff, world, cell, lure) + min(straight, _STEP_COST - 1)
+            cost += _DEAD_END_COST * _is_dead_end(world, cell)
             if cost < least:
                 best, least = cell, cost
     return until_income(world, staff) if best == NONE else produce(best, product)

@@ -7,6 +7,7 @@ from engine.kernels.issuing import issue_legal
 from engine.kernels.packing import wait
 from engine.kernels.world import (
     IDLE,
+    NOBODY,
     NONE,
     PRODUCE,
     Piece,
@@ -40,7 +41,7 @@ def send_bystanders_to_sleep(skirmish: Skirmish, world: World) -> None:
     """They would only cost time and add noise."""
     for slot in range(world.slots_used):
         piece = world.pieces[slot]
-        is_free = piece.alive and piece.owner < 2 and piece.action != PRODUCE
+        is_free = piece.alive and piece.owner != NOBODY and piece.action != PRODUCE
         if is_free and _distance_from_fight(skirmish, world, piece) > _SLEEP_DISTANCE:
             issue_legal(world, piece, wait(2 * skirmish.playout_frames))
 

@@ -1,15 +1,16 @@
 """Guided A3N, for Python."""
 
 from collections.abc import Sequence
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from bot.scripts.context import listed
 from bot.scripts.family.plan import Plan
 from bot.scripts.family.staff import Staff
 from bot.search.guided.racing import close_skirmish, open_skirmish, race
 from bot.search.guided.skirmish import MAX_HEATS, MAX_UNRESTRICTED, Skirmish
-from bot.search.pacing import run_in_batches
+from bot.search.pacing import Pacer
 from bot.settings import Settings
 from engine.budget import Deadline
 from engine.kernels.dice import seed_dice
@@ -31,6 +32,12 @@ class FightSettings(Settings):
     confidence: float = Field(default=1.0, ge=0)
     """An order is changed when its gain, less this many standard errors, is above the margin."""
 
+    @model_validator(mode="after")
+    def _check_heats(self) -> Self:
+        if self.max_heats < self.first_heats:
+            raise ValueError("max_heats must not be below first_heats")
+        return self
+
 
 class Tactician:
     """Works on the state that was last loaded into the mirror."""
@@ -51,6 +58,7 @@ class Tactician:
         for number, plan in enumerate(enemies):
             skirmish.enemy_plans[number] = plan
         seed_dice(skirmish.dice, "fights", seed)
+        self._pacer = Pacer()
         self.playouts = 0
         self.objective = skirmish.objective
         """A task's evaluation, to be mixed with material. Its share is 0 unless it is set."""
@@ -66,9 +74,9 @@ class Tactician:
         skirmish.own_plan = plan
         open_skirmish(skirmish, staff, real, self._root, player)
         self.playouts = 0
-        if not skirmish.is_done and deadline.seconds_left() > 0:
+        if not skirmish.is_done:
             as_numpy(skirmish.enemy_of_heat)[:] = likely_enemies
-            self.playouts = run_in_batches(self._race, deadline)
+            self.playouts = self._pacer.run(self._race, deadline, real)
         close_skirmish(skirmish, staff, real, self._world)
         return self._mirror.unpack_all(self._chosen() + listed(staff.context.orders))
 

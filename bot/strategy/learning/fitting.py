@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+import structlog
 from numpy.typing import NDArray
 
 from bot.scripts.family.network import (
@@ -25,6 +26,8 @@ _SCALE_MEMORY = 0.999
 _DECAY = 0.02
 _LARGEST_LEAD = 4.0
 """Clipped to this, so that a few playouts that turn a whole game do not drown the rest."""
+
+_log = structlog.get_logger()
 
 
 class _Examples(NamedTuple):
@@ -67,6 +70,7 @@ def _centred(values: NDArray[Any], present: Floats) -> NDArray[Any]:
 def _descend(network: Floats, examples: _Examples, dice: np.random.Generator) -> Floats:
     """AdamW, with a rate that falls to nothing."""
     if len(examples.leads) < _BATCH:
+        _log.warning("a network has too few lessons to be refitted", lessons=len(examples.leads))
         return network
     direction, scale = np.zeros_like(network), np.zeros_like(network)
     for step in range(1, _STEPS + 1):

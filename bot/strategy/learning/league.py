@@ -1,4 +1,4 @@
-"""One map's league: it keeps every winner, and each newcomer must answer their best mixture."""
+"""One map's league: each newcomer must answer the best mixture of all members so far."""
 
 import random
 from collections.abc import Sequence
@@ -20,6 +20,9 @@ _DOUBT = 0.4
 """The share of games against members outside the equilibrium, by how well they do."""
 _SHARPNESS = 12.0
 _MAX_MEMBERS = 16
+"""So many go on to the next season."""
+_MAX_BORROWED = 24
+_GAMES_TO_WIN = 18
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,8 +89,8 @@ class _League:
     def best_reply(self) -> Genes:
         dice, mixture, first = self._dice, self.mixture().tolist(), len(self.members)
         (leader,) = dice.choices(self.members, mixture)
-        known = dice.sample(self._season.known, min(len(self._season.known), 24))
-        race = Race(RaceSettings(games_to_win=18), leader, known, dice)
+        known = dice.sample(self._season.known, min(len(self._season.known), _MAX_BORROWED))
+        race = Race(RaceSettings(games_to_win=_GAMES_TO_WIN), leader, known, dice)
         for _ in range(self._season.heats):
             entrants = race.entrants()
             self._lab.set_plans(first, entrants, _NOISE)

@@ -20,9 +20,10 @@ AT_ONCE = Deadline(iterations=1)
 RANGED = 2
 
 
-def script(**fields):
+def script(*settings, **fields):
     strategy = ", ".join(f"{name}={value}" for name, value in fields.items())
     overrides = [
+        *settings,
         "strategy.enabled=false",
         "fight.max_unrestricted=0",
         f"portfolio=[{{{strategy}}}]",
@@ -90,10 +91,28 @@ def test_ranged_units_kite_what_would_beat_them_standing():
     assert (winner(0), winner(100)) == (1, 0)
 
 
-def test_a_wall_of_piles_is_dug_through():
-    start = from_drawing("b . . $ . . B\n. w . $ . . .\n. . . $ . . .", stocks=(0, 0))
-    units = tuple(unit._replace(resources=min(unit.resources, 3)) for unit in start.units)
-    assert play(script(barracks=0, militia=2, digs=1), replace(start, units=units), 800).winner == 0
+@pytest.mark.parametrize("digs", [0, 1])
+def test_a_wall_of_piles_is_dug_through_if_the_strategy_says_so(digs):
+    start = from_drawing("$ b . . . $ . B\n. w . . . $ . .\n. . . . . $ . .", stocks=(0, 0))
+    units = tuple(
+        unit._replace(resources=min(unit.resources, 3) if unit.x else 200) for unit in start.units
+    )
+    game = play(script(barracks=0, harvesters=1, digs=digs), replace(start, units=units), 300)
+    assert sum(unit.x == 5 and unit.type == "Resource" for unit in game.state().units) == 3 - digs
+
+
+@pytest.mark.parametrize(("muster_radius", "action"), [(0, Action.WAIT), (7, Action.PRODUCE)])
+def test_a_base_short_of_harvesters_spends_its_savings_against_a_rush(muster_radius, action):
+    state = from_drawing("$ w b . . . . W W W\n. . . . . . . . . .", stocks=(4, 0))
+    agent = script(harvesters=4, workers_before_barracks=1, muster_radius=muster_radius)
+    assert agent.act(state, 0, AT_ONCE)[-1].action == action
+
+
+@pytest.mark.parametrize(("frame_limit", "action"), [(4000, Action.WAIT), (1000, Action.MOVE)])
+def test_a_waiting_army_sets_out_when_time_runs_short(frame_limit, action):
+    state = replace(from_drawing("$ b . . . l" + " ." * 12 + " H B"), time=900)
+    agent = script(f"frame_limit={frame_limit}", attack_size=12)
+    assert agent.act(state, 0, AT_ONCE)[-1].action == action
 
 
 @pytest.mark.parametrize(("neighbour", "expands"), [(".", True), ("K", False)])

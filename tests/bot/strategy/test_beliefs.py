@@ -42,6 +42,20 @@ def test_an_enemy_is_not_sought_where_no_unit_can_go():
     assert suspect.x == 9
 
 
+def test_an_enemy_behind_walls_does_not_end_the_search_for_others():
+    start = from_drawing("B . # . . . w . . . . . . . .")
+    believed = Beliefs(start, is_complete=True).complete(view(start, 0), 0)
+    assert len(believed.units_of(1)) == 2
+
+
+def test_enemies_out_of_sight_teach_the_model_nothing():
+    agent = load_agent("a3n", ["strategy.enabled=false"]).build(0)
+    agent.prepare(START, Deadline(iterations=1))
+    for frame in range(20):
+        agent.act(replace(view(START, 0), time=frame), 0, Deadline(iterations=1))
+    assert len(set(agent._mind.model.belief())) == 1
+
+
 def test_a3n_wins_under_fog_with_legal_orders():
     game = Game(own_map("meadow12x12", builtin_table()))
     judge = game.clone()

@@ -15,6 +15,7 @@ from bot.scripts.family.network import (
 from bot.strategy.learning.fitting import fit, untrained
 from bot.strategy.learning.league import equilibrium
 from bot.strategy.learning.sampling import Lesson
+from bot.strategy.strategies import ARCHETYPES
 from engine.errors import InputError
 
 
@@ -60,6 +61,12 @@ def test_league_writes_a_preset_that_loads_and_never_replaces_one(tmp_path):
     assert CliRunner().invoke(app, command, catch_exceptions=False).exit_code == 0
     learnt = load_agent(str(out)).values
     assert learnt.weights()[:, -1].any()
-    assert len(learnt.strategies()) > 11
+    assert learnt.strategies() != ARCHETYPES
     with pytest.raises(InputError, match="exists"):
+        CliRunner().invoke(app, command, catch_exceptions=False)
+
+
+def test_a_league_with_nothing_to_do_is_refused(tmp_path):
+    command = ["league", "--maps=duel8x8", "--drills=0", "--newcomers=0", f"--out={tmp_path}/a"]
+    with pytest.raises(InputError, match="nothing to learn"):
         CliRunner().invoke(app, command, catch_exceptions=False)

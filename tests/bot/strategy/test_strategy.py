@@ -1,4 +1,5 @@
 import random
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -42,9 +43,28 @@ def test_simulated_games_are_the_same_whole_or_in_slices():
     assert (whole > 0.5).tolist() == [True, True, False]
 
 
-def run_race(merit, heats):
+def value_of_a_standoff(horizon, frame_limit):
+    """We have the larger stock and spend it, until a stall; walls keep both sides apart."""
+    lab = Lab(from_drawing("b . . . # B .\n. . . . # . .", stocks=(30, 0)), NETWORKS, horizon)
+    lab.staff.frame_limit = frame_limit
+    lab.set_plans(0, [IDLER], 0.0)
+    lab.start([(0, 0, 0, SEED)])
+    left, (value,) = lab.go_on(100)
+    return value, 100 - left
+
+
+def test_a_lead_counts_for_less_in_a_game_that_stalls_or_runs_out_than_in_an_open_one():
+    still_open, slices_to_horizon = value_of_a_standoff(horizon=200, frame_limit=3000)
+    run_out, slices_to_limit = value_of_a_standoff(horizon=2000, frame_limit=100)
+    stalled, slices_to_stall = value_of_a_standoff(horizon=2000, frame_limit=3000)
+    assert 0.5 < run_out == stalled < still_open
+    assert (slices_to_limit, slices_to_horizon) == (2, 4)
+    assert 4 < slices_to_stall < 40
+
+
+def run_race(merit, heats, **settings):
     dice, noise = random.Random(0), np.random.default_rng(0)
-    race, changes = Race(RaceSettings(), IDLER, ARCHETYPES, dice), 0
+    race, changes = Race(RaceSettings(**settings), IDLER, ARCHETYPES, dice), 0
     for _ in range(heats):
         chances = np.array([[merit(genes)] * 2 for genes in race.entrants()])
         changes += race.record(1.0 * (noise.random(chances.shape) < chances)) is not None
@@ -58,8 +78,9 @@ def test_a_race_finds_what_wins_through_the_noise():
     )
 
 
-def test_a_race_does_not_change_its_leader_for_nothing():
-    assert run_race(lambda genes: 1.0, 100)[1] == 0
+def test_a_race_among_equals_changes_its_leader_less_when_it_asks_for_confidence():
+    careful, careless = (run_race(lambda genes: 0.5, 600, confidence=each)[1] for each in (2, 0))
+    assert 2 * careful < careless
 
 
 def test_the_model_comes_to_believe_the_plan_that_predicts_the_orders():
@@ -132,15 +153,26 @@ def test_a_deadline_in_the_past_still_gives_every_unit_an_order():
     assert len(Game(state).vet(0, orders)[0]) == len(state.units_of(0))
 
 
+def test_no_search_is_begun_whose_first_step_would_outlast_the_frame(monkeypatch):
+    crowd = from_drawing("\n".join(["l " * 20 + "L " * 20] * 20))
+    agent = load_agent("a3n").build(0)
+    monkeypatch.setattr(time, "perf_counter", lambda: 0.0)
+    assert len(agent.act(crowd, 0, Deadline(at=0.005))) == 400
+    assert agent.thoughts().iterations == 0
+    agent.act(crowd, 0, Deadline(at=10, iterations=2))
+    assert agent.thoughts().iterations == 2
+
+
 @pytest.mark.parametrize(
     ("override", "message"),
     [
         ("portfolio=[{opener=3}]", "opener must be from 0 to 2"),
         ("portfolio=[{tanks=3}]", "no field 'tanks'"),
         ("portfolio=[]", "portfolio"),
+        ("fight.max_heats=2", "max_heats must not be below first_heats"),
         ("networks.melee=[[1.0]]", "networks.melee"),
     ],
 )
-def test_bad_knowledge_is_refused_by_name(override, message):
+def test_bad_settings_are_refused_by_name(override, message):
     with pytest.raises(InputError, match=message):
         load_agent("a3n", [override])
