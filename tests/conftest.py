@@ -4,9 +4,16 @@ import shutil
 
 import pytest
 
+from bot import logs
 from bot.arena.java.installation import find_installation
 from engine.errors import UserError
 from tests.tools import require
+
+
+@pytest.fixture(scope="session", autouse=True)
+def logs_on_standard_error():
+    """As `main` has them. Tests that call a command directly read its standard output."""
+    logs.configure()
 
 
 @pytest.fixture(scope="session")

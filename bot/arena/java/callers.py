@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 
 import structlog
@@ -84,7 +84,8 @@ def command_calling(command: Command, port: int, host: Host) -> Iterator[None]:
     def report_exit() -> None:
         process.wait()
         if is_wanted.is_set():
-            host.tell("stop waiting", port=port)
+            with suppress(ValueError):  # The host has been closed meanwhile.
+                host.tell("stop waiting", port=port)
 
     with started(command, port) as process:
         threading.Thread(target=report_exit, daemon=True).start()

@@ -29,6 +29,8 @@ def run(folder, *arguments):
 def started(folder, *arguments, until="listening"):
     """The running command, and the log line that it was waited for with."""
     options = {"cwd": folder, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    # A suite that runs in the background would hand down an ignored SIGINT.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with processes.started("-m", "bot", *arguments, "--log-format", "json", **options) as process:
         events = map(orjson.loads, process.stderr)
         yield process, next(each for each in events if each["event"] == until)
