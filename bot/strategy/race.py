@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from bot.settings import Settings
+from bot.settings import Probability, Settings
 from bot.strategy.strategies import Genes, crossed, mutated
 
 _PRIOR_VARIANCE = 0.03
@@ -26,6 +26,8 @@ class RaceSettings(Settings):
     challengers: int = Field(default=6, ge=1, le=32)
     games_to_win: int = Field(default=20, ge=1)
     games_to_give_up: int = Field(default=100, ge=1)
+    thoroughness: Probability = 0.1
+    """Both counts grow in step, so that winning takes at least this share of the recent games."""
     margin: float = Field(default=0.008, ge=0)
     confidence: float = Field(default=2.0, ge=0)
     """A challenger wins when its gain, less this many standard errors, is above the margin."""
@@ -57,6 +59,7 @@ class Race:
         self._settings, self._portfolio, self._dice = settings, portfolio, dice
         self._untried = list(reversed(portfolio))
         self._challengers: list[Challenger] = []
+        self._recent_games = 0.0
 
     def entrants(self) -> list[Genes]:
         """For the next heat, the leader first."""
@@ -76,7 +79,9 @@ class Race:
             challenger.games += values.shape[1]
             challenger.gain += gain
             challenger.squared_gain += squared_gain
-        ripe = [each for each in self._challengers if each.played >= settings.games_to_win]
+        self._recent_games += values.shape[1]
+        enough = settings.games_to_win * self._rigour
+        ripe = [each for each in self._challengers if each.played >= enough]
         best = max(ripe, key=lambda each: each.bound(-settings.confidence), default=None)
         self._challengers = [each for each in self._challengers if self._has_hope(each)]
         if best is None or best.bound(-settings.confidence) <= settings.margin:
@@ -91,15 +96,22 @@ class Race:
 
     def forget(self, share: float) -> None:
         """The game has moved on, so what the heats have shown counts for less."""
+        self._recent_games *= 1 - share
         for each in self._challengers:
             each.games, each.gain, each.squared_gain = (
                 (1 - share) * total for total in (each.games, each.gain, each.squared_gain)
             )
 
+    @property
+    def _rigour(self) -> float:
+        """More time tries more challengers. On the same evidence, more would win by luck."""
+        settings = self._settings
+        return max(1.0, settings.thoroughness * self._recent_games / settings.games_to_win)
+
     def _has_hope(self, challenger: Challenger) -> bool:
         """The benefit of the doubt shrinks with each game, until none is left."""
         settings = self._settings
-        spent = challenger.played / settings.games_to_give_up
+        spent = challenger.played / (settings.games_to_give_up * self._rigour)
         errors = settings.hope - spent * (settings.hope + settings.confidence)
         return challenger.bound(errors) > settings.margin and challenger.squared_gain > 0
 

@@ -78,9 +78,10 @@ def test_a_race_finds_what_wins_through_the_noise():
     )
 
 
-def test_a_race_among_equals_changes_its_leader_less_when_it_asks_for_confidence():
-    careful, careless = (run_race(lambda genes: 0.5, 600, confidence=each)[1] for each in (2, 0))
-    assert 2 * careful < careless
+@pytest.mark.parametrize("check", ["confidence", "thoroughness"])
+def test_each_check_keeps_a_race_among_equals_from_changing_its_leader_by_luck(check):
+    careful, careless = (run_race(lambda genes: 0.5, 2000, **each)[1] for each in ({}, {check: 0}))
+    assert 1.5 * careful < careless
 
 
 def test_the_model_comes_to_believe_the_plan_that_predicts_the_orders():
