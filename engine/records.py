@@ -4,6 +4,7 @@ A record is declared as a class, so that mypy checks every field that a kernel n
 run time is a NumPy record of the matching dtype, which compiled code receives as one pointer.
 """
 
+import mmap
 from collections.abc import Callable
 from operator import itemgetter
 from typing import Any, ClassVar, Protocol, Self, TypeVar, cast
@@ -61,7 +62,9 @@ class Record:
     @classmethod
     def new(cls) -> Self:
         """All zero. Memory is only taken as it is written to, so unused capacity is free."""
-        return cast(Self, np.zeros(1, cls.DTYPE)[0])
+        # `np.zeros` wipes recycled memory whole and asks for huge pages: either stalls a frame.
+        pages = mmap.mmap(-1, cls.DTYPE.itemsize, access=mmap.ACCESS_COPY)
+        return cast(Self, np.frombuffer(pages, cls.DTYPE)[0])
 
     @classmethod
     def offset_of(cls, field: str) -> int:
