@@ -51,7 +51,7 @@ def test_each_task_chooses_its_unrestricted_units():
 @pytest.mark.parametrize(("task", "sets_out"), [("build", False), ("attack", True)])
 def test_each_task_bounds_the_strategy(task, sets_out):
     agent = load_agent("htn", [f"freeze={task}", "strategy.enabled=false"]).build(0)
-    game = Game(mid_board(l=[(4, 4)]))
+    game = Game(mid_board(l=[(4, 4)], H=[(15, 13), (13, 15)]))
     while game.time < 100:
         game.step(agent.act(game.state(), 0, BRIEF), [])
     (soldier,) = (unit for unit in game.state().units if unit.type == "Light")
