@@ -7,3 +7,7 @@ class UserError(Exception):
 
 class InputError(UserError, ValueError):
     """A malformed map, table, state, preset or option."""
+
+
+class SetupError(UserError):
+    """A game cannot be played fairly as it is set up, so it stops and nobody loses it."""

@@ -11,7 +11,7 @@ import structlog
 from engine import fog
 from engine.agent import Agent, Thoughts
 from engine.budget import DEFAULT_BUDGET, Budget
-from engine.errors import UserError
+from engine.errors import SetupError, UserError
 from engine.game import Game
 from engine.orders import Action, Order
 from engine.outcome import DRAW, Observer, Reason, Result, Turn
@@ -166,6 +166,8 @@ class _Player:
         if not finishes_by(future, time.perf_counter() + seconds):
             raise _ForfeitError(self.number, Reason.HANG, f"no answer in {seconds:g} s")
         error = future.exception()
+        if isinstance(error, SetupError):
+            raise error
         if isinstance(error, UserError):
             reason = Reason.HANG if isinstance(error, SilenceError) else Reason.CRASH
             raise _ForfeitError(self.number, reason, str(error))
