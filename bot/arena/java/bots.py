@@ -9,8 +9,19 @@ from pathlib import Path
 
 from bot.arena.java.cache import cached_folder
 from bot.arena.java.installation import Installation, find_installation
+from bot.arena.java.jars import code_files, file_hashes, with_libraries
 from bot.paths import user_path
 from engine.errors import InputError
+
+
+@dataclass(frozen=True)
+class Library:
+    """A jar, which travels with the bot; or a folder or a missing file, which stays a path."""
+
+    path: Path
+    jar: bytes | None = field(repr=False)
+    hashes: tuple[tuple[str, str], ...]
+    """Of the jar or of the folder's classes, each with its name as seen from the bot's jar."""
 
 
 @dataclass(frozen=True)
@@ -27,24 +38,32 @@ class JavaBot:
     """A path that only an upstream checkout has."""
     own_jar: bytes | None = field(default=None, repr=False)
     """The user's jar itself, since the game may run on another machine."""
+    libraries: tuple[Library, ...] = ()
+    """What the manifest of the user's jar puts on the class path."""
 
     @property
     def settings(self) -> dict[str, object]:
-        return {"class": self.class_name, "jars": [*self.jars, *filter(None, [self._jar_hash])]}
+        jars = [*self.jars, *([_sha256(self.own_jar)] if self.own_jar else [])]
+        hashes = {name: digest for each in self.libraries for name, digest in each.hashes}
+        return {"class": self.class_name, "jars": jars} | ({"libraries": hashes} if hashes else {})
 
     def class_path(self, installation: Installation) -> list[Path]:
         """What the bot adds to the engine's class path."""
-        if (jar := self.own_jar) is None:
+        if self.own_jar is None:
             return [installation.bot_jar(name) for name in self.jars]
+        libraries = [_saved(each.jar) if each.jar else each.path for each in self.libraries]
+        return [_saved(self.own_jar), *libraries]
 
-        def save(folder: Path) -> None:
-            (folder / "bot.jar").write_bytes(jar)
 
-        return [cached_folder(f"jar-{self._jar_hash}", save) / "bot.jar"]
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
-    @property
-    def _jar_hash(self) -> str | None:
-        return None if self.own_jar is None else hashlib.sha256(self.own_jar).hexdigest()
+
+def _saved(jar: bytes) -> Path:
+    def save(folder: Path) -> None:
+        (folder / "bot.jar").write_bytes(jar)
+
+    return cached_folder(f"jar-{_sha256(jar)}", save) / "bot.jar"
 
 
 _IZANAGI = ("Izanagi.jar",)
@@ -128,4 +147,11 @@ def _from_jar(class_name: str, jar: Path) -> JavaBot:
         near = [name for name in classes if name.lower().endswith(class_name.lower())]
         hint = f"; did you mean {near[0]}?" if near else ""
         raise InputError(f"{jar} holds no class {class_name!r}{hint}")
-    return JavaBot(class_name, own_jar=jar.read_bytes())
+    jar, *paths = with_libraries([jar])
+    libraries = tuple(_library(path, jar.parent) for path in paths)
+    return JavaBot(class_name, own_jar=jar.read_bytes(), libraries=libraries)
+
+
+def _library(path: Path, base: Path) -> Library:
+    hashes = file_hashes(code_files(path), base)
+    return Library(path, path.read_bytes() if path.is_file() else None, tuple(hashes.items()))

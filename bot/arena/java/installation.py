@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.arena.java.download import downloaded_game
+from bot.arena.java.jars import code_files, file_hashes, with_libraries
 from bot.paths import user_path
 from engine.errors import InputError
 
@@ -15,6 +16,13 @@ class Installation:
     root: Path
     class_path: tuple[Path, ...]
     """The engine and its libraries, without any bot's jar."""
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """The SHA-256 of each file that the engine and the named bots are made of, by name."""
+        entries = with_libraries([*self.class_path, *sorted(self.root.glob("lib/bots/*.jar"))])
+        code = [file for entry in entries for file in code_files(entry)]
+        return file_hashes([*code, *sorted(self.root.glob("data/ahtn/*.lisp"))], self.root)
 
     def bot_jar(self, name: str) -> Path:
         jar = self.root / "lib" / "bots" / name
