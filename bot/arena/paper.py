@@ -11,15 +11,28 @@ from bot.arena.tournament import RunOptions, Summary, Tournament, run_tournament
 from bot.arena.tournament.scores import Score
 from engine.table import builtin_table
 
-# The paper does not name its maps. These are stock maps of its sizes.
+TABLE_1_MAPS = (
+    "basesWorkers8x8A",
+    "NoWhereToRun9x8",
+    "basesWorkers16x16A",
+    "TwoBasesBarracks16x16",
+    "basesWorkers24x24A",
+    "DoubleGame24x24",
+    "BWDistantResources32x32",
+    "(4)BloodBath.scmB",
+)
+"""Those that the authors' code lists, but for basesWorkers32x32A, which the download lacks."""
+TABLE_1_PLAYOUTS = "playout_frames=200"
+"""As in the authors' code for this experiment."""
+
 MAPS_BY_SIZE = {
     "8x8": "basesWorkers8x8A",
     "9x8": "NoWhereToRun9x8",
-    "16x16": "basesWorkers16x16A",
     "24x24": "basesWorkers24x24A",
     "32x32": "BWDistantResources32x32",
     "64x64": "(4)BloodBath.scmB",
 }
+"""One map for each size of Table 3, but for 16x16, where its cells contradict each other."""
 
 TABLE_1 = {
     ("closest", 1): 76.9,
@@ -28,7 +41,7 @@ TABLE_1 = {
     ("most-hp", 1): 19.9,
     ("lowest-attack-value", 1): 18.2,
     ("highest-attack-value", 1): 42.4,
-    ("random", 1): 55.3,
+    ("random-each-node", 1): 55.3,
     ("closest", 2): 71.5,
     ("closest", 3): 65.6,
     ("closest", 5): 53.2,
@@ -37,12 +50,12 @@ TABLE_1 = {
 """A3N against A1N, by selection and N: the paper's row N = 1 and its column CE."""
 
 TABLE_3 = {
-    "a3n-paper": (57.8, 88.9, 65.6, 79.7, 53.6, 79.0),
-    "a2n": (8.9, 84.4, 46.1, 52.8, 66.1, 44.7),
-    "a1n": (11.1, 85.0, 35.3, 46.9, 53.6, 34.3),
-    "naive": (77.2, 44.4, 27.8, 18.9, 8.1, 0.7),
+    "a3n-paper": (73, 75, 91, 63, 96),
+    "a2n": (13, 60, 60, 78, 57),
+    "a1n": (20, 62, 45, 58, 48),
+    "naive": (93, 3, 4, 0, 0),
 }
-"""By map size. The paper's field also had six other bots, so only the order compares."""
+"""By map size, the mean of each search's head-to-head cells against the other three."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,14 +69,18 @@ class Finding:
 
 def reproduce(terms: Terms, rounds: int, out: Path, options: RunOptions) -> list[Finding]:
     """Two tournaments under `out`, a round of each in turn, so that a run cut short has both."""
-    maps = resolve_maps(MAPS_BY_SIZE.values(), builtin_table(terms.table), terms.microrts)
+    table = builtin_table(terms.table)
     selections = Tournament(
         players=[resolve_player(_variant(*key)) for key in TABLE_1],
-        against=[resolve_player("a1n")],
-        maps=maps,
+        against=[resolve_player(f"a1n@{TABLE_1_PLAYOUTS}")],
+        maps=resolve_maps(TABLE_1_MAPS, table, terms.microrts),
         terms=terms,
     )
-    abstractions = Tournament(players=list(map(resolve_player, TABLE_3)), maps=maps, terms=terms)
+    abstractions = Tournament(
+        players=list(map(resolve_player, TABLE_3)),
+        maps=resolve_maps(MAPS_BY_SIZE.values(), table, terms.microrts),
+        terms=terms,
+    )
     for played in range(min(rounds, 1), rounds + 1):
         first = run_tournament(replace(selections, rounds=played), out / "selections", options)
         second = run_tournament(replace(abstractions, rounds=played), out / "abstractions", options)
@@ -71,7 +88,7 @@ def reproduce(terms: Terms, rounds: int, out: Path, options: RunOptions) -> list
 
 
 def _variant(selection: str, count: int) -> str:
-    return f"a3n-paper@selection={selection}@unrestricted={count}"
+    return f"a3n-paper@selection={selection}@unrestricted={count}@{TABLE_1_PLAYOUTS}"
 
 
 def _table_1(summary: Summary) -> Iterator[Finding]:

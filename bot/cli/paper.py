@@ -18,8 +18,8 @@ from engine.budget import Budget
 def paper(
     out: Out,
     iterations: Annotated[int, Option(min=1, help="Search iterations for each decision.")] = 500,
-    rounds: Annotated[int, Option(min=0, help="204 games each; 0 only reports.")] = 1,
-    table: options.Table = 2,
+    rounds: Annotated[int, Option(min=0, help="236 games each; 0 only reports.")] = 1,
+    table: options.Table = 1,
     frames: options.Frames = None,
     pregame: options.Pregame = 1000,
     strict_time: options.StrictTime = False,

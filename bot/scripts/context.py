@@ -41,7 +41,7 @@ class Orders(Record):
 class Context(Record):
     roles: Roles
     authors_rushes: bool
-    """Whether the rushes keep two workers and build in front of the base, as in Moraes et al."""
+    """Whether the rushes are those of Moraes et al., and not microRTS's."""
     dice: Dice
     census: Census
     orders: Orders

@@ -5,7 +5,6 @@ from bot.scripts.basics import (
     attack_nearest,
     can_make,
     nearest,
-    nearest_enemy,
     rest,
     train,
     walk,
@@ -19,20 +18,21 @@ from engine.kernels.world import (
     NONE,
     Piece,
     World,
+    cell_at,
     cell_manhattan,
-    cell_squared_distance,
     kind_of,
     manhattan,
+    member,
 )
 
 
 @kernel
 def rush(world: World, context: Context, piece: Piece, soldier: int) -> int:
     """The order of the rush that trains this type. The worker rush has `NONE`."""
-    kind, workers_kept = kind_of(world, piece), 2 if context.authors_rushes else 1
+    kind = kind_of(world, piece)
     if kind.can_harvest:
         return _work(world, context, piece, soldier != NONE)
-    if kind.is_stockpile and (soldier == NONE or context.census.workers < workers_kept):
+    if kind.is_stockpile and (soldier == NONE or context.census.workers == 0):
         return train(world, piece, context.roles.worker)
     if kind.can_attack and not can_make(world, piece, soldier):
         return attack_nearest(world, context, piece)
@@ -55,22 +55,25 @@ def _work(world: World, context: Context, worker: Piece, wants_barracks: bool) -
             else attack_nearest(world, context, worker)
         )
     if wants_barracks and census.barracks == 0 and can_make(world, worker, roles.barracks):
-        site = _site_before_base(world, worker) if context.authors_rushes else NONE
-        if site == NONE:
+        if not context.authors_rushes:
             return _build(world, worker, roles.barracks)
-        is_beside = cell_manhattan(world, worker.cell, site) == 1
-        return produce(site, roles.barracks) if is_beside else walk(world, context, worker, site, 1)
+        site = _authors_site(world, worker.owner)
+        if site == NONE:
+            return _gather(world, context, worker)
+        if cell_manhattan(world, worker.cell, site) > 1:
+            return walk(world, context, worker, site, 1)
+        return produce(site, roles.barracks) if has_mark(world, site, UNCLAIMED) else rest()
     return _gather(world, context, worker)
 
 
 @kernel
 def _gather(world: World, context: Context, worker: Piece) -> int:
-    """Shuttle between the nearest pile and the nearest base, and attack if either is missing."""
+    """Shuttle between the nearest pile and base. Without either, attack; the authors' rest."""
     slot = nearest(world, world.sides[worker.owner], worker.cell, STOCKPILE)
     if slot != NONE and worker.resources <= 0:
         slot = nearest(world, world.sides[NOBODY], worker.cell, PILE)
     if slot in (NONE, worker.slot) or worker.resources < 0:
-        return attack_nearest(world, context, worker)
+        return rest() if context.authors_rushes else attack_nearest(world, context, worker)
     goal = world.pieces[slot]
     if manhattan(worker, goal) > 1:
         return walk(world, context, worker, goal.cell, 1)
@@ -99,16 +102,26 @@ def _obstruction(world: World, site: int) -> int:
 
 
 @kernel
-def _site_before_base(world: World, worker: Piece) -> int:
-    """Of the free cells two steps from the nearest base, the one nearest an enemy, or `NONE`."""
-    base = nearest(world, world.sides[worker.owner], worker.cell, STOCKPILE)
-    enemy = NONE if base == NONE else nearest_enemy(world, world.pieces[base])
-    best, least = NONE, FAR
-    for first in range(4 if enemy != NONE else 0):
-        between = world.pieces[base].cell + world.steps[first]
-        for second in range(4 if has_mark(world, between, EMPTY | MOBILE) else 0):
-            site = between + world.steps[second]
-            gap = cell_squared_distance(world, site, world.pieces[enemy].cell)
-            if has_mark(world, site, UNCLAIMED) and gap < least:
-                best, least = site, gap
-    return best
+def _authors_site(world: World, player: int) -> int:
+    """Near the oldest base, or `NONE`. Rings start at the top left, so player 0 aims past it."""
+    side, shift = world.sides[player], 2 if player == 0 else 0
+    for index in range(side.count):
+        base = member(world, side, index)
+        if kind_of(world, base).is_stockpile:
+            return _first_empty_around(world, base.x + shift, base.y + shift)
+    return NONE
+
+
+@inline
+def _first_empty_around(world: World, x: int, y: int) -> int:
+    """On growing square rings, each by its top, right, bottom and left edge, as in microRTS."""
+    for radius in range(1, max(world.width, world.height)):
+        for edge in range(4):
+            for along in range(-radius, radius + 1):
+                dx, dy = ((along, -radius), (radius, along), (along, radius), (-radius, along))[
+                    edge
+                ]
+                is_inside = 0 <= x + dx < world.width and 0 <= y + dy < world.height
+                if is_inside and has_mark(world, cell_at(world, x + dx, y + dy), EMPTY):
+                    return cell_at(world, x + dx, y + dy)
+    return NONE

@@ -34,6 +34,7 @@ def plant(search: Search, root: World, player: int) -> None:
     """Start a new tree for a state in which the player has an idle piece."""
     search.player = player
     root.dice.state = random_seed(search.dice)
+    search.shortlist.dice.state = search.shortlist.root_seed = random_seed(search.dice)
     survey(search.context.paths.distances, root)
     clear(search.tree)
 

@@ -1,13 +1,15 @@
-"""The seven ways to pick the unrestricted units."""
+"""The ways to pick the unrestricted units."""
 
 from bot.scripts.basics import damage_rate, nearest_enemy
 from bot.search.parameters import Parameters
 from engine.jit import entry, inline, kernel
+from engine.kernels.dice import Dice, uniform
 from engine.kernels.world import IDLE, NONE, Piece, World, kind_of, member, squared_distance
 from engine.limits import MAX_UNITS
 from engine.records import Array, Record, array
 
-CLOSEST, FARTHEST, LEAST_HP, MOST_HP, HIGHEST_ATTACK_VALUE, LOWEST_ATTACK_VALUE, RANDOM = range(7)
+CLOSEST, FARTHEST, LEAST_HP, MOST_HP, HIGHEST_ATTACK_VALUE, LOWEST_ATTACK_VALUE = range(6)
+RANDOM, RANDOM_EACH_NODE = 6, 7
 
 _LAST = 1e30
 
@@ -15,6 +17,10 @@ _LAST = 1e30
 class Shortlist(Record):
     keys: Array[float] = array(float, MAX_UNITS)
     """For each of a side's pieces; the lowest are unrestricted."""
+    dice: Dice
+    """For `RANDOM_EACH_NODE`."""
+    root_seed: int
+    """The state of the dice at the root, so that its picks can be told afterwards."""
     ticket_count: int
     tickets: Array[float] = array(float, MAX_UNITS)
     """The keys for `RANDOM`, below 1, by serial number. Pieces born in the tree have none."""
@@ -53,7 +59,8 @@ def is_unrestricted(
 def mark_unrestricted(
     world: World, parameters: Parameters, shortlist: Shortlist, player: int, flags: Array[bool]
 ) -> None:
-    """For each of the player's pieces, whether it is unrestricted."""
+    """For each of the player's pieces, whether it is unrestricted at the root."""
+    shortlist.dice.state = shortlist.root_seed
     rank_pieces(world, parameters, shortlist, player)
     for index in range(len(flags)):
         flags[index] = is_unrestricted(world, parameters, shortlist, player, index)
@@ -67,6 +74,8 @@ def _is_candidate(world: World, parameters: Parameters, piece: Piece) -> bool:
 @inline
 def _key(world: World, parameters: Parameters, shortlist: Shortlist, piece: Piece) -> float:
     way = parameters.selection
+    if way == RANDOM_EACH_NODE:
+        return uniform(shortlist.dice)
     if way == RANDOM:
         return shortlist.tickets[piece.serial] if piece.serial < shortlist.ticket_count else 1.0
     if way <= FARTHEST:

@@ -26,6 +26,7 @@ class Selection(StrEnum):
     HIGHEST_ATTACK_VALUE = "highest-attack-value"
     LOWEST_ATTACK_VALUE = "lowest-attack-value"
     RANDOM = "random"
+    RANDOM_EACH_NODE = "random-each-node"
 
 
 class ScriptSets(Settings):
@@ -49,7 +50,7 @@ class Abstraction(Settings):
     ready_only: bool = False
     scripts: ScriptSets = ScriptSets()
     authors_rushes: bool = True
-    """The authors' rushes keep two workers and build in front of the base; microRTS's do not."""
+    """Unlike microRTS's, the authors' rushes build beside the base and send no worker to fight."""
 
     @property
     def unrestricted_count(self) -> int:

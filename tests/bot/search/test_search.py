@@ -12,7 +12,7 @@ from bot.search.tree import ROOT
 from engine.budget import Deadline
 from engine.game import Game
 from engine.maps import from_drawing, own_map
-from engine.orders import Direction, Order
+from engine.orders import Action, Direction, Order
 from engine.state import Underway
 from engine.table import builtin_table
 
@@ -101,6 +101,45 @@ def test_each_selection_picks_its_units(selection, types):
     state = from_drawing("r h b k l . . W")
     searcher, _ = searched("a3n-paper", state, f"selection={selection}", "unrestricted=2")
     assert {state.by_id[each].type for each in searcher.thoughts().unrestricted} == types
+
+
+def test_the_authors_random_pick_is_drawn_anew_and_told_truly():
+    state, picks = from_drawing("l . l . l . l . l . . . . W"), set()
+    searcher, _ = searched("a3n-paper", state, "selection=random-each-node")
+    for _ in range(12):
+        searcher.decide(state, 0, Deadline(iterations=20))
+        (told,) = searcher.thoughts().unrestricted
+        tree = searcher.growers[0].search.tree
+        arms = [int(bandit.arm_count) for bandit in tree.bandits[:5]]
+        assert [unit.id for unit, count in zip(state.units, arms, strict=False) if count > 1] == [
+            told
+        ]
+        picks.add(told)
+    assert len(picks) >= 3
+
+
+@pytest.mark.parametrize("preset", ["a1n", "a2n"])
+def test_the_authors_rushes_keep_one_worker_and_never_send_it_to_fight(preset):
+    state = from_drawing("b . w . . . . W")
+    _, orders = searched(preset, replace(state, stocks=(4, 0)))
+    assert {order.action for order in orders} == {Action.WAIT}
+
+
+@pytest.mark.parametrize(("player", "site"), [(0, (2, 2)), (1, (4, 4))])
+def test_the_authors_barracks_stands_diagonally_before_the_base(player, site):
+    state = from_drawing("""
+        . . . . . . .
+        . b w . . . .
+        . . . . . . .
+        . . . . . . .
+        . . . . . . .
+        . . . . W B .
+        . . . . . . .
+    """)
+    _, orders = searched("a1n", replace(state, stocks=(5, 5)), player=player)
+    (build,) = (order for order in orders if order.product == "Barracks")
+    worker = state.by_id[build.unit_id]
+    assert build.target(worker.x, worker.y) == site
 
 
 def test_a_random_pick_is_kept_until_it_dies():
