@@ -4,14 +4,21 @@ With `NUMBA_DISABLE_JIT=1` they change nothing, and kernels run as plain Python.
 """
 
 import contextlib
-from collections.abc import Callable
+import hashlib
+import io
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from pickle import UnpicklingError
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 from numba import config, types
-from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserWideCacheLocator
+from numba.core.caching import (
+    CompileResultCacheImpl,
+    FunctionCache,
+    IndexDataCacheFile,
+    UserWideCacheLocator,
+)
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
@@ -23,6 +30,7 @@ INTERPRETED = bool(config.DISABLE_JIT)
 
 # Kernels never allocate, so they need no reference counts.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 def entry(function: Function) -> Function:
@@ -115,9 +123,47 @@ class _CacheImpl(CompileResultCacheImpl):
     _locator_classes = (_Locator,)
 
 
+class _CheckedFiles(IndexDataCacheFile):
+    """Each file ends in a checksum. A damaged one counts as missing, and so is written again."""
+
+    def save(self, key: Any, data: Any) -> None:
+        super().save(key, (key, data))
+
+    def load(self, key: Any) -> Any:
+        # An index that was begun anew can point at the file of another signature.
+        stored_key, data = super().load(key) or (None, None)
+        return data if stored_key == key else None
+
+    def _load_index(self) -> Any:
+        return super()._load_index() if _is_intact(self._index_path) else {}
+
+    def _load_data(self, name: str) -> Any:
+        return super()._load_data(name) if _is_intact(self._data_path(name)) else None
+
+    @contextlib.contextmanager
+    def _open_for_write(self, path: str) -> Iterator[io.BytesIO]:
+        yield (content := io.BytesIO())
+        with super()._open_for_write(path) as file:
+            # Unpickling stops before the checksum.
+            file.write(content.getvalue() + hashlib.sha256(content.getvalue()).digest())
+
+
+def _is_intact(path: str) -> bool:
+    try:
+        content = Path(path).read_bytes()
+    except OSError:
+        return False
+    return hashlib.sha256(content[:-_CHECKSUM_BYTES]).digest() == content[-_CHECKSUM_BYTES:]
+
+
 class _Cache(FunctionCache):
     _impl_class = _CacheImpl
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
+
     def _guard_against_spurious_io_errors(self) -> contextlib.suppress:
-        """An unwritable or truncated cache costs a compile at each start, and nothing more."""
-        return contextlib.suppress(OSError, EOFError, UnpicklingError)
+        """An unwritable cache costs a compile at each start, and nothing more."""
+        return contextlib.suppress(OSError)
