@@ -15,6 +15,7 @@ from engine.maps import DEFAULT_MAP, own_map
 from engine.mirror import Mirror, order_rows, same_ground
 from engine.orders import Action, Order, Rejection
 from engine.outcome import DRAW
+from engine.plain import whole
 from engine.records import as_numpy
 from engine.state import NEUTRAL, State
 from engine.table import builtin_table
@@ -33,7 +34,7 @@ class Game:
         self._mirror = Mirror(state)
         self._trial: Mirror | None = None
         self._snapshot: tuple[State, dict[int, int]] | None = _as_loaded(state)
-        seed_dice(self._mirror.world.dice, "rules", seed)
+        seed_dice(self._mirror.world.dice, "rules", whole(seed))
 
     def load(self, state: State) -> None:
         """Continue from another state, which is cheaper than making a new game."""
@@ -78,6 +79,7 @@ class Game:
         """Issue orders as microRTS does, which does not check whose units they are for."""
         if not orders:
             return
+        orders = [order.plain() for order in orders]
         for order in orders:
             if fault := _fault_in_names(self.state(), order):
                 raise InputError(f"unit {order.unit_id}, told to {order.describe()}, {fault}")
@@ -91,7 +93,7 @@ class Game:
     def advance_to(self, frame: int) -> None:
         """Go on to a later frame, or to the end of the game if that comes first."""
         if frame > self.time:
-            entries.run_until(self._mirror.world, frame)
+            entries.run_until(self._mirror.world, whole(frame))
             self._snapshot = None
 
     def step(self, orders0: Sequence[Order], orders1: Sequence[Order]) -> None:
@@ -104,7 +106,7 @@ class Game:
         state = self.state()
         idle = {unit.id for unit in state.idle_units(player)}
         candidates, rejected = [], []
-        for order in orders:
+        for order in map(Order.plain, orders):
             if fault := _fault_in_names(state, order) or _fault_in_turn(state, player, order, idle):
                 rejected.append(Rejection(order, f"the unit {fault}"))
             else:

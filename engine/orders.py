@@ -1,8 +1,9 @@
 """What a player tells a unit to do. The numbers are those of the wire."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from engine.plain import whole
 from engine.table import Table, UnitType
 
 
@@ -31,6 +32,9 @@ OFFSETS: dict[int, tuple[int, int]] = {
 """The (dx, dy) of each direction; y grows downwards."""
 
 UNUSED = -1
+
+PLAIN_TYPES = frozenset({int, str, type(None), Action, Direction})
+"""Of the fields of orders and units."""
 
 
 class Order(NamedTuple):
@@ -68,11 +72,20 @@ class Order(NamedTuple):
     def attack(cls, unit_id: int, x: int, y: int) -> "Order":
         return cls(unit_id, Action.ATTACK, x=x, y=y)
 
+    def plain(self) -> "Order":
+        """The same order, with Python's own values in the place of NumPy's."""
+        if PLAIN_TYPES.issuperset(map(type, self)):
+            return self
+        unit_id, action, parameter, x, y = map(whole, (*self[:3], self.x, self.y))
+        known: Any = Action(action) if action in list(Action) else action
+        product = None if self.product is None else str(self.product)
+        return Order(unit_id, known, parameter, product, x, y)
+
     def duration(self, actor: UnitType, table: Table) -> int:
         """The frames until the unit is idle again."""
         match self.action:
             case Action.WAIT:
-                frames = self.parameter
+                frames = int(self.parameter)
             case Action.MOVE | Action.RETURN:
                 frames = actor.move_time
             case Action.HARVEST:
@@ -86,11 +99,11 @@ class Order(NamedTuple):
     def target(self, x: int, y: int) -> tuple[int, int] | None:
         """The cell that the order aims at when given at (x, y), if it has one."""
         if self.action == Action.ATTACK:
-            return self.x, self.y
+            return int(self.x), int(self.y)
         if self.action == Action.WAIT or self.parameter not in OFFSETS:
             return None
         dx, dy = OFFSETS[self.parameter]
-        return x + dx, y + dy
+        return int(x) + dx, int(y) + dy
 
     def describe(self) -> str:
         """The order in words, without its unit: "produce Worker left"."""

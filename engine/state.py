@@ -1,12 +1,15 @@
 """A moment of a game, as plain immutable data. A map is a state at time 0."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, cast
 
 from engine.errors import InputError
 from engine.limits import MAX_NUMBER, MAX_SIDE, MAX_UNIT_ID, MAX_UNITS
-from engine.orders import Action, Order
+from engine.orders import PLAIN_TYPES, Action, Order
+from engine.plain import CopyOnWrite, set_fields, whole
 from engine.table import Table
 
 NEUTRAL = -1
@@ -46,7 +49,10 @@ class Underway(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class State:
-    """Checked when it is made, so every state is safe to hand to a kernel."""
+    """Checked when it is made, so every state is safe to hand to a kernel.
+
+    Nothing that it hands out can change it, so the players and the referee can share one.
+    """
 
     table: Table
     width: int
@@ -61,12 +67,26 @@ class State:
     time: int = 0
 
     def __post_init__(self) -> None:
+        set_fields(
+            self,
+            width=whole(self.width),
+            height=whole(self.height),
+            stocks=tuple(map(whole, self.stocks)),
+            units=_plain_units(tuple(self.units)),
+            underway=_plain_underway(tuple(self.underway)),
+            time=whole(self.time),
+        )
         self._check_board()
         self._check_units()
         self._check_underway()
 
-    @cached_property
+    @property
     def by_id(self) -> dict[int, Unit]:
+        """The units by their IDs. Every use gives a copy, at no cost until it is changed."""
+        return cast("dict[int, Unit]", CopyOnWrite(self._by_id))
+
+    @cached_property
+    def _by_id(self) -> dict[int, Unit]:
         return {unit.id: unit for unit in self.units}
 
     def units_of(self, player: int) -> list[Unit]:
@@ -78,7 +98,7 @@ class State:
         return [unit for unit in self.units if unit.player == player and unit.id not in busy]
 
     def is_wall(self, x: int, y: int) -> bool:
-        return self.terrain[x + y * self.width] == WALL
+        return self.terrain[int(x) + int(y) * self.width] == WALL
 
     def __str__(self) -> str:
         cells = ["#" if cell == WALL else "." for cell in self.terrain]
@@ -109,18 +129,19 @@ class State:
         if len(self.units) > MAX_UNITS:
             raise InputError(f"{len(self.units)} units are more than the limit of {MAX_UNITS}")
         occupants: dict[tuple[int, int], Unit] = {}
+        types = self.table.numbers
         for unit in self.units:
-            if fault := self._fault_of(unit):
+            if fault := self._fault_of(unit, types):
                 raise InputError(f"unit {unit.id} at ({unit.x}, {unit.y}) {fault}")
             other = occupants.setdefault((unit.x, unit.y), unit)
-            if other is not unit or self.by_id[unit.id] is not unit:
+            if other is not unit or self._by_id[unit.id] is not unit:
                 shared = f"its cell with unit {other.id}" if other is not unit else "its ID"
                 raise InputError(f"unit {unit.id} at ({unit.x}, {unit.y}) shares {shared}")
         if len(occupants) != len(self.units):
             raise InputError("a unit is listed twice")
 
-    def _fault_of(self, unit: Unit) -> str | None:
-        if unit.type not in self.table.numbers:
+    def _fault_of(self, unit: Unit, types: dict[str, int]) -> str | None:
+        if unit.type not in types:
             return f"has the unknown type {unit.type!r}"
         if not (0 <= unit.x < self.width and 0 <= unit.y < self.height):
             return f"is off the {self.width}x{self.height} map"
@@ -135,7 +156,7 @@ class State:
     def _check_underway(self) -> None:
         busy = set()
         for order, start in self.underway:
-            unit = self.by_id.get(order.unit_id)
+            unit = self._by_id.get(order.unit_id)
             if unit is None or unit.player == NEUTRAL:
                 fault = "names no unit of a player"
             elif order.unit_id in busy:
@@ -148,6 +169,23 @@ class State:
                 busy.add(order.unit_id)
                 continue
             raise InputError(f"the order under way for unit {order.unit_id} {fault}")
+
+
+def _plain_units(units: tuple[Unit, ...]) -> tuple[Unit, ...]:
+    if _are_plain(chain.from_iterable(units)):
+        return units
+    return tuple(Unit(whole(unit.id), str(unit.type), *map(whole, unit[2:])) for unit in units)
+
+
+def _plain_underway(underway: tuple[Underway, ...]) -> tuple[Underway, ...]:
+    orders, starts = zip(*underway, strict=True) if underway else ((), ())
+    if _are_plain(chain(starts, *orders)):
+        return underway
+    return tuple(Underway(order.plain(), whole(start)) for order, start in underway)
+
+
+def _are_plain(values: Iterable[object]) -> bool:
+    return PLAIN_TYPES.issuperset(map(type, values))
 
 
 def check_size(width: int, height: int) -> None:

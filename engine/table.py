@@ -3,9 +3,11 @@
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cache, cached_property
+from typing import Any
 
 from engine.errors import InputError
 from engine.limits import MAX_NUMBER, MAX_TYPES
+from engine.plain import set_fields, whole
 
 
 class ClashStrategy(IntEnum):
@@ -42,8 +44,10 @@ class UnitType:
     produces: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        converters: dict[Any, Any] = {int: whole, bool: bool, str: str}
         for field in fields(self):
-            value = getattr(self, field.name)
+            value = converters.get(field.type, tuple)(getattr(self, field.name))
+            set_fields(self, **{field.name: value})
             if field.type is int and not 0 <= value <= MAX_NUMBER:
                 raise InputError(
                     f"unit type {self.name!r}: {field.name} is {value}, "
@@ -65,16 +69,21 @@ class Table:
             raise InputError(f"a table has 1 to {MAX_TYPES} unit types, not {len(self.types)}")
         if self.clash_strategy not in list(ClashStrategy):
             raise InputError(f"clash strategy {self.clash_strategy} is not 1, 2 or 3")
+        set_fields(self, types=tuple(self.types), clash_strategy=ClashStrategy(self.clash_strategy))
         for number, unit_type in enumerate(self.types):
-            if self.numbers[unit_type.name] != number:
+            if self._numbers[unit_type.name] != number:
                 raise InputError(f"the table lists unit type {unit_type.name!r} twice")
             for product in unit_type.produces:
-                if product not in self.numbers:
+                if product not in self._numbers:
                     raise InputError(f"{unit_type.name!r} produces the unknown type {product!r}")
 
-    @cached_property
+    @property
     def numbers(self) -> dict[str, int]:
-        """Each type's place in the table, by name."""
+        """Each type's place in the table, by name. Every use gives a copy."""
+        return self._numbers.copy()
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
         return {unit_type.name: number for number, unit_type in enumerate(self.types)}
 
     @cached_property
@@ -85,7 +94,7 @@ class Table:
         )
 
     def __getitem__(self, name: str) -> UnitType:
-        return self.types[self.numbers[name]]
+        return self.types[self._numbers[name]]
 
 
 def _fighter(name: str, *, damage: int, **numbers: int) -> UnitType:
