@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bot.agents import Recipe, load_agent
 from bot.arena.java.bots import JavaBot, resolve_bot
+from bot.arena.revisions.player import load_revision
 from bot.replay.format import Participant
 from engine.budget import DEFAULT_BUDGET, Budget
 from engine.errors import InputError
@@ -59,22 +60,27 @@ class Player:
 def resolve_player(
     spec: str, microrts: Path | None = None, overrides: Sequence[str] = ()
 ) -> Player:
-    """An agent, `java:...` or `cmd:...`, followed by any of `@30ms`, `@500it` and `@KEY=VALUE`."""
+    """An agent, `git:`, `java:` or `cmd:`, then any of `@30ms`, `@500it` and `@KEY=VALUE`."""
     base, suffixes = _split_suffixes(spec.strip())
     overrides = [*overrides, *(each for each in suffixes if not _LIMIT.fullmatch(each))]
     kind, _, rest = base.partition(":")
+    budget = _own_budget(spec, suffixes)
     source: Recipe | JavaBot | Command
-    if kind not in ("java", "cmd"):
+    if kind == "git":
+        source = load_revision(rest, overrides)
+    elif kind not in ("java", "cmd"):
         source = load_agent(base, overrides)
     elif overrides:
         raise InputError(f"{base} has no settings, so {overrides[0]!r} cannot apply to it")
     else:
         source = resolve_bot(rest, microrts) if kind == "java" else _parse_command(rest)
-    return Player(name=spec.strip(), source=source, budget=_own_budget(spec, suffixes))
+    return Player(name=spec.strip(), source=source, budget=budget)
 
 
 def _split_suffixes(spec: str) -> tuple[str, list[str]]:
     base, *pieces = spec.split("@")
+    if base == "git:" and pieces:  # To git, @ is HEAD.
+        base += f"@{pieces.pop(0)}"
     suffixes: list[str] = []
     takes_overrides = not base.startswith("cmd:")
     while pieces and (

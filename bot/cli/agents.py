@@ -6,6 +6,7 @@ from rich.table import Column, Table
 _FORMS = {
     "FILE.toml": "a preset of your own",
     "py:FILE:CLASS": "a Python agent of your own",
+    "git:REV[:AGENT]": "a3n, or AGENT, at a revision of the repository in this folder",
     "java:CLASS@JAR": "any other Java bot",
     "cmd:COMMAND": "any socket bot, started with {port} filled in",
 }

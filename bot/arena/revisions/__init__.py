@@ -1,0 +1,1 @@
+"""`git:REV[:AGENT]`: this project at a revision, as a player."""
