@@ -15,20 +15,23 @@ from engine.agent import Agent, Thoughts
 from engine.budget import Budget, Deadline
 from engine.orders import Order
 from engine.state import State
-from engine.table import builtin_table
+from engine.table import Table, builtin_table
 
 
 class JavaGuest(Agent):
     """The bot keeps its own time, by the budget that it was given."""
 
-    def __init__(self, host: Host, pregame_ms: int) -> None:
+    def __init__(self, host: Host, seat: dict[str, Any], terms: Terms) -> None:
         self._host = host
-        self._pregame_ms = pregame_ms
-        self._knows_terrain = False
+        self._seat = seat
+        self._terms = terms
+        self._has_begun = False
         self._playouts = 0
+        # Only the first state tells the table for sure, but by then the clock may be running.
+        self._build_bot(builtin_table(terms.table))
 
     def prepare(self, state: State, deadline: Deadline) -> None:
-        self._host.ask("prepare", state=self._fields(state), ms=self._pregame_ms)
+        self._host.ask("prepare", state=self._fields(state), ms=self._terms.pregame_ms)
 
     def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
         answer = self._host.ask("act", state=self._fields(state), player=player)
@@ -42,9 +45,14 @@ class JavaGuest(Agent):
         self._host.winner = winner
 
     def _fields(self, state: State) -> dict[str, Any]:
-        fields = state_fields(state, with_terrain=not self._knows_terrain)
-        self._knows_terrain = True
-        return fields
+        is_first, self._has_begun = not self._has_begun, True
+        if is_first and state.table != self._table:
+            self._build_bot(state.table)
+        return state_fields(state, with_terrain=is_first)
+
+    def _build_bot(self, table: Table) -> None:
+        self._table = table
+        self._host.ask("invite", seat=self._seat, fog=self._terms.fog, **table_fields(table))
 
 
 @contextmanager
@@ -58,5 +66,4 @@ def invited(bot: JavaBot, budget: Budget, terms: Terms) -> Iterator[JavaGuest]:
         # Our referee judges a hang, so the JVM's own watch must be the more patient.
         seat = seat_fields(budget, 2 * terms.patience_s, Path(folder))
         seat["bot"] = bot_fields(bot, installation)
-        host.ask("invite", seat=seat, fog=terms.fog, **table_fields(builtin_table(terms.table)))
-        yield JavaGuest(host, terms.pregame_ms)
+        yield JavaGuest(host, seat, terms)

@@ -13,7 +13,9 @@ import orjson
 from bot.arena.chatter import chatter_log
 from bot.arena.java.installation import Installation
 from bot.arena.java.launcher import host_class_path, java_tool, join_paths
-from engine.errors import UserError
+from bot.arena.java.linkage import LinkageError, linkage_error
+from bot.processes import Child
+from engine.errors import SetupError, UserError
 from engine.outcome import Reason
 
 Event = dict[str, Any]
@@ -51,13 +53,13 @@ class Host:
         self._is_spoiled = False
         class_path = join_paths(host_class_path(installation))
         with self.log.open("ab") as log:
-            self._process = subprocess.Popen(
+            self._process = Child(
                 [java_tool("java"), *_JVM_OPTIONS, "-cp", class_path, "host.Host"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
                 cwd=installation.root,  # AHTN reads its domain by a relative path.
-                start_new_session=True,  # Ctrl-C is for us to handle.
+                grace=0,  # There is nothing to save, and a bot's shutdown hook may never return.
             )
         assert self._process.stdin
         assert self._process.stdout
@@ -93,9 +95,11 @@ class Host:
                     self._is_busy = fault.reason == Reason.HANG
                     self._is_spoiled = fault.reason != Reason.LATE
                     raise fault
+                case "unlinked":
+                    raise linkage_error(event)
                 case "error":
-                    raise UserError(f"Java: {event['message']}")
-        raise UserError(f"the Java process has ended unexpectedly; see {self.log}")
+                    raise SetupError(f"Java: {event['message']}")
+        raise SetupError(f"the Java process has ended unexpectedly; see {self.log}")
 
     def close_game(self) -> bool:
         """Tell the players the result, and say whether the JVM is fit for another game."""
@@ -105,6 +109,8 @@ class Host:
         limit.start()
         try:
             return self.ask("close", winner=self.winner)["clean"] and not self._is_spoiled
+        except LinkageError:  # From a thread of a bot, which may be why the bot lost.
+            raise
         except UserError:
             return False
         finally:
@@ -112,14 +118,11 @@ class Host:
             self.winner = None
 
     def stop(self) -> None:
-        # Closing the pipe first lets the JVM end what its bots have started.
+        """End the JVM, and whatever its bots have started."""
+        self._process.stop()
         with suppress(BrokenPipeError):
             self._commands.close()
         self._events.close()
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(_CLOSING_S)
-        self._process.kill()
-        self._process.wait()
 
 
 _idle: defaultdict[Installation, list[Host]] = defaultdict(list)

@@ -3,17 +3,17 @@
 import hashlib
 import os
 import shutil
-import subprocess
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 import structlog
 
+from bot import processes
 from bot.arena.java.bots import JavaBot
 from bot.arena.java.cache import cached_folder
 from bot.arena.java.installation import Installation
-from engine.errors import UserError
+from engine.errors import SetupError
 
 _SOURCES = Path(__file__).with_name("src")
 _OLDEST_JAVA = "11"
@@ -26,7 +26,7 @@ def java_tool(name: str) -> str:
     home = os.environ.get("JAVA_HOME")
     tool = (home and shutil.which(name, path=Path(home, "bin"))) or shutil.which(name)
     if not tool:
-        raise UserError(
+        raise SetupError(
             f"the Java game needs a JDK, version {_OLDEST_JAVA} or later, and there is no `{name}` "
             "on the PATH or in JAVA_HOME. Install one: `sudo apt install default-jdk-headless` "
             "(Debian, Ubuntu) or `brew install openjdk` (macOS)"
@@ -58,13 +58,12 @@ def _compiled(package: str, class_path: tuple[Path, ...]) -> Path:
         log.info("compiling Java classes, once", package=package)
         options = ["--release", _OLDEST_JAVA, "-proc:none", "-J-XX:TieredStopAtLevel=1"]
         places = ["-cp", join_paths(class_path), "-d", str(folder), *map(str, sources)]
-        run = subprocess.run(
-            [java_tool("javac"), *options, *places], capture_output=True, text=True
-        )
+        run = processes.run([java_tool("javac"), *options, *places])
         if run.returncode:
-            raise UserError(
-                f"javac cannot compile against {class_path[0]}. It takes a JDK of version "
-                f"{_OLDEST_JAVA} or later, and a microRTS with all its sources built:\n"
+            raise SetupError(
+                f"javac cannot compile against {class_path[0]}. It takes a microRTS with all its "
+                f"sources built, a JDK of version {_OLDEST_JAVA} or later that is no older than "
+                "the one that built it, and room in the cache:\n"
                 + "\n".join(run.stderr.splitlines()[:6])
             )
 

@@ -8,7 +8,7 @@ from bot.arena.java.bots import JavaBot
 from bot.arena.java.installation import Installation
 from bot.arena.java.launcher import bot_class_path
 from engine.budget import Budget
-from engine.errors import InputError
+from engine.errors import SetupError
 from engine.orders import Action, Order
 from engine.state import State, Underway, Unit
 from engine.table import Table, builtin_table
@@ -20,7 +20,7 @@ def table_fields(table: Table) -> dict[str, Any]:
     for version in (2, 1, 3):
         if table == builtin_table(version, table.clash_strategy):
             return {"table": version, "clash_strategy": int(table.clash_strategy)}
-    raise InputError("Java's bots and engine run only with the unit tables 1, 2 and 3")
+    raise SetupError("Java's bots and engine run only with the unit tables 1, 2 and 3")
 
 
 def bot_fields(bot: JavaBot, installation: Installation) -> dict[str, Any]:

@@ -53,5 +53,29 @@ public class Rogues {
         void misbehave() { System.out.print("{\"event\":\"done\"}\n".repeat(20_000)); }
     }
 
+    public static class FailsToInitialise extends Rogue {
+        static class Constants { static int size = Integer.parseInt("many"); }
+        public FailsToInitialise(UnitTypeTable table) {}
+        void misbehave() { Constants.size++; }
+    }
+
+    public static class Spawns extends PassiveAI {
+        public Spawns(UnitTypeTable table) throws java.io.IOException {
+            throw new IllegalStateException("started " + new ProcessBuilder("sleep", "300").start().pid());
+        }
+    }
+
+    public static class TellsTable extends PassiveAI {
+        private final UnitTypeTable table;
+        public TellsTable(UnitTypeTable table) { this.table = table; }
+
+        @Override
+        public PlayerAction getAction(int player, GameState state) {
+            throw new IllegalStateException("clash " + table.getMoveConflictResolutionStrategy()
+                    + ", a base takes " + table.getUnitType("Base").produceTime
+                    + (table == state.getUnitTypeTable() ? ", the same table" : ""));
+        }
+    }
+
     public static class NoConstructor extends PassiveAI {}
 }

@@ -3,6 +3,9 @@
 import hashlib
 import io
 import os
+import shutil
+import subprocess
+import sys
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,8 +14,10 @@ import pytest
 from bot.arena.java import download
 from bot.arena.java.cache import cached_folder
 from bot.arena.java.installation import find_installation
-from bot.arena.java.launcher import java_tool
+from bot.arena.java.launcher import host_class_path, java_tool
 from engine.errors import InputError, UserError
+from tests.disk import files_limited_to
+from tests.java import needs_java
 
 
 @pytest.fixture(autouse=True)
@@ -58,6 +63,31 @@ def test_a_file_with_another_hash_is_refused_and_not_kept(archive, cache):
     with pytest.raises(UserError, match=r"SHA-256.*--microrts"):
         download.downloaded_game()
     assert not (cache / "java" / download.RELEASE).exists()
+
+
+def test_a_download_that_cannot_be_written_is_not_kept(archive):
+    with files_limited_to(2), pytest.raises(UserError, match="cannot write"):
+        download.downloaded_game()
+    assert (download.downloaded_game() / "microrts.jar").read_bytes() == b"jar"
+
+
+@needs_java
+def test_a_launcher_that_cannot_be_written_is_not_kept(java_game, cache, tmp_path):
+    shutil.copy(java_game.class_path[0], tmp_path)
+    installation = find_installation(tmp_path)
+    with files_limited_to(2000), pytest.raises(UserError, match="room in the cache"):
+        host_class_path(installation)
+    assert not list(cache.rglob("*.class"))
+
+
+def test_a_folder_whose_filling_was_killed_is_filled_again():
+    script = (
+        "import os; from bot.arena.java.cache import cached_folder; "
+        "cached_folder('shared', lambda folder: [(folder / 'half').touch(), os._exit(9)])"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 9
+    folder = cached_folder("shared", lambda folder: (folder / "whole").touch())
+    assert list(folder.iterdir()) == [folder / "whole"]
 
 
 def test_a_cached_folder_is_filled_once_however_many_ask():

@@ -1,6 +1,7 @@
 """Java bots, well behaved or not, on both engines."""
 
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -10,12 +11,13 @@ from bot.arena.chatter import chatter_log
 from bot.arena.java.bench import java_rates
 from bot.arena.java.bots import NAMED_BOTS
 from bot.arena.java.host import stop_idle_hosts
-from bot.arena.match import prepare
+from bot.arena.match import play, prepare
 from bot.replay.format import Engine
 from bot.replay.verify import verify
-from engine.errors import UserError
+from engine.errors import SetupError, UserError
 from engine.maps import from_drawing
 from engine.outcome import Reason
+from engine.table import Table, builtin_table
 from tests.bot.arena.games import TINY, game, job
 from tests.bot.arena.processes import is_running, started, wait_until
 from tests.java import needs_java
@@ -36,6 +38,10 @@ def rogue(java_game, tmp_path_factory):
     )
     subprocess.run(["jar", "cf", "rogues.jar", "-C", "out", "."], cwd=folder, check=True)
     return lambda name: f"java:Rogues${name}@{folder / 'rogues.jar'}"
+
+
+def with_table(usual, table):
+    return replace(usual, map=replace(usual.map, state=from_drawing(TINY, table, (5, 5))))
 
 
 def jvms(parent=None):
@@ -77,10 +83,32 @@ def test_java_against_java_leaves_a_replay_that_our_rules_confirm(tmp_path):
 
 
 @on_both_engines
-@pytest.mark.parametrize("name", ["naive-mcts", "a3n"])
+@pytest.mark.parametrize("name", ["naive-mcts", "a1n", "a2n", "a3n"])
 def test_a_playout_cap_is_kept(engine, name):
     seat = game(f"java:{name}@7it", "java:worker-rush", engine=engine, frames=30).seats[0]
     assert seat.iterations == 7 * seat.decisions > 0
+
+
+@pytest.mark.parametrize("name", ["naive-mcts", "a1n", "a2n", "a3n"])
+def test_a_playout_cap_lifts_the_time_limit(name):
+    assert game(f"java:{name}@1000it", "java:worker-rush", frames=1).seats[0].iterations == 1000
+
+
+@on_both_engines
+@pytest.mark.parametrize("pregame_ms", [0, 10])
+@pytest.mark.parametrize(("version", "clash"), [(2, 1), (2, 3), (1, 2)])
+def test_a_bot_is_built_with_the_table_of_the_game(rogue, engine, pregame_ms, version, clash):
+    table = builtin_table(version, clash)
+    usual = job(rogue("TellsTable"), "java:worker-rush", engine=engine, pregame_ms=pregame_ms)
+    detail = play(with_table(usual, table)).result.detail
+    assert f"clash {clash}, a base takes {table['Base'].produce_time}, the same table" in detail
+
+
+@on_both_engines
+def test_a_table_that_java_cannot_build_is_nobodys_loss(engine):
+    types = tuple(replace(each, cost=7) for each in builtin_table().types)
+    with pytest.raises(SetupError, match="only with the unit tables"):
+        play(with_table(job("java:coac", "java:coac", engine=engine), Table(types)))
 
 
 @on_both_engines
@@ -89,6 +117,7 @@ def test_a_playout_cap_is_kept(engine, name):
     [
         ("Throws", Reason.CRASH, "StackOverflowError: on purpose"),
         ("Stillborn", Reason.CRASH, "IllegalStateException: on purpose"),
+        ("FailsToInitialise", Reason.CRASH, "NumberFormatException"),
         ("Exits", Reason.CRASH, "System.exit"),
         ("Hangs", Reason.HANG, "no answer"),
     ],
@@ -147,6 +176,11 @@ def test_no_jvm_outlives_a_killed_parent(rogue):
         assert b"playing\n" in parent.stdout
         (jvm,) = jvms(parent.pid)
     wait_until(lambda: not is_running(jvm), seconds=20)
+
+
+def test_what_a_bot_has_started_ends_with_its_jvm(rogue):
+    detail = game(rogue("Spawns"), "java:worker-rush").result.detail
+    wait_until(lambda: not is_running(int(detail.split()[-1])), seconds=20)
 
 
 def test_rates_are_measured_on_the_given_state():

@@ -32,8 +32,11 @@ final class Bots {
      * bots such as Coac put classes into those packages and use their package-private members.
      */
     private static final class Loader extends URLClassLoader {
-        Loader(List<URL> path) {
+        private final String bot;
+
+        Loader(String bot, List<URL> path) {
             super(path.toArray(new URL[0]));
+            this.bot = bot;
         }
 
         @Override
@@ -47,8 +50,12 @@ final class Bots {
     static Constructor<? extends AI> constructor(JsonObject bot, int seat) throws Unusable, MalformedURLException {
         String name = bot.get("class").asString();
         List<URL> path = new ArrayList<>();
-        for (JsonValue entry : bot.get("path").asArray()) path.add(new File(entry.asString()).toURI().toURL());
-        ClassLoader loader = LOADERS.computeIfAbsent(seat + name + path, key -> new Loader(path));
+        for (JsonValue entry : bot.get("path").asArray()) {
+            File file = new File(entry.asString());
+            Linkage.noteIfMissing(file);
+            path.add(file.toURI().toURL());
+        }
+        ClassLoader loader = LOADERS.computeIfAbsent(seat + name + path, key -> new Loader(name, path));
         try {
             return loader.loadClass(name).asSubclass(AI.class).getConstructor(UnitTypeTable.class);
         } catch (ClassCastException error) {
@@ -56,7 +63,14 @@ final class Bots {
         } catch (NoSuchMethodException error) {
             throw new Unusable(name + " has no public constructor that takes a UnitTypeTable");
         } catch (ClassNotFoundException | LinkageError error) {
+            Linkage.reportAnyIn(error, name);
             throw new Unusable(name + " cannot be loaded: " + error);
         }
+    }
+
+    /** The bot that is running on this thread or has started it, or null. */
+    static String ofThisThread() {
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        return loader instanceof Loader ? ((Loader) loader).bot : null;
     }
 }

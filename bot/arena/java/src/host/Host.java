@@ -33,7 +33,6 @@ public final class Host {
             }
         } finally {
             // The pipe closes however the parent dies. A bot's shutdown hook could block exit().
-            ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
             Runtime.getRuntime().halt(0);
         }
     }
@@ -45,6 +44,7 @@ public final class Host {
             fault.report();
         } catch (Throwable error) {
             error.printStackTrace();
+            Linkage.reportAnyIn(error, null);
             String message = error instanceof Bots.Unusable ? error.getMessage() : error.toString();
             Events.send("error", new JsonObject().add("message", message));
         }
@@ -83,6 +83,7 @@ public final class Host {
         referee = null;
         guest = null;
         Events.renewChatterAllowance();
+        Linkage.forgetMissingFiles();
         Set<Thread> strays = new HashSet<>(Thread.getAllStackTraces().keySet());
         strays.removeAll(ownThreads);
         strays.removeIf(thread -> thread.getThreadGroup() == null || thread.getThreadGroup().getParent() == null);

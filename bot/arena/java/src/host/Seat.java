@@ -93,6 +93,14 @@ final class Seat {
     }
 
     private <T> T watched(long allowedMs, Callable<T> code) throws Fault {
-        return Watch.call(number, Math.max(allowedMs, 0) + patienceMs, code);
+        // Libraries look for classes and resources there, and the bot's own threads inherit it.
+        Thread thread = Thread.currentThread();
+        ClassLoader before = thread.getContextClassLoader();
+        if (constructor != null) thread.setContextClassLoader(constructor.getDeclaringClass().getClassLoader());
+        try {
+            return Watch.call(number, Math.max(allowedMs, 0) + patienceMs, code);
+        } finally {
+            thread.setContextClassLoader(before);
+        }
     }
 }

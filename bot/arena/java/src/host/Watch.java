@@ -23,6 +23,10 @@ final class Watch {
     static void start() {
         new Thread(Watch::lookForHangs, "watch").start();
         Runtime.getRuntime().addShutdownHook(new Thread(Watch::blameExit));
+        Thread.setDefaultUncaughtExceptionHandler((thread, error) -> {
+            Linkage.reportAnyIn(error, Bots.ofThisThread());
+            error.printStackTrace();
+        });
     }
 
     static <T> T call(int seat, long limitMs, Callable<T> code) throws Fault {
@@ -31,6 +35,7 @@ final class Watch {
             return code.call();
         } catch (Throwable error) {
             Events.log(error);
+            Linkage.reportAnyIn(error, Bots.ofThisThread());
             throw new Fault(seat, "crash", describe(error));
         } finally {
             running = null;
