@@ -5,13 +5,14 @@ close. Descendants inherit a tag in their environment, so they are found even as
 """
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
 import uuid
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,16 +29,24 @@ _DETACHED: dict[str, Any] = {
 
 
 class Child(subprocess.Popen[bytes]):
-    """Takes the options of `Popen`. Call `stop`, or use it in a `with`, even if it has exited."""
+    """Takes the options of `Popen`. Call `stop`, or use it in a `with`, even if it has exited.
+
+    `scratch` is a temporary folder of the caller's, to be removed if the caller is killed.
+    """
 
     def __init__(
-        self, command: Sequence[str | Path], *, grace: float = GRACE_SECONDS, **options: Any
+        self,
+        command: Sequence[str | Path],
+        *,
+        grace: float = GRACE_SECONDS,
+        scratch: str = "",
+        **options: Any,
     ) -> None:
         self._grace = grace
         self._tag = f"MICRORTS_BOT_CHILD_{uuid.uuid4().hex.upper()}"
         # The watchdog comes first, so that there is no moment at which a kill orphans the child.
         self._watchdog = subprocess.Popen(
-            [sys.executable, "-P", __file__, self._tag, str(grace)],
+            [sys.executable, "-P", __file__, self._tag, str(grace), scratch],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -73,11 +82,26 @@ class Child(subprocess.Popen[bytes]):
 
 def run(command: Sequence[str | Path], **options: Any) -> subprocess.CompletedProcess[str]:
     """Run a child to its end. Its output and errors are captured as text, unless redirected."""
-    with Child(
-        command, **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
-    ) as child:
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+    with Child(command, **options) as child:
         output, errors = ((each or b"").decode(errors="replace") for each in child.communicate())
     return subprocess.CompletedProcess(command, child.returncode, output, errors)
+
+
+@contextmanager
+def until_stopped() -> Iterator[None]:
+    """For the main function of a child: being asked to end unwinds the block."""
+
+    def unwind(*_: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A second request must not cut that short.
+        raise KeyboardInterrupt  # Unlike SystemExit, this is never taken for an agent's fault.
+
+    with suppress(KeyboardInterrupt):
+        try:
+            signal.signal(signal.SIGTERM, unwind)
+            yield
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Exit handlers must run undisturbed.
 
 
 def _end_tree(tag: str, root: int | None, grace: float) -> None:
@@ -99,12 +123,13 @@ def _end_tree(tag: str, root: int | None, grace: float) -> None:
 
 def _tree(tag: str, root: int | None) -> set[psutil.Process]:
     """The live processes that have the tag or are in the root's session, and their descendants."""
-    found = set()
+    found, own_start = set(), psutil.Process().create_time()
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
             session = pid if sys.platform == "win32" else os.getsid(pid)
-            if process not in found and (session == root or tag in process.environ()):
+            is_younger = process.create_time() >= own_start
+            if session == root or (is_younger and tag in process.environ()):
                 found |= {process, *process.children(recursive=True)}
     return set(filter(_is_alive, found))
 
@@ -116,11 +141,13 @@ def _is_alive(process: psutil.Process) -> bool:
         return False
 
 
-def _watch(tag: str, grace: float) -> None:
+def _watch(tag: str, grace: str, scratch: str) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     root = sys.stdin.buffer.read()  # Returns once the parent has gone, however it went.
-    _end_tree(tag, int(root) if root else None, grace)
+    _end_tree(tag, int(root) if root else None, float(grace))
+    if scratch:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 if __name__ == "__main__":
-    _watch(sys.argv[1], float(sys.argv[2]))
+    _watch(*sys.argv[1:])

@@ -6,15 +6,14 @@ each game, to standard output. That gives the bot's replay both players' orders.
 
 import os
 import pickle
-import signal
 import subprocess
 import sys
-import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from bot import logs
+from bot.processes import Child, until_stopped
 from engine.errors import UserError
 from engine.outcome import Observer, Reason, Result, Turn
 from engine.state import State
@@ -73,8 +72,7 @@ def included_server() -> Iterator[IncludedServer]:
     """Start the child, which loads its modules while the caller does other things."""
     command = [sys.executable, "-P", "-c", f"import {__name__} as server; server.main()"]
     pipe = subprocess.PIPE
-    # In a session of its own it does not see Ctrl-C, which is the parent's to act on.
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True) as child:
+    with Child(command, stdin=pipe, stdout=pipe) as child:
         assert child.stdin and child.stdout
         try:
             yield IncludedServer(child.stdin, child.stdout)
@@ -82,10 +80,8 @@ def included_server() -> Iterator[IncludedServer]:
                 child.wait(_EXIT_SECONDS)
         finally:
             child.terminate()
-            try:
-                child.communicate(timeout=_EXIT_SECONDS)
-            except subprocess.TimeoutExpired:
-                child.kill()
+            with suppress(subprocess.TimeoutExpired):
+                child.communicate(timeout=_EXIT_SECONDS)  # Its last reports must not block it.
 
 
 class RefereesView:
@@ -139,22 +135,11 @@ def _send(pipe: IO[bytes], message: object) -> None:
         pipe.flush()
 
 
-def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os.kill(os.getpid(), signal.SIGTERM)
-
-
-def _unwind(*_: object) -> None:
-    """Exit once, so that a second signal cannot cut short the ending of an opponent's process."""
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    sys.exit()
-
-
+@until_stopped()
 def main() -> None:
     # Whatever an opponent prints must stay out of the reports.
     reports = os.fdopen(os.dup(sys.stdout.fileno()), "wb", buffering=0)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    signal.signal(signal.SIGTERM, _unwind)
     logs.configure()
     from bot.arena.hosting import host
     from engine.game import warm_up
@@ -162,7 +147,6 @@ def main() -> None:
     warm_up()
     try:
         first, games = pickle.load(sys.stdin.buffer)
-        threading.Thread(target=_end_with_parent, daemon=True).start()
         first.warm_up()
         with listen(Address(LOOPBACK, 0)) as listener:
             _send(reports, Address.of(listener))

@@ -22,7 +22,7 @@ time.sleep(600)
 PARENT = """
 import sys
 from bot.processes import Child
-Child([sys.executable, "-c", sys.argv[1]], grace=0.1).wait()
+Child([sys.executable, "-c", sys.argv[1]], grace=0.1, scratch=sys.argv[2]).wait()
 """
 
 
@@ -40,10 +40,11 @@ def test_a_child_ends_with_all_its_descendants_and_its_watchdog():
     assert set(psutil.Process().children()) <= before
 
 
-def test_nothing_outlives_a_killed_parent():
-    with started("-c", PARENT, FAMILY, stdout=subprocess.PIPE) as parent:
+def test_nothing_outlives_a_killed_parent(tmp_path):
+    with started("-c", PARENT, FAMILY, tmp_path, stdout=subprocess.PIPE) as parent:
         pids = family_of(parent) + [each.pid for each in psutil.Process(parent.pid).children()]
     wait_until(lambda: not any(map(is_running, pids)))
+    assert not tmp_path.exists()
 
 
 def test_a_child_may_tidy_up_and_its_sibling_is_left_alone():

@@ -3,8 +3,8 @@
 import os
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -15,20 +15,39 @@ _POLL_SECONDS = 0.05
 
 def usable_cores() -> int:
     """The cores that this process may keep busy, given its affinity and its container's quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    cores = cores or 1
-    with suppress(OSError, ValueError):  # No container, or a quota of "max".
-        quota, period = map(int, _CONTAINER_QUOTA.read_text().split())
-        cores = min(cores, max(1, quota // period))
-    return cores
+    cores = len(_allowed_cores())
+    return min(cores, _quota() or cores)
 
 
 @contextmanager
 def own_core() -> Iterator[None]:
-    """Wait for one of this machine's cores, which all Dask workers on it share."""
+    """Wait for a core that this process may run on. All Dask workers on a machine share them."""
+    with ExitStack() as held:
+        held.enter_context(_one_of("core", _allowed_cores()))
+        if quota := _quota():
+            held.enter_context(_one_of("quota", range(quota)))
+        yield
+
+
+def _allowed_cores() -> Sequence[int]:
+    if hasattr(os, "sched_getaffinity"):
+        return sorted(os.sched_getaffinity(0))
+    return range(os.cpu_count() or 1)
+
+
+def _quota() -> int | None:
+    try:
+        quota, period = map(int, _CONTAINER_QUOTA.read_text().split())
+    except (OSError, ValueError):  # No container, or a quota of "max".
+        return None
+    return max(1, quota // period)
+
+
+@contextmanager
+def _one_of(kind: str, numbers: Sequence[int]) -> Iterator[None]:
     folder = Path(tempfile.gettempdir()) / f"microrts-bot-cores-{os.getuid()}"
     folder.mkdir(mode=0o700, exist_ok=True)
-    locks = [FileLock(folder / f"{core}.lock") for core in range(usable_cores())]
+    locks = [FileLock(folder / f"{kind}-{number}.lock") for number in numbers]
     while not any(map(_take, locks)):
         time.sleep(_POLL_SECONDS)
     try:

@@ -1,14 +1,10 @@
 """Worker processes that are kept between batches, with their kernels and JVMs warm."""
 
-import os
-import signal
-import subprocess
 import sys
 import threading
-from contextlib import suppress
 from multiprocessing import Pipe
 
-from bot.arena.runner.worker import GRACE_SECONDS
+from bot.processes import Child
 
 _STANDARD_ERROR = 2
 
@@ -69,19 +65,14 @@ class _Worker:
     def __init__(self, idle_seconds: float | None) -> None:
         self.is_retiring = False
         self._connection, channel = Pipe()
-        lifeline, held_end = os.pipe()
-        self._lifeline = os.fdopen(held_end, "wb")
-        descriptors = (channel.fileno(), lifeline)
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-m", "bot.arena.runner", *map(str, descriptors)],
-            pass_fds=descriptors,
-            stdin=subprocess.DEVNULL,
+        self._process = Child(
+            [sys.executable, "-P", "-u", "-m", "bot.arena.runner", str(channel.fileno())],
+            pass_fds=[channel.fileno()],
             stdout=_STANDARD_ERROR,  # What a job prints must not land among the results.
-            start_new_session=True,
         )
         channel.close()
-        os.close(lifeline)
         self._connection.send((sys.path, idle_seconds))
+        threading.Thread(target=self._clear_up_after_exit, daemon=True).start()
 
     def ask(self, request: bytes) -> bytes:
         self._connection.send_bytes(request)
@@ -93,16 +84,16 @@ class _Worker:
         return self._process.poll() is None
 
     def dismiss(self) -> None:
-        self._lifeline.close()
+        self._process.terminate()
 
     def end(self) -> int:
-        """Let the process tidy up, kill whatever is left of its group, and return its status."""
-        self.dismiss()
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(GRACE_SECONDS)
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        return self._process.wait()
+        """Let the process tidy up, end all that it started, and return its status."""
+        return self._process.stop()
+
+    def _clear_up_after_exit(self) -> None:
+        """An idle worker ends by itself, and a dead one's fork may hold its connection open."""
+        self._process.wait()
+        self.end()
 
 
 def _cause_of_death(status: int) -> str:

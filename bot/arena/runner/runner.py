@@ -7,14 +7,14 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from importlib.util import find_spec
 from itertools import islice
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Generic, Protocol, Self, TypeGuard, TypeVar
 
 import structlog
 
 from bot.arena.runner.crew import WorkerDiedError
 from bot.arena.runner.local import LocalPool
 from bot.arena.runner.worker import Failure
-from engine.errors import InputError, UserError
+from engine.errors import InputError, SetupError, UserError
 
 MAX_BATCH = 256
 MAX_DEATHS = 3
@@ -46,6 +46,7 @@ class Runner:
 
     `timed` says that jobs think against the clock: no machine then runs more than it has cores.
     Functions, jobs and answers travel by pickle, so a function must be importable.
+    A `SetupError` in a job ends the run: it is raised here, and that job gets no answer.
     """
 
     def __init__(
@@ -87,6 +88,9 @@ class Runner:
         running: dict[Future[bytes], list[_Ticket[Job]]] = {}
         finished: list[tuple[_Ticket[Job], Answer | Failure]] = []
         while True:
+            if fault := next((answer for _, answer in finished if _stops_run(answer)), None):
+                yield from (each for each in finished if not _stops_run(each[1]))
+                raise SetupError(fault.message)
             # Workers get their next batch first, and work while the caller takes the answers.
             try:
                 size = self._pool.size()
@@ -111,6 +115,10 @@ class Runner:
                 else:
                     backlog.settle(batch, len(answers), has_time=has_time)
                     finished += zip(batch, answers, strict=False)
+
+
+def _stops_run(answer: object) -> TypeGuard[Failure]:
+    return isinstance(answer, Failure) and answer.stops_run
 
 
 @dataclass

@@ -1,9 +1,7 @@
 """The program of a worker process: it answers batches of jobs until its parent lets go."""
 
-import atexit
 import os
 import pickle
-import signal
 import sys
 import threading
 import time
@@ -14,12 +12,11 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any
 
-from engine.errors import UserError
+from bot.processes import until_stopped
+from engine.errors import SetupError, UserError
 
 SLICE_SECONDS = 0.25
 """No job is begun later than this into a batch, so slow jobs are answered one by one."""
-GRACE_SECONDS = 3.0
-"""How long a stopped worker has to close what it started."""
 
 _retiring = threading.Event()
 
@@ -30,6 +27,8 @@ class Failure:
 
     message: str
     traceback: str = ""
+    stops_run: bool = False
+    """It was a `SetupError`, which the runner raises again."""
 
 
 def retire_worker() -> None:
@@ -64,37 +63,16 @@ def _answer(function: Callable[[Any], Any], job: Any) -> Any:
 
 def _failure(error: Exception) -> Failure:
     if isinstance(error, UserError):
-        return Failure(str(error))
+        return Failure(str(error), stops_run=isinstance(error, SetupError))
     return Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
 
 
-def _end_with_parent(lifeline: int) -> None:
-    """The lifeline closes however the parent ends, so not even SIGKILL leaves a game running."""
-    os.read(lifeline, 1)
-    os.kill(os.getpid(), signal.SIGINT)
-    time.sleep(GRACE_SECONDS)
-    _kill_group()
-
-
-def _kill_group() -> None:
-    """End this process along with any child that a job left behind."""
-    os.killpg(os.getpid(), signal.SIGKILL)
-
-
 def main() -> None:
-    channel, lifeline = map(int, sys.argv[1:])
-    for descriptor in (channel, lifeline):
-        os.set_inheritable(descriptor, False)
-    # Registered first, so that it runs after the exit handlers of whatever the jobs import.
-    atexit.register(_kill_group)
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    channel = int(sys.argv[1])
+    os.set_inheritable(channel, False)
     connection = Connection(channel)
-    with suppress(KeyboardInterrupt, EOFError, ConnectionError):
-        try:
-            threading.Thread(target=_end_with_parent, args=(lifeline,), daemon=True).start()
-            sys.path[:], idle_seconds = connection.recv()
-            while connection.poll(idle_seconds):
-                connection.send_bytes(answer_batch(connection.recv_bytes()))
-                connection.send(_retiring.is_set())
-        finally:
-            signal.signal(signal.SIGINT, signal.SIG_IGN)  # Exit handlers must run undisturbed.
+    with until_stopped(), suppress(EOFError, ConnectionError):
+        sys.path[:], idle_seconds = connection.recv()
+        while connection.poll(idle_seconds):
+            connection.send_bytes(answer_batch(connection.recv_bytes()))
+            connection.send(_retiring.is_set())

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from bot.arena.runner import retire_worker
+from engine.errors import SetupError
 
 
 def square(number):
@@ -44,6 +45,18 @@ def nap(seconds):
 def hang_with_a_child(note):
     """Without a note it returns at once; with one it writes both process ids there and hangs."""
     if note:
-        child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(120)"])
+        child = subprocess.Popen(
+            [sys.executable, "-c", "import time; time.sleep(120)"], start_new_session=True
+        )
         Path(note).write_text(f"{os.getpid()} {child.pid}\n")
         time.sleep(120)
+
+
+def square_unless_set_up_badly(number):
+    if number == 5:
+        raise SetupError("give --microrts")
+    return number * number
+
+
+def leave_a_daemon(_):
+    return subprocess.Popen(["sleep", "600"], start_new_session=True).pid

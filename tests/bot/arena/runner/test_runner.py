@@ -1,10 +1,12 @@
 import itertools
+import pickle
 import socket
 
 import pytest
 
 from bot.arena.runner import Failure, Runner, cluster, usable_cores
-from engine.errors import InputError, UserError
+from bot.arena.runner.crew import Crew
+from engine.errors import InputError, SetupError, UserError
 from tests.bot.arena.processes import dask_cluster, is_running, started, wait_until
 from tests.bot.arena.runner import jobs
 
@@ -50,6 +52,20 @@ def test_only_the_jobs_that_raise_or_kill_their_worker_fail(runner):
 def test_map_raises_at_a_failure(runner):
     with pytest.raises(UserError, match="job 7 failed: ValueError: seven"):
         runner.map(jobs.square_unless_unlucky, range(10))
+
+
+def test_a_fault_in_the_set_up_ends_the_run_and_gets_no_answer():
+    answers = {}
+    with Runner(workers=1) as runner, pytest.raises(SetupError, match=r"^give --microrts$"):
+        answers.update(runner.as_finished(jobs.square_unless_set_up_badly, itertools.count()))
+    assert set(range(5)) <= set(answers)
+    assert all(answer == job**2 for job, answer in answers.items())
+
+
+def test_a_worker_that_ends_when_idle_leaves_nothing():
+    crew = Crew(idle_seconds=1)
+    (daemon,), _ = pickle.loads(crew.run(pickle.dumps((jobs.leave_a_daemon, [None]))))
+    wait_until(lambda: not is_running(daemon))
 
 
 def test_a_job_is_tried_again_after_a_death(runner, tmp_path):
