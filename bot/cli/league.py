@@ -1,15 +1,19 @@
 """`microrts-bot league`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import structlog
+from filelock import FileLock, Timeout
 from typer import Option
 
 from bot.cli import options
 from bot.cli.tournament import Maps, Scheduler, Workers
+from bot.files import write_whole
 from bot.paths import user_path
-from engine.errors import InputError
+from engine.errors import InputError, UserError
 from engine.table import builtin_table
 
 if TYPE_CHECKING:
@@ -43,13 +47,10 @@ def league(
     """Learn a portfolio of strategies and the fight networks by self-play."""
     from bot.arena.maps import resolve_maps
     from bot.arena.runner import Runner
-    from bot.replay.output import write_whole
     from bot.strategy.knowledge import as_preset
     from bot.strategy.learning.training import Schedule, Training, starting_knowledge
 
     out = user_path(out)
-    if out.exists():
-        raise InputError(f"{out} exists; to go on from it, give it as --from and name a new --out")
     if not (drills or newcomers):
         raise InputError("with neither drills nor newcomers there is nothing to learn")
     states = [each.state for each in resolve_maps(maps, builtin_table(table), microrts)]
@@ -63,11 +64,33 @@ def league(
     )
     knowledge = starting_knowledge(schedule.seed) if start is None else _knowledge_of(start)
     training = Training(states, *knowledge, schedule)
-    with Runner(workers=workers, scheduler=scheduler, timed=False) as runner:
+    with _reserved(out), Runner(workers=workers, scheduler=scheduler, timed=False) as runner:
         for number, step in enumerate(training.steps(runner.map), start=1):
             write_whole(out, as_preset(training.portfolio, training.networks).encode())
             _log.info(f"{step} finished", step=number, strategies=len(training.portfolio))
     print(out)
+
+
+@contextmanager
+def _reserved(out: Path) -> Iterator[None]:
+    """The file appears only after the first step, so until then a lock keeps other runs off."""
+    target = out.resolve()
+    lock = target.parent / f".{target.name}.lock"
+    try:
+        held = FileLock(lock).acquire(blocking=False)
+    except Timeout as error:
+        raise UserError(f"another league is writing {out}; name a new --out") from error
+    try:
+        with held:
+            if out.exists():
+                raise InputError(
+                    f"{out} exists; to go on from it, give it as --from and name a new --out"
+                )
+            yield
+    finally:
+        if out.exists():  # Any sooner, two runs could each lock a file of this name.
+            with suppress(OSError):
+                lock.unlink()
 
 
 def _knowledge_of(spec: str) -> "tuple[list[Genes], Networks]":

@@ -58,7 +58,7 @@ def package(
     )
     out = user_path(out)
     bundle.write(out)
-    print(*sorted(out.iterdir()), sep="\n")
+    print(*sorted(out.glob("[!.]*")), sep="\n")
     print(f"The bot's class is {bundle.naming.bot_class}.")
     if bundle.cargo.is_users_code:
         print(f"The jar holds {', '.join(sorted(bundle.cargo.files))}.")

@@ -14,6 +14,7 @@ from typer import Argument, Option
 
 from bot import logs
 from bot.cli import options
+from bot.files import write_whole
 from bot.paths import user_path
 from bot.replay.output import counted, printable
 from engine.errors import InputError
@@ -49,7 +50,7 @@ def verify(
     counts = tally(verdicts)
     report = {"files": len(verdicts), **counts, "verdicts": verdicts}
     if out:
-        out.write_bytes(_json(report))
+        write_whole(out, _json(report))
     _show(report if as_json else None, verdict_lines(verdicts))
     raise typer.Exit(2 if counts[Status.UNREADABLE] else 1 if counts[Status.DIFFERS] else 0)
 
@@ -105,7 +106,7 @@ def analyze(
         )
         position = examine(open_replay(_only(paths, "--frame")), question)
     if out:
-        out.write_bytes(_json(position))
+        write_whole(out, _json(position))
     _show(position if as_json else None, position_report(position))
 
 
@@ -179,7 +180,7 @@ def _analyze_games(paths: list[Path], out: Path | None, as_json: bool) -> None:
     report = {"games": games, "agents": agents, "unreadable": unreadable}
     if out:
         is_csv = out.suffix.lower() == ".csv"
-        out.write_bytes(games_csv(games).encode("utf-8-sig") if is_csv else _json(report))
+        write_whole(out, games_csv(games).encode("utf-8-sig") if is_csv else _json(report))
     text = game_report(games[0]) if len(games) == 1 else losses_report(len(games), agents)
     _show(report if as_json else None, text)
     _name_left_out(unreadable)
@@ -218,7 +219,7 @@ def _claim(out: Path, inputs: list[Path], force: bool) -> None:
         raise InputError(f"{out} is being read; choose another name")
     if out.exists() and not force:
         raise InputError(f"{out} exists; choose another name, or replace it with --force")
-    out.parent.mkdir(parents=True, exist_ok=True)
+    out.parent.mkdir(parents=True, exist_ok=True)  # So that a bad path shows before the work.
 
 
 def _progress(paths: list[Path], doing: str) -> Iterable[Path]:

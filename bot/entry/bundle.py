@@ -1,18 +1,17 @@
 """The folder that is handed in."""
 
-import shutil
-import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from bot import processes
 from bot.arena.java.installation import find_installation
 from bot.entry.cargo import Cargo
 from bot.entry.distribution import installed, write_wheel
 from bot.entry.jar import PAGE, Naming, compile_classes, write_jar
 from bot.entry.offline import download_wheels
 from bot.entry.target import Target
+from bot.files import is_vacant, whole_folder
 from engine.errors import InputError, UserError
 
 _WHEELS = "wheels"
@@ -28,13 +27,10 @@ class Bundle:
 
     def write(self, out: Path) -> None:
         """Nothing reaches `out` until all is built."""
-        if out.exists() and any(out.iterdir()):
+        if not is_vacant(out):
             raise InputError(f"{out} is not empty; give --out a new folder, or empty this one")
-        with TemporaryDirectory() as scratch:
-            self._fill(Path(scratch))
-            out.mkdir(parents=True, exist_ok=True)
-            for path in Path(scratch).iterdir():
-                shutil.move(path, out)
+        with whole_folder(out) as draft:
+            self._fill(draft)
 
     def _fill(self, folder: Path) -> None:
         wheel, jar = write_wheel(folder), folder / self.naming.jar
@@ -57,7 +53,7 @@ class Bundle:
 def _try_elsewhere(jar: Path) -> None:
     """A new process has only what is in the jar, so a file that was left behind shows now."""
     command = [sys.executable, "-P", "-m", "bot", "check-entry", str(jar)]
-    if subprocess.run(command, stdout=subprocess.DEVNULL).returncode:
+    if processes.run(command, stderr=None).returncode:
         raise UserError(
             "the agent does not play from the jar, for the reason above. "
             "If it reads a file of its own, add that with --include"

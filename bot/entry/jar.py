@@ -1,7 +1,6 @@
 """Building the jar: the Java classes in `templates`, under the entry's name, and its agent."""
 
 import re
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,6 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from bot import processes
 from bot.arena.java.installation import Installation
 from bot.arena.java.launcher import java_tool, join_paths
 from bot.entry.distribution import Files, files_under, zipped
@@ -80,7 +80,7 @@ def compile_classes(naming: Naming, installation: Installation) -> dict[str, byt
         # Without a source path, javac would also compile the engine's sources if it met any.
         paths = ["-cp", join_paths(installation.class_path), "-sourcepath", "", "-d", str(classes)]
         command = [java_tool("javac"), "-J-XX:TieredStopAtLevel=1", *_JAVAC_OPTIONS, *paths]
-        run = subprocess.run([*command, *sources], capture_output=True, text=True)
+        run = processes.run([*command, *sources])
         if run.returncode:
             raise UserError(f"javac cannot build the entry:\n{run.stderr.strip()}")
         return files_under(classes, classes)

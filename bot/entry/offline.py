@@ -1,7 +1,6 @@
 """The dependencies' wheels, for a machine that has no network and may be unlike this one."""
 
 import shutil
-import subprocess
 import sys
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -11,6 +10,7 @@ from pathlib import Path
 import structlog
 from packaging.requirements import Requirement
 
+from bot import processes
 from bot.entry.target import Target
 from engine.errors import UserError
 
@@ -34,7 +34,7 @@ def _download(requirements: set[str], target: Target, folder: Path) -> None:
     command = [sys.executable, "-P", "-m", "pip", "download", "--disable-pip-version-check"]
     command += ["--only-binary=:all:", "--implementation=cp", f"--python-version={target.python}"]
     command += [*(f"--platform={tag}" for tag in target.tags()), f"--dest={folder}"]
-    run = subprocess.run([*command, *sorted(requirements)], capture_output=True, text=True)
+    run = processes.run([*command, *sorted(requirements)])
     if run.returncode:
         raise UserError(
             f"pip cannot fetch wheels for Python {target.python} on {target.platform}:\n"

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from bot.files import whole_file
 from bot.replay.model import Replay
 from engine.errors import InputError
 from protocol.codec import CODECS
@@ -20,14 +21,15 @@ def export(
         raise InputError("a state (.json or .xml) needs --frame, and no other format takes it")
     if every is not None and kind != "gif":
         raise InputError("--every applies to .gif only")
-    # Imported late, as each is slow to load and serves one format.
-    if frame is not None:
-        out.write_bytes(CODECS[kind].encode_state(replay.state_at(frame)) + b"\n")
-    elif kind == "zip":
-        from bot.replay.traces import trace_of
+    with whole_file(out) as draft:
+        # Imported late, as each is slow to load and serves one format.
+        if frame is not None:
+            draft.write_bytes(CODECS[kind].encode_state(replay.state_at(frame)) + b"\n")
+        elif kind == "zip":
+            from bot.replay.traces import trace_of
 
-        write_trace(out, trace_of(replay))
-    else:
-        from bot.replay.animation import write_gif
+            write_trace(draft, trace_of(replay))
+        else:
+            from bot.replay.animation import write_gif
 
-        write_gif(replay, out, every)
+            write_gif(replay, draft, every)

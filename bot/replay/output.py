@@ -4,17 +4,10 @@ import csv
 import io
 import re
 from collections.abc import Iterable
-from pathlib import Path
+
+from bot.files import write_whole as write_whole
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """A kill leaves the old file or the new one, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(content)
-    draft.replace(path)
 
 
 def csv_text(head: Iterable[str], rows: Iterable[Iterable[object]]) -> str:

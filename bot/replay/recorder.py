@@ -8,21 +8,20 @@ from pathlib import Path
 from bot.replay.encoding import FrameEncoder, header_line, result_line
 from bot.replay.format import SUFFIX, Header
 from bot.replay.output import slug
-from bot.replay.spool import Spool
+from bot.replay.spool import MemorySpool, Spool
 from engine.outcome import Result, Turn
 from engine.state import State
 
 
-class Recorder:
+class Recording:
     """An `engine.outcome.Observer` that never raises and, during the game, never waits.
 
-    What goes wrong is logged and left in `failure`; the file then ends where it had got to.
+    What goes wrong is logged and left in `failure`; the replay then ends where it had got to.
     """
 
-    def __init__(self, path: Path, header: Header, *, overwrite: bool = False) -> None:
-        self.path = path
+    def __init__(self, spool: Spool | MemorySpool, header: Header) -> None:
         self._encoder = FrameEncoder()
-        self._spool = Spool(path, overwrite=overwrite)
+        self._spool = spool
         self._write(lambda: header_line(header))
 
     @property
@@ -37,7 +36,7 @@ class Recorder:
         if final is not None:
             self.frame(final, {})
         self._write(lambda: result_line(result))
-        self._spool.close()
+        self._spool.finish()
 
     def _write(self, encode: Callable[[], bytes]) -> None:
         if self.failure is None:
@@ -46,6 +45,14 @@ class Recorder:
             except (TypeError, ValueError, AttributeError, OverflowError) as error:
                 # Users' own agents supply part of a frame, and may supply anything.
                 self._spool.fail(f"a frame cannot be stored: {error}")
+
+
+class Recorder(Recording):
+    """A recording to a file."""
+
+    def __init__(self, path: Path, header: Header, *, overwrite: bool = False) -> None:
+        self.path = path
+        super().__init__(Spool(path, overwrite=overwrite), header)
 
 
 def fresh_path(folder: Path, header: Header) -> Path:

@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bot.agents import PresetRecipe
 from bot.arena.evolution.algorithm import Generation
+from bot.files import write_whole
 from bot.presets.files import FORMAT_VERSION
-from bot.replay.output import write_whole
 
 PRESET = "agent.toml"
 PLOT = "fitness.svg"

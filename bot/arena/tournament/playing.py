@@ -1,17 +1,16 @@
 """What a worker does for a tournament. It needs no file of the machine that asks."""
 
-import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 from bot import logs
 from bot.arena.fingerprint import code_fingerprint
 from bot.arena.job import GameJob, GameRecord
-from bot.arena.match import play
+from bot.arena.match import header_of, play
 from bot.arena.runner import retire_worker
 from bot.arena.tournament.schedule import Fixture
-from bot.replay.format import SUFFIX
+from bot.replay.recorder import Recording
+from bot.replay.spool import MemorySpool
 from engine.errors import UserError
 from engine.outcome import Reason
 
@@ -38,10 +37,8 @@ def play_assignment(assignment: Assignment) -> tuple[GameRecord, bytes | None]:
 
 
 def _recorded(job: GameJob) -> tuple[GameRecord, bytes | None]:
-    with tempfile.TemporaryDirectory(prefix="microrts-bot-") as folder:
-        path = Path(folder) / f"game{SUFFIX}"
-        record = play(replace(job, replay=path))
-        return record, path.read_bytes() if path.exists() else None
+    spool = MemorySpool()
+    return play(job, [Recording(spool, header_of(job))]), spool.content
 
 
 @cache

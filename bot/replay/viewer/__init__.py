@@ -10,7 +10,7 @@ from pathlib import Path
 import jinja2
 import orjson
 
-from bot.replay.output import write_whole
+from bot.files import write_whole
 from bot.replay.reader import open_replay
 from bot.replay.viewer.payload import payload
 from engine.errors import InputError

@@ -109,6 +109,16 @@ def test_an_existing_file_is_replaced_only_on_request(tmp_path):
     assert open_replay(path).last_frame == 60
 
 
+def test_a_recording_that_is_never_finished_replaces_nothing(tmp_path):
+    source, path = games.record(tmp_path / "whole.replay", games.raid()), tmp_path / "precious"
+    path.write_text("keep me")
+    program = RECORD_AND_HANG.replace("header)", "header, overwrite=True)").replace("input()", "")
+    with started("-c", program, source, path) as recording:
+        assert recording.wait() == 0
+    assert path.read_text() == "keep me"
+    assert set(tmp_path.iterdir()) == {source, path}
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="no /dev/full")
 def test_a_full_disk_stops_only_the_recording():
     feed(recorder := Recorder(Path("/dev/full"), games.header(), overwrite=True))
