@@ -1,16 +1,21 @@
 """Scores with intervals. The unit of evidence is a pair: one map and seed, from both seats."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from scipy.special import betaincinv
 
 from bot.arena.tournament.game import Game
 
 CONFIDENCE = 0.95
-_DOUBT = 2
-"""So many lost and so many won pairs are imagined when judging the spread of the real ones."""
+TAIL = (1 - CONFIDENCE) / 2
+_PSEUDOCOUNT = 2
+"""Lost and won pairs added to the variance, since a short run may have missed a rare result."""
+
+Evidence = Mapping[float, float]
+"""How many independent pairs had each score from 0 to 1."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,56 +29,99 @@ class Score:
     low: float
     high: float
     pairs: float
-    """The evidence: pairs that repeat no other. A game without its return game counts half."""
+    """The effective number of pairs. A game without its return game counts half."""
+
+
+class Observation(NamedTuple):
+    """One game as one of its players saw it."""
+
+    opponent: str
+    map: str
+    round: int
+    seat: int
+    points: float
+    course: Hashable
+    """Equal for two games on one map and from one seat if one repeats the other."""
+
+
+def observe(player: str, games: Iterable[Game]) -> list[Observation]:
+    return [
+        Observation(
+            opponent=game.opponent(player),
+            map=game.map,
+            round=game.round,
+            seat=game.players.index(player),
+            points=game.points(player),
+            course=game.course,
+        )
+        for game in games
+    ]
 
 
 def score_of(player: str, games: Iterable[Game]) -> Score:
-    """Every game counts towards the score, but repeats add nothing to its certainty."""
-    pairs: defaultdict[object, list[Game]] = defaultdict(list)
-    outcomes: Counter[float] = Counter()
-    for game in games:
-        pairs[game.round, game.map, game.opponent(player)].append(game)
-        outcomes[game.points(player)] += 1
-    count = outcomes.total()
-    mean = (outcomes[1] + outcomes[0.5] / 2) / count if count else 0.5
-    evidence = _evidence(player, pairs.values())
+    return score_from(observe(player, games))
+
+
+def score_from(games: Sequence[Observation]) -> Score:
+    outcomes = Counter(game.points for game in games)
+    mean = sum(game.points for game in games) / len(games) if games else 0.5
+    evidence = evidence_from(games)
     low, high = interval(mean, evidence)
     return Score(
-        games=count,
+        games=len(games),
         wins=outcomes[1],
         draws=outcomes[0.5],
         losses=outcomes[0],
         score=mean,
         low=low,
         high=high,
-        pairs=sum(evidence.values()),
+        pairs=round(sum(evidence.values()), 2),
     )
 
 
-def _evidence(player: str, pairs: Iterable[list[Game]]) -> dict[float, float]:
-    """How many distinct pairs had each score."""
-    distinct = {frozenset(game.course for game in pair): pair for pair in pairs}
-    paired = {course for courses in distinct if len(courses) == 2 for course in courses}
-    evidence: defaultdict[float, float] = defaultdict(float)
-    for courses, pair in distinct.items():
-        if len(pair) == 2 or not courses <= paired:
-            evidence[sum(game.points(player) for game in pair) / len(pair)] += len(pair) / 2
-    return evidence
+def evidence_from(games: Sequence[Observation]) -> Evidence:
+    """Every game keeps its weight, and the total is Kish's effective sample size."""
+    samples = _independent_samples(games)
+    weights: defaultdict[float, float] = defaultdict(float)
+    squares = 0.0
+    for sample in samples:
+        weights[sum(game.points for game in sample) / len(sample)] += len(sample)
+        pairs = len({game.seat for game in sample}) / 2
+        squares += len(sample) ** 2 / pairs
+    return {score: weight * len(games) / squares for score, weight in weights.items()}
 
 
-def interval(mean: float, evidence: Mapping[float, float]) -> tuple[float, float]:
-    """Clopper and Pearson's exact interval, on as many coin tosses as the pairs are worth."""
-    tosses = worth_in_tosses(evidence)
-    heads, tails = tosses * mean, tosses * (1 - mean)
-    tail = (1 - CONFIDENCE) / 2
-    low = betaincinv(heads, tails + 1, tail) if heads > 0 else 0.0
-    high = betaincinv(heads + 1, tails, 1 - tail) if tails > 0 else 1.0
+def _independent_samples(games: Sequence[Observation]) -> Iterable[list[Observation]]:
+    """The pairs; but against an opponent whose games never varied, all of a map's are one.
+
+    Once seeds are seen to matter, a repeat is a fresh sample of a likely game. To drop it would
+    favour whichever result comes about in more ways.
+    """
+    courses: dict[object, Hashable] = {}
+    varied = {
+        game.opponent
+        for game in games
+        if courses.setdefault((game.opponent, game.map, game.seat), game.course) != game.course
+    }
+    samples: defaultdict[object, list[Observation]] = defaultdict(list)
+    for game in games:
+        number = game.round if game.opponent in varied else None
+        samples[game.opponent, game.map, number].append(game)
+    return samples.values()
+
+
+def interval(mean: float, evidence: Evidence) -> tuple[float, float]:
+    """The Clopper-Pearson interval on the effective sample size, as by Korn and Graubard."""
+    trials = effective_trials(evidence)
+    won, lost = trials * mean, trials * (1 - mean)
+    low = betaincinv(won, lost + 1, TAIL) if won > 0 else 0.0
+    high = betaincinv(won + 1, lost, 1 - TAIL) if lost > 0 else 1.0
     return float(low), float(high)
 
 
-def worth_in_tosses(evidence: Mapping[float, float]) -> float:
-    """One toss for a pair if all were won or lost outright; more as far as they vary less."""
-    padded = [*evidence.items(), (0.0, _DOUBT), (1.0, _DOUBT)]
+def effective_trials(evidence: Evidence, pseudocount: float = _PSEUDOCOUNT) -> float:
+    """The number of Bernoulli trials whose mean varies as much as that of these pairs."""
+    padded = [*evidence.items(), (0.0, pseudocount), (1.0, pseudocount)]
     total = sum(count for _, count in padded)
     mean = sum(score * count for score, count in padded) / total
     variance = sum((score - mean) ** 2 * count for score, count in padded) / total

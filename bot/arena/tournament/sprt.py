@@ -1,4 +1,4 @@
-"""A sequential probability ratio test, which ends an A/B comparison once the evidence is in."""
+"""The pentanomial GSPRT (generalised sequential probability ratio test) of an A/B comparison."""
 
 import math
 from collections import Counter
@@ -13,9 +13,12 @@ from bot.arena.tournament.schedule import Fixture, Schedule
 from engine.errors import InputError
 
 MAX_ELO = 1000
-STALE_PAIRS = 20
+STALE_PAIRS = 100
 STALE_ROUNDS = 3
-"""The test is given up after both this many pairs and this many rounds of nothing but repeats."""
+"""Players pass for deterministic after both this many pairs and rounds of nothing but repeats.
+
+Players that vary in one pair of 30 are mistaken for such in one test of 30.
+"""
 _UNSEEN = 1e-3
 """The weight of a lost and of a won pair before any is seen, so that every mean is possible."""
 
@@ -85,21 +88,21 @@ class SprtReport:
     upper: float
     pairs: int
     repeats: int
-    """Pairs that were passed over, since they repeat an earlier one."""
+    """Pairs that add no evidence: the later rounds of players whose games have never varied."""
 
 
 class SprtRun:
-    """Reads pairs in the schedule's order: as they finish, short games would come first."""
+    """Reads whole rounds in order, so that neither short games nor the first maps weigh more."""
 
     def __init__(self, test: Sprt, schedule: Schedule) -> None:
         self._test = test
         [(self._player, self._opponent)] = schedule.pairings
-        self._ahead = schedule.pairs()
-        self._next = next(self._ahead)
+        self._maps = schedule.maps
+        self._round = 1
         self._patience = max(STALE_PAIRS, STALE_ROUNDS * len(schedule.maps))
-        self._seen: set[object] = set()
-        self._scores: Counter[float] = Counter()
-        self._repeats = self._streak = 0
+        self._all_pairs: Counter[float] = Counter()
+        self._distinct_pairs: dict[object, float] = {}
+        self._maps_played: set[str] = set()
         self.llr = 0.0
 
     @property
@@ -108,32 +111,46 @@ class SprtRun:
             return Verdict.STRONGER
         if self.llr <= self._test.lower:
             return Verdict.NOT_STRONGER
-        return Verdict.ONLY_REPEATS if self._streak >= self._patience else Verdict.UNDECIDED
+        return Verdict.ONLY_REPEATS if self._repeats >= self._patience else Verdict.UNDECIDED
 
     @property
     def is_over(self) -> bool:
         return self.verdict is not Verdict.UNDECIDED
 
-    def catch_up(self, games: Mapping[Fixture, Game], given_up: Container[Fixture] = ()) -> None:
-        """Read on, up to a verdict or to the first pair that is still being played."""
-        while not self.is_over:
-            pair = (self._next, self._next.return_game)
-            if all(fixture in games for fixture in pair):
-                self._add([games[fixture] for fixture in pair])
-            elif not any(fixture in given_up for fixture in pair):
-                return
-            self._next = next(self._ahead)
+    @property
+    def _evidence(self) -> Counter[float]:
+        """As for a score: every pair once any game has varied, and until then each map once."""
+        has_varied = len(self._distinct_pairs) > len(self._maps_played)
+        return self._all_pairs if has_varied else Counter(self._distinct_pairs.values())
 
-    def _add(self, pair: list[Game]) -> None:
-        courses = tuple(game.course for game in pair)
-        if courses in self._seen:
-            self._repeats += 1
-            self._streak += 1
-            return
-        self._seen.add(courses)
-        self._streak = 0
-        self._scores[sum(game.points(self._player) for game in pair) / 2] += 1
-        self.llr = self._test.log_likelihood_ratio(self._scores)
+    @property
+    def _repeats(self) -> int:
+        return self._all_pairs.total() - self._evidence.total()
+
+    def catch_up(self, games: Mapping[Fixture, Game], given_up: Container[Fixture] = ()) -> None:
+        """Read on, up to a verdict or to the first round that is still being played."""
+        while not self.is_over and (pairs := self._next_round(games, given_up)) is not None:
+            for first, second in pairs:
+                score = (first.points(self._player) + second.points(self._player)) / 2
+                self._all_pairs[score] += 1
+                self._distinct_pairs[first.course, second.course] = score
+                self._maps_played.add(first.map)
+            if self._all_pairs:
+                self.llr = self._test.log_likelihood_ratio(self._evidence)
+            self._round += 1
+
+    def _next_round(
+        self, games: Mapping[Fixture, Game], given_up: Container[Fixture]
+    ) -> list[tuple[Game, Game]] | None:
+        pairs = []
+        for name in self._maps:
+            first = Fixture(self._round, name, (self._player, self._opponent))
+            second = first.return_game
+            if first in games and second in games:
+                pairs.append((games[first], games[second]))
+            elif first not in given_up and second not in given_up:
+                return None
+        return pairs
 
     def report(self) -> SprtReport:
         return SprtReport(
@@ -144,6 +161,6 @@ class SprtRun:
             llr=self.llr,
             lower=self._test.lower,
             upper=self._test.upper,
-            pairs=self._scores.total(),
+            pairs=self._evidence.total(),
             repeats=self._repeats,
         )

@@ -8,7 +8,7 @@ from bot.arena.tournament.game import Game
 from bot.arena.tournament.ratings import Rating, fit_ratings
 from bot.arena.tournament.results import Results, Settings
 from bot.arena.tournament.schedule import Fixture
-from bot.arena.tournament.scores import Score, score_of
+from bot.arena.tournament.scores import Score, observe, score_of
 from bot.arena.tournament.sprt import SprtReport
 from engine.outcome import Reason
 
@@ -76,11 +76,7 @@ def summarise(results: Results) -> Summary:
     )
     own = {name: [game for game in games if name in game.players] for name in schedule.everyone}
     scores = {name: _break_down(name, own[name]) for name in own}
-    pairings = {
-        (one, other): scores[one].by_opponent.get(other) or score_of(one, [])
-        for one, other in schedule.pairings
-    }
-    ratings = fit_ratings(schedule.everyone, pairings)
+    ratings = fit_ratings({name: observe(name, own[name]) for name in own})
     standings = [
         Standing(
             name=name,

@@ -43,12 +43,12 @@ def sprt_finding(report: SprtReport) -> str:
     finding = {
         Verdict.STRONGER: f"passed: {one} leads {other} by more than {test.elo0:g} Elo",
         Verdict.NOT_STRONGER: f"failed: {one} leads {other} by less than {test.elo1:g} Elo, if any",
-        Verdict.ONLY_REPEATS: "given up: the games only repeat themselves, so add maps",
+        Verdict.ONLY_REPEATS: "given up: every round repeats the first, so add maps",
         Verdict.UNDECIDED: "undecided: raise --rounds to go on",
     }[report.verdict]
     return (
         f"SPRT {finding}. Log-likelihood ratio {report.llr:.2f} after "
-        f"{counted(report.pairs, 'distinct pair')}, with bounds {report.lower:.2f} "
+        f"{counted(report.pairs, 'pair')}, with bounds {report.lower:.2f} "
         f"and {report.upper:.2f}."
     )
 
@@ -59,7 +59,8 @@ def caveats(summary: Summary) -> list[str]:
     if repeats := summary.repeats:
         notes.append(
             f"{repeats:,} of {counted(len(summary.games), 'game')} repeated an earlier one move "
-            "for move. Repeats count in the scores but narrow no interval."
+            "for move. Repeats count in full, but between players whose games never varied "
+            "they narrow no interval."
         )
     crashes = Counter((game.crashed, game.detail) for game in summary.games if game.crashed)
     for (player, detail), count in crashes.most_common(_CAUSES_SHOWN):

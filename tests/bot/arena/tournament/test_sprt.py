@@ -1,20 +1,17 @@
 import math
-import random
 
 import pytest
 
 from bot.arena.tournament.schedule import Fixture
 from bot.arena.tournament.sprt import Sprt, SprtRun, Verdict
 from engine.errors import InputError
+from tests.bot.arena.tournament import simulation
 from tests.bot.arena.tournament.made_up import pair, pairs, results, settings
+from tests.bot.arena.tournament.simulation import expected_score, sprt_verdicts
 
 
-def expected_score(elo):
-    return 1 / (1 + 10 ** (-elo / 400))
-
-
-def run_on(games, given_up=()):
-    run = SprtRun(Sprt(), settings().schedule)
+def run_on(games, given_up=(), maps=("m",)):
+    run = SprtRun(Sprt(), settings(maps=maps).schedule)
     run.catch_up(results(games).games, given_up)
     return run.report()
 
@@ -36,9 +33,34 @@ def test_an_equal_or_weaker_player_fails(winners):
     assert run_on(pairs([winners] * 40)).verdict is Verdict.NOT_STRONGER
 
 
-def test_repeats_are_no_evidence():
+def test_deterministic_players_are_given_up_on():
     report = run_on(pairs(["aa"] * 500, digest="same"))
-    assert (report.verdict, report.pairs, report.repeats) == (Verdict.ONLY_REPEATS, 1, 20)
+    assert (report.verdict, report.pairs, report.repeats) == (Verdict.ONLY_REPEATS, 1, 100)
+
+
+def test_deterministic_players_are_told_apart_by_many_maps():
+    maps = [f"m{number}" for number in range(30)]
+    games = [game for name in maps for game in pair(1, "aa", on=name, digest="same")]
+    assert run_on(games, maps=maps).verdict is Verdict.STRONGER
+
+
+def test_steady_wins_count_as_often_as_varied_losses():
+    games = []
+    for number in range(1, 300):
+        games += pair(number, "aa", digest="same") if number % 8 else pair(number, "bb")
+    report = run_on(games)
+    assert (report.verdict, report.repeats) == (Verdict.STRONGER, 0)
+
+
+def test_a_map_that_repeats_itself_keeps_its_weight():
+    games = pairs(["aa"] * 200, digest="same") + pairs(["ab", "bb"] * 100, on="other")
+    assert run_on(games, maps=("m", "other")).verdict is Verdict.STRONGER
+
+
+def test_the_first_maps_of_a_round_do_not_decide():
+    winners = {f"m{number}": "aa" if number < 25 else "bb" for number in range(80)}
+    games = [game for name in winners for game in pair(1, winners[name], on=name)]
+    assert run_on(games, maps=winners).verdict is Verdict.NOT_STRONGER
 
 
 def test_it_waits_for_a_slow_game_but_not_for_one_that_was_given_up():
@@ -47,18 +69,12 @@ def test_it_waits_for_a_slow_game_but_not_for_one_that_was_given_up():
     assert run_on(games, {Fixture(1, "m", ("a", "b"))}).verdict is Verdict.STRONGER
 
 
-@pytest.mark.parametrize(("lead", "wrong"), [(0, Verdict.STRONGER), (150, Verdict.NOT_STRONGER)])
-def test_wrong_verdicts_are_as_rare_as_promised(lead, wrong):
-    dice, chance = random.Random(1), expected_score(lead)
-    verdicts = []
-    for _ in range(300):
-        run, games = SprtRun(Sprt(elo1=150), settings().schedule), {}
-        while not run.is_over:
-            winners = dice.choices("ab", [chance, 1 - chance], k=2)
-            games |= {game.fixture: game for game in pair(len(games) // 2 + 1, winners)}
-            run.catch_up(games)
-        verdicts.append(run.verdict)
-    assert 0 < verdicts.count(wrong) / len(verdicts) < 0.07
+@pytest.mark.parametrize("model", simulation.MODELS)
+@pytest.mark.parametrize(("lead", "right"), [(0, Verdict.NOT_STRONGER), (150, Verdict.STRONGER)])
+def test_wrong_verdicts_are_as_rare_as_promised(model, lead, right):
+    shares = sprt_verdicts(model, Sprt(elo1=150), lead, runs=150)
+    assert shares[Verdict.ONLY_REPEATS] < 0.2
+    assert shares[right] + shares[Verdict.ONLY_REPEATS] > 0.92
 
 
 @pytest.mark.parametrize("bad", [{"elo0": 50}, {"elo1": math.nan}, {"elo1": 1e9}, {"alpha": 0}])
