@@ -15,7 +15,7 @@ from engine.outcome import DRAW, Observer, Reason, Result, Turn
 from engine.state import State
 from protocol import interpreter
 from protocol.audience import Audience
-from protocol.clock import Pace, is_late, pregame_budget
+from protocol.clock import RequestSize, TimeManager, is_late, pregame_budget
 from protocol.pilot import Pilot
 from protocol.worker import Worker
 
@@ -40,8 +40,11 @@ class Bot:
     """What a session plays with. The factories are called once for each game."""
 
     agent: Callable[[], Agent]
-    fallback: Callable[[], Agent]
-    """A cheap script, whose orders go out when the agent throws or overruns."""
+    fallback: Callable[[], Agent] | None
+    """A cheap script, whose orders go out when the agent throws or overruns.
+
+    Without one, an agent that overruns is late, and one that throws ends the session.
+    """
     observers: Callable[[Opening], Iterable[Observer]] = lambda _: ()
     budget: Budget | None = None
     """Replaces the server's."""
@@ -69,10 +72,10 @@ class Attendance:
         self._bot = bot
         self._reporter = reporter
         self._pregame: State | None = None
-        self._pace = Pace()
+        self._time = TimeManager()
         self._audience = Audience(())
         with ExitStack() as stack:
-            stack.enter_context(interpreter.quiet())
+            stack.enter_context(interpreter.playing())
             self._pilot = Pilot(bot.agent, bot.fallback, state, stopped)
             stack.callback(self._pilot.close)
             self._resources = stack.pop_all()
@@ -94,7 +97,8 @@ class Attendance:
 
     def answer(self, question: Question, send: Callable[[tuple[Order, ...]], None]) -> None:
         state, player, budget = question.state, question.player, question.budget
-        allowance = self._pace.allow(budget, question.arrived, question.size, len(state.units))
+        size = RequestSize(question.size, len(state.units))
+        allowance = self._time.allow(budget, question.arrived, size)
         decision = self._pilot.decide(state, player, allowance)
         send(decision.orders)
         milliseconds = (time.perf_counter() - question.arrived) * 1e3
@@ -116,8 +120,7 @@ class Attendance:
         )
         interpreter.tidy()
         # The chores count as overhead, since the next request may be waiting behind them.
-        due = max(allowance.deadline.at, question.arrived)
-        self._pace.record((time.perf_counter() - min(decision.ready, due)) * 1e3)
+        self._time.record(allowance, decision.ready, time.perf_counter())
 
     def end(self, winner: int | None, detail: str = "") -> Result | None:
         """A winner of `None` breaks the game off. A game with no frame has no result."""
@@ -152,6 +155,7 @@ class Attendance:
             log.exception("the game cannot be observed, but goes on")
 
     def _report(self, question: Question, turn: Turn, agent_ms: float) -> None:
+        self._audience.frame(question.state, {question.player: turn})
         log.debug(
             "frame",
             frame=question.state.time,
@@ -162,4 +166,3 @@ class Attendance:
         )
         for order, reason in turn.illegal:
             log.debug("order withheld", unit=order.unit_id, reason=reason)
-        self._audience.frame(question.state, {question.player: turn})

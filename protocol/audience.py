@@ -12,13 +12,19 @@ log = structlog.get_logger()
 
 
 class Audience:
-    """An observer that fails is logged, sees no more frames, and is still told the result."""
+    """An observer that fails is logged, sees no more frames, and is still told the result.
 
-    def __init__(self, observers: Iterable[Observer]) -> None:
+    The `tally` is no mere onlooker: a game's record rests on it, so its failure is raised.
+    """
+
+    def __init__(self, observers: Iterable[Observer], tally: Observer | None = None) -> None:
         self._observers = tuple(observers)
         self._watching = list(self._observers)
+        self._tally = tally
 
     def frame(self, state: State, turns: Mapping[int, Turn]) -> None:
+        if self._tally:
+            self._tally.frame(state, turns)
         for observer in tuple(self._watching):
             try:
                 observer.frame(state, turns)
@@ -32,6 +38,8 @@ class Audience:
                 observer.finish(result, final)
             except Exception:
                 log.exception("an observer failed at the end of the game")
+        if self._tally:
+            self._tally.finish(result, final)
 
 
 def with_inside_view(judged: Turn, own: Turn) -> Turn:

@@ -1,12 +1,15 @@
 """How much of a budget an agent gets, and when its answer is given up on."""
 
 import math
+from collections import deque
 from typing import NamedTuple
 
 from engine.budget import DEFAULT_BUDGET, Budget, Deadline
 
 TOLERANCE_MS = 20
 """How far over its budget microRTS lets a frame run before it forfeits the game."""
+
+_LARGEST_MARGIN = 0.5
 
 # The game's clock also runs while it writes the state and reads the reply.
 _PEER_MS = 1.0
@@ -20,7 +23,15 @@ _REPLY_MS_PER_UNIT = 0.012
 _FIRST_OVERHEAD_MS = 2.0
 _FORGETTING = 0.9
 """The share of the worst recent overhead that is still feared after each frame."""
-_LARGEST_MARGIN = 0.5
+
+# On a busy machine a rare frame waits for a core several times over, also where we cannot see it:
+# before we read the request, and before the peer reads the reply. So room is left for a multiple.
+_TIMES_USUAL_DELAY = 8
+_TIMES_WORST_DELAY = 3
+_USUAL_QUANTILE = 0.9
+_WINDOW_FRAMES = 200
+_WINDOW_SECONDS = 20.0
+_HALF_LIFE_SECONDS = 0.7
 
 
 def is_late(milliseconds: float, budget: Budget) -> bool:
@@ -35,32 +46,78 @@ def pregame_budget(milliseconds: int, budget: Budget) -> Budget:
     return Budget(iterations=max(round(budget.iterations * frames), 1))
 
 
+class RequestSize(NamedTuple):
+    """Of a state that came over a socket."""
+
+    length: int
+    """In bytes."""
+    units: int
+
+
 class Allowance(NamedTuple):
+    """The times of one frame, on `time.perf_counter`."""
+
+    start: float
     deadline: Deadline
     """When the agent is asked to be back."""
-    cutoff: float
-    """When the fallback's orders go out in its place, on `time.perf_counter`."""
+    cutoff: float = math.inf
+    """When the fallback's orders go out in its place."""
+    reply_ms: float = 0.0
+    """What the reply is expected to cost once the agent is back."""
 
 
-class Pace:
-    """Sets the margin of one game's frames from the overhead seen in it."""
+class TimeManager:
+    """Sets the margin of one seat's frames from the delays seen in its game.
+
+    It goes by how far frames run past their deadlines. That shows a thinking thread's waits for a
+    core on every system, also when the thread is in another process. The wake-up times of sleeping
+    threads do not, since schedulers favour those.
+    """
 
     def __init__(self) -> None:
         self._overhead_ms = _FIRST_OVERHEAD_MS
         self._cold_ms = _COLD_PEER_MS
+        self._delays: deque[tuple[float, float]] = deque(maxlen=_WINDOW_FRAMES)
+        """When, and how many milliseconds."""
+        self._worst: tuple[float, float] | None = None
 
-    def allow(self, budget: Budget, arrived: float, request_bytes: int, units: int) -> Allowance:
+    def allow(self, budget: Budget, start: float, request: RequestSize | None = None) -> Allowance:
+        """Without a `request`, the referee is in this process and nothing is spent on the way."""
         if budget.milliseconds is None:
-            return Allowance(budget.deadline(arrived), math.inf)
+            return Allowance(start, budget.deadline(start))
         largest = budget.milliseconds * _LARGEST_MARGIN
-        peer_ms = _PEER_MS + _PEER_MS_PER_KB * request_bytes / 1024 + self._cold_ms
-        reply_ms = _REPLY_MS_PER_UNIT * units
-        margin_ms = min(peer_ms + max(self._overhead_ms, reply_ms), largest)
-        # Half the tolerance absorbs a hiccup of the agent's, and half is kept for one after it.
-        cutoff_ms = budget.milliseconds - min(peer_ms + reply_ms, largest) + TOLERANCE_MS / 2
-        return Allowance(budget.deadline(arrived, margin_ms), arrived + cutoff_ms / 1e3)
+        # Out of a small budget, a margin would cost much search and prevent next to nothing.
+        load_ms = max(min(self._feared_ms(start), budget.milliseconds) - TOLERANCE_MS, 0)
+        load_ms = min(load_ms, largest)
+        if request is None:
+            return Allowance(start, budget.deadline(start, load_ms))
+        peer_ms = _PEER_MS + _PEER_MS_PER_KB * request.length / 1024 + self._cold_ms
+        reply_ms = _REPLY_MS_PER_UNIT * request.units
+        margin_ms = min(peer_ms + max(self._overhead_ms, reply_ms + load_ms), largest)
+        # Half of the room absorbs a delay of the agent's, and half is kept for one after it.
+        kept_ms = min(peer_ms + reply_ms + load_ms / 2, largest) - TOLERANCE_MS / 2
+        cutoff = budget.deadline(start, kept_ms).at
+        return Allowance(start, budget.deadline(start, margin_ms), cutoff, reply_ms)
 
-    def record(self, overhead_ms: float) -> None:
-        """Note how long a frame went on after the agent was back, or was due back."""
+    def record(self, allowance: Allowance, ready: float, done: float) -> None:
+        """Note when the agent was back or was given up on, and when the frame's work was done."""
+        due = max(allowance.deadline.at, allowance.start)
+        overhead_ms = (done - min(ready, due)) * 1e3
         self._overhead_ms = max(min(overhead_ms, TOLERANCE_MS), self._overhead_ms * _FORGETTING)
         self._cold_ms *= _WARMING
+        delay_ms = max(overhead_ms - allowance.reply_ms, 0)
+        self._worst = done, max(min(delay_ms, TOLERANCE_MS), self._worst_ms(done))
+        # An agent that was back long before its deadline shows nothing of the waits there.
+        if ready > (allowance.start + due) / 2:
+            self._delays.append((done, delay_ms))
+
+    def _feared_ms(self, now: float) -> float:
+        """The worst delay answers a new load at once; the usual one holds while the load lasts."""
+        delays = sorted(ms for moment, ms in self._delays if now - moment < _WINDOW_SECONDS)
+        usual_ms = delays[int(len(delays) * _USUAL_QUANTILE)] if delays else 0.0
+        return max(_TIMES_USUAL_DELAY * usual_ms, _TIMES_WORST_DELAY * self._worst_ms(now))
+
+    def _worst_ms(self, now: float) -> float:
+        """Until a frame has been seen, the machine is taken to be busy."""
+        moment, milliseconds = self._worst or (now, TOLERANCE_MS)
+        return milliseconds * math.pow(0.5, (now - moment) / _HALF_LIFE_SECONDS)

@@ -11,22 +11,26 @@ _SWITCH_SECONDS = 0.0002
 """An agent in pure Python holds up the session's thread this long each time it wakes."""
 _YOUNG_OBJECTS = 2000
 _SECONDS_BETWEEN_FULL_COLLECTIONS = 60
+_SECONDS_BETWEEN_COLLECTIONS_IN_PLAY = 10
+_LONGEST_QUEUE_SECONDS = 5
 
 
 class _Interpreter:
-    """Process-wide by nature: the first game to start takes over, the last to end hands back."""
+    """Process-wide by nature: the first user takes over, and the last to leave hands back."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._games = 0
+        self._turn = threading.Lock()
+        self._users = self._games = 0
         self._switch_seconds = sys.getswitchinterval()
-        self._collected = time.monotonic()
+        self._collected = self._collected_after_game = time.monotonic()
 
     @contextmanager
     def quiet(self) -> Iterator[None]:
+        """Inside it, garbage is collected only by `tidy` and when a game ends."""
         with self._lock:
-            self._games += 1
-            if self._games == 1:
+            self._users += 1
+            if self._users == 1:
                 # Numba's objects take tens of milliseconds to scan; frozen, they are skipped.
                 gc.freeze()
                 gc.disable()
@@ -34,11 +38,46 @@ class _Interpreter:
         try:
             yield
         finally:
-            gc.collect()
             with self._lock:
-                self._games -= 1
-                if self._games == 0:
+                self._users -= 1
+                if self._users == 0:
                     self._hand_back()
+
+    @contextmanager
+    def playing(self) -> Iterator[None]:
+        """One game. A collection stops all the others, so it is rare while there are any."""
+        with self.quiet():
+            with self._lock:
+                self._games += 1
+            try:
+                yield
+            finally:
+                if self._leave_game():
+                    gc.collect()
+
+    @contextmanager
+    def one_at_a_time(self) -> Iterator[None]:
+        """For chores that many threads may start at once, since a queue for the GIL stalls games.
+
+        A chore that is stuck holds up the others only for a while.
+        """
+        has_turn = self._turn.acquire(timeout=_LONGEST_QUEUE_SECONDS)
+        try:
+            yield
+        finally:
+            if has_turn:
+                self._turn.release()
+
+    def _leave_game(self) -> bool:
+        """Tell whether a collection is due."""
+        with self._lock:
+            self._games -= 1
+            now = time.monotonic()
+            is_recent = now - self._collected_after_game < _SECONDS_BETWEEN_COLLECTIONS_IN_PLAY
+            if self._games and is_recent:
+                return False
+            self._collected_after_game = now
+            return True
 
     def _hand_back(self) -> None:
         sys.setswitchinterval(self._switch_seconds)
@@ -49,8 +88,10 @@ class _Interpreter:
             self._collected = time.monotonic()
 
 
-quiet = _Interpreter().quiet
-"""Inside it, garbage is collected only by `tidy` and when the game ends."""
+_interpreter = _Interpreter()
+quiet = _interpreter.quiet
+playing = _interpreter.playing
+one_at_a_time = _interpreter.one_at_a_time
 
 
 def tidy() -> None:

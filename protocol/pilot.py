@@ -1,11 +1,11 @@
-"""An agent kept to its time: whatever it does, legal orders are there by the cutoff."""
+"""An agent kept to its time: given a fallback, legal orders are there by the cutoff."""
 
+import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
-from operator import index
 from typing import Any
 
 import structlog
@@ -13,16 +13,18 @@ import structlog
 from engine.agent import Agent, Thoughts
 from engine.budget import Deadline
 from engine.game import Game
-from engine.limits import MAX_NUMBER
-from engine.orders import Action, Order, Rejection
+from engine.orders import Order, Rejection
 from engine.state import State
+from protocol.agent_thread import GRACE_SECONDS, AgentThread
+from protocol.answers import checked_thoughts, orders_of
 from protocol.clock import Allowance
-from protocol.worker import Worker, describe, finishes_by
+from protocol.worker import describe, finishes_by
+
+__all__ = ["AgentError", "Pilot", "orders_of", "thoughts_of"]
 
 _LEAST_WAIT_SECONDS = 0.005
 """What an agent gets even if the request itself took the whole budget to arrive."""
-_GRACE_SECONDS = 2.0
-"""For overrunning the pre-game time, which microRTS does not enforce, and for closing."""
+_LEAST_THOUGHTS_SECONDS = 0.01
 
 _Reply = tuple[tuple[Order, ...], tuple[Rejection, ...]]
 """One order for each idle unit, and the orders withheld."""
@@ -41,73 +43,65 @@ class Decision:
     """When the agent was back, or was given up on."""
 
 
-def orders_of(agent: Agent, state: State, player: int, deadline: Deadline) -> list[Order]:
-    """Call `act`, which may be a user's own, and check what kind of thing came back."""
-    answer: Any = agent.act(state, player, deadline)
-    return [_plain(each) for each in (answer if isinstance(answer, Iterable) else [answer])]
+class AgentError(Exception):
+    """An agent that has no fallback threw."""
 
-
-def _plain(order: object) -> Order:
-    """The order with Python's own integers in place of NumPy's, all within Java's range."""
-    if not isinstance(order, Order):
-        raise TypeError(f"act must return a list of Order, but gave {order!r}")
-    unit_id, parameter, x, y = map(index, (order.unit_id, order.parameter, order.x, order.y))
-    if max(abs(parameter), abs(x), abs(y)) > MAX_NUMBER:
-        raise ValueError(f"{order!r} holds a number past {MAX_NUMBER}")
-    product = None if order.product is None else str(order.product)
-    return Order(unit_id, Action(order.action), parameter, product, x, y)
+    def __init__(self, error: BaseException) -> None:
+        super().__init__(describe(error))
+        self.error = error
 
 
 def thoughts_of(agent: Agent) -> Thoughts | None:
-    try:
-        return agent.thoughts()
-    except Exception as error:
-        log.debug("the agent cannot explain itself", error=describe(error))
-        return None
+    return checked_thoughts(agent)[0]
 
 
 def _fetch(thoughts: Future[Thoughts | None]) -> Thoughts | None:
-    is_there = finishes_by(thoughts, time.perf_counter() + _GRACE_SECONDS)
+    is_there = finishes_by(thoughts, time.perf_counter() + GRACE_SECONDS)
     return thoughts.result() if is_there and not thoughts.exception() else None
 
 
 class Pilot:
     """One seat of one game. The agent is built, called and closed on a thread of its own.
 
-    Once `stopped` is done, no answer of the agent's is waited for.
+    Once `stopped` is done, no answer of the agent's is waited for. Without a fallback, it is waited
+    for until then, and its error is raised as `AgentError`.
     """
 
     def __init__(
         self,
         agent: Callable[[], Agent],
-        fallback: Callable[[], Agent],
+        fallback: Callable[[], Agent] | None,
         state: State,
         stopped: Future[None],
     ) -> None:
         self._stopped = stopped
-        self._worker = Worker("agent")
-        self._agent = self._worker.submit(agent)
+        self._thread = AgentThread("agent")
+        self._agent = self._thread.submit(agent)
         self._call: Future[Any] | None = None
-        self._fallback = fallback()
+        self._fallback = fallback() if fallback else None
         self._game = Game(state)
         self._faults_logged: set[str] = set()
 
     def prepare(self, state: State, deadline: Deadline) -> None:
-        self._call = self._worker.submit(lambda: self._agent.result().prepare(state, deadline))
+        self._call = self._thread.submit(lambda: self._agent.result().prepare(state, deadline))
         self._stand_in(state, 0)  # Its first run is the slow one.
-        if not finishes_by(self._call, deadline.at + _GRACE_SECONDS, self._stopped):
+        # microRTS does not enforce the pre-game time.
+        cutoff = deadline.at + GRACE_SECONDS if self._fallback else math.inf
+        if not finishes_by(self._call, cutoff, self._stopped):
             log.warning("the agent is not back from its pre-game call")
-        elif error := self._call.exception():
+        elif error := self._error_of(self._call):
             log.warning("the agent failed before the game", exc_info=error)
 
     def decide(self, state: State, player: int, allowance: Allowance) -> Decision:
-        least_wait = time.perf_counter() + _LEAST_WAIT_SECONDS
+        soon = time.perf_counter() + _LEAST_THOUGHTS_SECONDS
+        self._thread.await_thoughts(max(allowance.deadline.at, soon))
+        soon = time.perf_counter() + _LEAST_WAIT_SECONDS
+        cutoff = max(allowance.cutoff, soon) if self._fallback else math.inf
         # When the script will probably be needed, or is slow because it has never run, it runs
         # now and not after the cutoff.
         is_doubtful = self._call is None or not self._call.done()
         spare = self._stand_in(state, player) if is_doubtful else None
         asked = time.perf_counter()
-        cutoff = max(allowance.cutoff, least_wait)
         orders, fault = self._ask(state, player, allowance.deadline, cutoff)
         ready = time.perf_counter()
         reply, illegal = (
@@ -120,17 +114,25 @@ class Pilot:
 
         That fetches the agent's thoughts, or logs its fault if it is the first of its kind.
         """
-        if decision.fault is None:
-            return partial(_fetch, self._worker.submit(lambda: thoughts_of(self._agent.result())))
+        if self._call and decision.fault is None:
+            return partial(_fetch, self._thread.request_thoughts(self._agent.result(), self._call))
         error = self._call.exception() if self._call and self._call.done() else None
-        return partial(self._log_fault, decision.fault, frame, error)
+        return partial(self._log_fault, decision.fault or "", frame, error)
 
     def close(self) -> None:
-        closing = self._worker.submit(lambda: self._agent.result().close())
-        self._worker.close()
-        self._fallback.close()
-        if not finishes_by(closing, time.perf_counter() + _GRACE_SECONDS):
-            log.warning("the agent is still busy after the game")
+        self._thread.close(self._close_agent)
+        if self._fallback:
+            self._fallback.close()
+
+    def _close_agent(self) -> None:
+        if not self._agent.exception():
+            self._agent.result().close()
+
+    def _error_of(self, call: Future[Any]) -> BaseException | None:
+        error = call.exception()
+        if error and self._fallback is None:
+            raise AgentError(error)
+        return error
 
     def _log_fault(self, fault: str, frame: int, error: BaseException | None) -> None:
         kind = fault.partition(":")[0]
@@ -139,6 +141,8 @@ class Pilot:
             log.warning("a script stood in", fault=fault, frame=frame, exc_info=error)
 
     def _stand_in(self, state: State, player: int) -> _Reply:
+        if self._fallback is None:
+            return (), ()
         try:
             orders = self._fallback.act(state, player, Deadline(at=time.perf_counter()))
         except Exception as error:
@@ -161,11 +165,11 @@ class Pilot:
     ) -> tuple[list[Order], str | None]:
         if self._call and not finishes_by(self._call, deadline.at, self._stopped):
             return [], "the agent is still busy with an earlier request"
-        self._call = call = self._worker.submit(
+        self._call = call = self._thread.submit(
             lambda: orders_of(self._agent.result(), state, player, deadline)
         )
         if not finishes_by(call, cutoff, self._stopped):
             return [], "the agent overran its time"
-        if error := call.exception():
+        if error := self._error_of(call):
             return [], describe(error)
         return call.result(), None

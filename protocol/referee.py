@@ -1,7 +1,9 @@
 """The game loop of our own engine."""
 
+import math
 import time
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import TypeVar
@@ -9,7 +11,7 @@ from typing import TypeVar
 import structlog
 
 from engine import fog
-from engine.agent import Agent, Thoughts
+from engine.agent import Agent
 from engine.budget import DEFAULT_BUDGET, Budget
 from engine.errors import SetupError, UserError
 from engine.game import Game
@@ -17,16 +19,16 @@ from engine.orders import Action, Order
 from engine.outcome import DRAW, Observer, Reason, Result, Turn
 from engine.state import State
 from protocol import interpreter
+from protocol.agent_thread import GRACE_SECONDS, AgentThread
+from protocol.answers import orders_of
 from protocol.audience import Audience
-from protocol.clock import is_late, pregame_budget
-from protocol.pilot import orders_of, thoughts_of
+from protocol.clock import TimeManager, is_late, pregame_budget
 from protocol.remote import RemoteAgent
-from protocol.worker import Worker, describe, finishes_by
+from protocol.worker import describe, finishes_by, storable
 
 _Value = TypeVar("_Value")
 
 _SLEEP_FRAMES = 10
-_FAREWELL_SECONDS = 2.0
 
 log = structlog.get_logger()
 
@@ -53,15 +55,34 @@ class Conditions:
     """How long past its budget a player may stay silent before it forfeits."""
 
 
+def seat_seed(seed: int, seat: int) -> int:
+    """The seed of a seat's agent in the game of this seed."""
+    return 2 * seed + seat
+
+
+def forfeit_for(error: BaseException, player: int) -> tuple[Reason, str]:
+    """Why a player's error loses it the game. A `SetupError` is nobody's loss, and is raised."""
+    if isinstance(error, SetupError):
+        raise error
+    if isinstance(error, UserError):
+        return Reason.HANG if isinstance(error, SilenceError) else Reason.CRASH, storable(error)
+    log.warning("an agent failed", player=player, exc_info=error)
+    return Reason.CRASH, describe(error)
+
+
 def play_game(
-    start: State, seats: Sequence[Seat], conditions: Conditions, observers: Iterable[Observer] = ()
+    start: State,
+    seats: Sequence[Seat],
+    conditions: Conditions,
+    observers: Iterable[Observer] = (),
+    tally: Observer | None = None,
 ) -> Result:
     """Play one game and close its agents. A player's fault loses it the game, and is not raised."""
-    audience = Audience(observers)
+    audience = Audience(observers, tally)
     game = Game(start, conditions.seed)
     players = [_Player(number, seat, conditions) for number, seat in enumerate(seats)]
-    result = None
-    with interpreter.quiet(), ExitStack() as leaving:
+    result, why = None, ""
+    with interpreter.playing(), ExitStack() as leaving:
         for player in players:
             leaving.callback(player.leave)
         try:
@@ -69,8 +90,11 @@ def play_game(
             for player in players:
                 player.hear(result)
             return result
+        except SetupError as error:
+            why = str(error)
+            raise
         finally:
-            stopped = Result(winner=DRAW, frames=game.time, reason=Reason.BROKEN_OFF)
+            stopped = Result(winner=DRAW, frames=game.time, reason=Reason.BROKEN_OFF, detail=why)
             audience.finish(result or stopped, game.state())
 
 
@@ -110,7 +134,8 @@ class _Player:
         self._remote = seat.agent if isinstance(seat.agent, RemoteAgent) else None
         self._budget = seat.budget
         self._conditions = conditions
-        self._worker = Worker(f"player {number}")
+        self._thread = AgentThread(f"player {number}")
+        self._time = TimeManager()
 
     def join(self, state: State) -> None:
         """As in microRTS, the pre-game state hides nothing, even under fog."""
@@ -125,8 +150,10 @@ class _Player:
 
     def take_turn(self, game: Game, state: State) -> Turn:
         seen = fog.view(state, self.number) if self._conditions.fog else state
-        allowed_ms = self._budget.milliseconds or 0
-        asked, milliseconds, thoughts = self._call(lambda: self._act(seen), allowed_ms)
+        decision = self._thread.submit(lambda: self._act(seen))
+        self._thread.request_thoughts(self._agent, decision)
+        asked, milliseconds = self._result_of(decision, self._budget.milliseconds or 0)
+        thoughts = self._thread.await_thoughts(math.inf)
         late = is_late(milliseconds, self._budget)
         if late and self._conditions.strict_time:
             detail = f"took {milliseconds:.0f} ms of a budget of {self._budget.milliseconds:g}"
@@ -145,36 +172,31 @@ class _Player:
     def hear(self, result: Result) -> None:
         """Nothing that a bot does with the news changes it."""
         if remote := self._remote:
-            telling = self._worker.submit(lambda: remote.announce(result.winner))
-            finishes_by(telling, time.perf_counter() + _FAREWELL_SECONDS)
+            telling = self._thread.submit(lambda: remote.announce(result.winner))
+            finishes_by(telling, time.perf_counter() + GRACE_SECONDS)
 
     def leave(self) -> None:
         if self._remote:
             self._remote.close()
-        closing = self._worker.submit(self._agent.close)
-        self._worker.close()
-        finishes_by(closing, time.perf_counter() + _FAREWELL_SECONDS)
+        self._thread.close(self._agent.close)
 
-    def _act(self, state: State) -> tuple[list[Order], float, Thoughts | None]:
-        start = time.perf_counter()
-        orders = orders_of(self._agent, state, self.number, self._budget.deadline(start))
-        return orders, (time.perf_counter() - start) * 1e3, thoughts_of(self._agent)
+    def _act(self, state: State) -> tuple[list[Order], float]:
+        allowance = self._time.allow(self._budget, time.perf_counter())
+        orders = orders_of(self._agent, state, self.number, allowance.deadline)
+        ready = time.perf_counter()
+        self._time.record(allowance, ready, ready)
+        return orders, (ready - allowance.start) * 1e3
 
-    def _call(self, call: Callable[[], _Value], milliseconds: float) -> _Value:
+    def _call(self, call: Callable[[], None], milliseconds: float) -> None:
+        self._result_of(self._thread.submit(call), milliseconds)
+
+    def _result_of(self, call: Future[_Value], milliseconds: float) -> _Value:
         seconds = milliseconds / 1e3 + self._conditions.hang_seconds
-        future = self._worker.submit(call)
-        if not finishes_by(future, time.perf_counter() + seconds):
+        if not finishes_by(call, time.perf_counter() + seconds):
             raise _ForfeitError(self.number, Reason.HANG, f"no answer in {seconds:g} s")
-        error = future.exception()
-        if isinstance(error, SetupError):
-            raise error
-        if isinstance(error, UserError):
-            reason = Reason.HANG if isinstance(error, SilenceError) else Reason.CRASH
-            raise _ForfeitError(self.number, reason, str(error))
-        if error:
-            log.warning("an agent failed", player=self.number, exc_info=error)
-            raise _ForfeitError(self.number, Reason.CRASH, describe(error))
-        return future.result()
+        if error := call.exception():
+            raise _ForfeitError(self.number, *forfeit_for(error, self.number))
+        return call.result()
 
 
 def as_microrts_takes(orders: list[Order], state: State, player: int) -> list[Order]:

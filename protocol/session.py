@@ -55,20 +55,21 @@ class Session:
         """Play until the connection ends or this many games have, then close the socket.
 
         A game that is cut short gets the result `BROKEN_OFF`. An unreadable request also
-        raises `UserError`.
+        raises `UserError`, and an agent that throws and has no fallback raises `AgentError`.
         """
         self._reporter = Worker("observers")
         # From before the greeting, so that no collection can fall on a first frame.
         with interpreter.quiet(), closing(self._reporter):
-            try:
-                self._converse(games)
-            finally:
-                self._reporter.submit(lambda: None).result()
+            self._converse(games)
         return self.results
 
     @property
     def is_playing(self) -> bool:
         return self._game is not None
+
+    @property
+    def is_stopped(self) -> bool:
+        return self._stopped.done()
 
     def stop(self) -> None:
         """Make `run` return, from another thread."""
@@ -83,13 +84,15 @@ class Session:
             while games is None or len(self.results) < games:
                 self._serve(self._link.read_line())
         except DisconnectedError as error:
-            why = why if self._stopped.done() else str(error)
+            why = why if self.is_stopped else str(error)
         except InputError as error:
             why = f"the server sent something unreadable: {error}"
             raise UserError(why) from None
         finally:
             self._link.close()
-            self._break_off(why)
+            with interpreter.one_at_a_time():
+                self._break_off(why)
+                self._reporter.submit(lambda: None).result()
 
     def _serve(self, line: bytes) -> None:
         request = requests.parse_request(line) if line else None
@@ -147,7 +150,7 @@ class Session:
         )
 
         def send(orders: tuple[Order, ...]) -> None:
-            if self._stopped.done():
+            if self.is_stopped:
                 raise DisconnectedError  # The agent was cut short, which is no fault of its own.
             self._link.send(codec_of(payload).encode_orders(orders))
             self._production.check(state, orders)

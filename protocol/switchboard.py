@@ -47,16 +47,14 @@ class Switchboard:
         return [*self._past_results, *(result for each in self._calls for result in each.results)]
 
     def _accept(self) -> None:
-        if len(self._calls) >= MAX_CONNECTIONS:
-            idle = (each for each in self._calls if not each.is_playing)
-            self._release(sorted(idle, key=lambda each: not each.results)[:1])
+        has_room = self._make_room()
         try:
             sock, peer = self._listener.accept()
         except OSError as error:
             log.warning("cannot accept a connection", error=error.strerror)
             time.sleep(_POLL_SECONDS)
             return
-        if len(self._calls) >= MAX_CONNECTIONS:
+        if not has_room:
             log.warning("refused a connection: too many are open", limit=MAX_CONNECTIONS)
             sock.close()
             return
@@ -64,6 +62,16 @@ class Switchboard:
         arguments = (session, next(self._numbers), peer[0])
         self._calls[session] = call = threading.Thread(target=_attend, args=arguments, daemon=True)
         call.start()
+
+    def _make_room(self) -> bool:
+        """A stopped session is not waited for, since its observers may be slow to finish."""
+        connected = [each for each in self._calls if not each.is_stopped]
+        if len(connected) < MAX_CONNECTIONS:
+            return True
+        idle = [each for each in connected if not each.is_playing]
+        if idle:
+            min(idle, key=lambda each: not each.results).stop()
+        return bool(idle)
 
     def _release(self, sessions: list[Session]) -> None:
         for session in sessions:

@@ -12,6 +12,7 @@ _Value = TypeVar("_Value")
 
 _NAP_SECONDS = 0.25
 """A signal that comes just as a wait begins does not interrupt it, so no one wait is long."""
+MAX_TEXT = 1000
 
 
 class Worker:
@@ -42,12 +43,20 @@ class Worker:
 
 def finishes_by(future: Future[Any], moment: float, *alarms: Future[Any]) -> bool:
     """Wait for a call until a moment on `time.perf_counter`, or an alarm; tell if it is done."""
-    while True:
+    while not future.done():
         seconds = moment - time.perf_counter()
         done, _ = wait([future, *alarms], min(seconds, _NAP_SECONDS), FIRST_COMPLETED)
         if done or seconds <= _NAP_SECONDS:
-            return future.done()
+            break
+    return future.done()
 
 
 def describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}"
+    if isinstance(error, SystemExit):
+        return storable(f"SystemExit: it called sys.exit({error.code!r})")
+    return storable(f"{type(error).__name__}: {error}")
+
+
+def storable(value: object) -> str:
+    """An agent's words as text that fits a line of JSON: not too long, and valid UTF-8."""
+    return str(value)[:MAX_TEXT].encode(errors="backslashreplace").decode()

@@ -13,7 +13,7 @@ from bot.arena.seating import play_seated, seated
 from bot.replay.format import Engine, Header, Participant
 from engine import game
 from engine.outcome import Observer, Result
-from protocol.referee import Seat
+from protocol.referee import Seat, seat_seed
 from protocol.remote import RemoteAgent
 from protocol.sockets import accept_bot
 
@@ -65,8 +65,9 @@ def _take_seats(listener: socket.socket, fixture: Fixture, resources: ExitStack)
             caller = resources.enter_context(accept_bot(listener, terms.patience_s))
             seats[number] = Seat(agent=RemoteAgent(caller, terms.encoding), budget=terms.budget)
     if fixture.opponent:
-        opponent = seated(fixture.opponent, terms, fixture.seed)
-        seats[1 - fixture.seat] = resources.enter_context(opponent)
+        number = 1 - fixture.seat
+        opponent = seated(fixture.opponent, terms, seat_seed(fixture.seed, number))
+        seats[number] = resources.enter_context(opponent)
     return [seats[0], seats[1]]
 
 

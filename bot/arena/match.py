@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from bot.agents import Recipe, fallback_recipe, play_compiled
+from bot.agents import Recipe, play_compiled
 from bot.arena.java.bots import JavaBot
 from bot.arena.java.game import play_on_java
 from bot.arena.java.host import leased_host
@@ -63,8 +63,6 @@ def _warm_up(job: GameJob) -> None:
     recipes = _recipes(job)
     if recipes or job.engine == Engine.PYTHON:
         game.warm_up()
-    if recipes and job.engine == Engine.JAVA:
-        recipes.append(fallback_recipe())
     for recipe in recipes:
         recipe.warm_up()
 
@@ -89,7 +87,7 @@ def _play_on_python(job: GameJob, tally: Tally, observers: Sequence[Observer]) -
             resources.enter_context(seated(player, job.terms, job.seat_seed(number)))
             for number, player in enumerate(job.players)
         ]
-        return play_seated(seats, job.map, job.terms, job.seed, [tally, *observers])
+        return play_seated(seats, job.map, job.terms, job.seed, observers, tally)
 
 
 def header_of(job: GameJob) -> Header:

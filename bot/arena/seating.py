@@ -4,7 +4,7 @@ import socket
 import subprocess
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 from bot.agents import Recipe
 from bot.arena.chatter import chatter_log
@@ -17,13 +17,14 @@ from bot.arena.maps import Map
 from bot.arena.players import Command, Player
 from engine.agent import Agent
 from engine.budget import Deadline
-from engine.errors import UserError
+from engine.errors import SetupError, UserError
 from engine.orders import Order
 from engine.outcome import Observer, Result
 from engine.state import State
 from protocol.referee import Conditions, Seat, SilenceError, play_game
 from protocol.remote import RemoteAgent
 from protocol.sockets import LOOPBACK, Address, listen
+from protocol.worker import Worker, finishes_by
 
 _POLL_S = 0.05
 
@@ -41,12 +42,17 @@ def seated(player: Player, terms: Terms, seed: int) -> Iterator[Seat]:
         elif isinstance(source, Command):
             agent = _dialled_in(source, terms, resources)
         else:
-            agent = _built(source, seed)
+            agent = built(source, seed, terms.patience_s)
         yield Seat(agent=agent, budget=budget)
 
 
 def play_seated(
-    seats: Sequence[Seat], board: Map, terms: Terms, seed: int, observers: Iterable[Observer]
+    seats: Sequence[Seat],
+    board: Map,
+    terms: Terms,
+    seed: int,
+    observers: Iterable[Observer],
+    tally: Observer | None = None,
 ) -> Result:
     """Referee one game on our own engine."""
     conditions = Conditions(
@@ -57,7 +63,7 @@ def play_seated(
         seed=seed,
         hang_seconds=terms.patience_s,
     )
-    result = play_game(board.state, seats, conditions, observers)
+    result = play_game(board.state, seats, conditions, observers, tally)
     for seat in seats:
         if isinstance(seat.agent, JavaGuest):
             seat.agent.announce(result.winner)
@@ -67,19 +73,24 @@ def play_seated(
 class _Absentee(Agent):
     """Stands in for a player that failed before the game, so that it loses on the record."""
 
-    def __init__(self, error: Exception) -> None:
+    def __init__(self, error: BaseException) -> None:
         self._error = error
 
     def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
         raise self._error
 
 
-def _built(recipe: Recipe, seed: int) -> Agent:
+def built(recipe: Recipe, seed: int, patience_s: float) -> Agent:
+    """A user's constructor may throw, exit or never return. Its seat then loses the first frame."""
     recipe.warm_up()
-    try:
-        return recipe.build(seed)
-    except Exception as error:  # A user's constructor may raise anything.
-        return _Absentee(error)
+    with closing(Worker(recipe.name)) as worker:
+        agent = worker.submit(lambda: recipe.build(seed))
+    if not finishes_by(agent, time.perf_counter() + patience_s):
+        return _Absentee(SilenceError(f"did not start in {patience_s:g} s; see --patience"))
+    error = agent.exception()
+    if isinstance(error, SetupError):
+        raise error
+    return _Absentee(error) if error else agent.result()
 
 
 def _dialled_in(command: Command, terms: Terms, resources: ExitStack) -> Agent:

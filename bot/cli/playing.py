@@ -1,7 +1,9 @@
 """The three ways in which `play` meets a game."""
 
 import itertools
+import time
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,12 +15,16 @@ from bot.arena.included import IncludedServer, RefereesView
 from bot.cli.commentary import Commentary
 from bot.replay.format import REMOTE, Header, Participant
 from engine.budget import Budget
-from engine.errors import UserError
+from engine.errors import SetupError, UserError
 from engine.outcome import Observer, Reason, Result
 from protocol import sockets
+from protocol.referee import seat_seed
 from protocol.session import Bot, Opening, Session
 from protocol.sockets import Address
 from protocol.switchboard import Switchboard
+from protocol.worker import Worker, finishes_by
+
+_LAST_WORDS_SECONDS = 5.0
 
 log = structlog.get_logger()
 
@@ -59,10 +65,13 @@ class Entrant:
         self._warm_up()
         address = server.address()
         for fixture in first.series(games):
-            bot = self._bot(partial(self._as_guest, server, fixture), fixture.seed)
+            seed = seat_seed(fixture.seed, fixture.seat)
+            bot = self._bot(partial(self._as_guest, server, fixture), seed)
             results = Session(sockets.dial(address, 0), bot).run(1)
             if not results:
                 raise UserError(f"the game ended before it began: {server.why_no_game()}")
+            if results[0].reason == Reason.BROKEN_OFF:
+                _raise_fault_in_set_up(server)
             _check_finished(results)
 
     def _warm_up(self) -> None:
@@ -93,6 +102,15 @@ class Entrant:
     ) -> list[Observer]:
         header = fixture.header(self._participant(opening))
         return [RefereesView(server, self.commentary.follow(header))]
+
+
+def _raise_fault_in_set_up(server: IncludedServer) -> None:
+    """A server that stops a game for one says so last, after the game's reports."""
+    with closing(Worker("included server")) as worker:
+        reading = worker.submit(lambda: list(iter(server.receive, None)))
+    finishes_by(reading, time.perf_counter() + _LAST_WORDS_SECONDS)
+    if reading.done() and isinstance(error := reading.exception(), SetupError):
+        raise error
 
 
 def _check_finished(results: list[Result]) -> None:

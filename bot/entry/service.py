@@ -25,10 +25,10 @@ from engine.outcome import Result
 from engine.state import State
 from engine.table import builtin_table
 from protocol import sockets
-from protocol.pilot import orders_of
+from protocol.answers import orders_of
 from protocol.session import Bot
 from protocol.switchboard import Switchboard
-from protocol.worker import describe
+from protocol.worker import Worker, describe
 
 log = structlog.get_logger()
 
@@ -96,14 +96,18 @@ def _compiled(jar: Path) -> Recipe:
 
 
 def _rehearse(recipe: Recipe) -> None:
-    """A user's own agent may compile or load things on its first call."""
-    state = own_map(DEFAULT_MAP, builtin_table())
-    try:
-        with closing(recipe.build(0)) as agent:
-            agent.prepare(state, DEFAULT_BUDGET.deadline(time.perf_counter()))
-            orders_of(agent, state, 0, DEFAULT_BUDGET.deadline(time.perf_counter()))
-    except Exception as error:
+    """A user's own agent may compile or load things on its first call, or throw, or exit."""
+    with closing(Worker("rehearsal")) as worker:
+        error = worker.submit(lambda: _play_a_frame(recipe)).exception()
+    if error:
         raise UserError(f"the agent failed on a trial frame: {describe(error)}") from error
+
+
+def _play_a_frame(recipe: Recipe) -> None:
+    state = own_map(DEFAULT_MAP, builtin_table())
+    with closing(recipe.build(0)) as agent:
+        agent.prepare(state, DEFAULT_BUDGET.deadline(time.perf_counter()))
+        orders_of(agent, state, 0, DEFAULT_BUDGET.deadline(time.perf_counter()))
 
 
 def _end_with_input(folder: Path) -> None:

@@ -6,10 +6,12 @@ from contextlib import contextmanager
 import pytest
 
 from engine.budget import Budget
+from engine.errors import SetupError
 from engine.game import Game, warm_up
 from engine.maps import from_drawing
 from engine.orders import Direction, Order
 from engine.outcome import DRAW, Reason, Result
+from protocol import agent_thread
 from protocol.referee import Conditions, Seat, play_game
 from protocol.remote import RemoteAgent
 from protocol.session import Session
@@ -109,6 +111,35 @@ def test_an_agent_that_throws_loses():
     assert result == Result(
         winner=0, frames=0, reason=Reason.CRASH, detail="player 1: KeyError: 'plan'"
     )
+
+
+def test_a_fault_in_the_set_up_breaks_the_game_off_and_says_why():
+    def act(*_):
+        raise SetupError("a class is missing")
+
+    notes = Notes()
+    with pytest.raises(SetupError):
+        play_game(BOARD, [Seat(agent=Acting(act))] * 2, Conditions(frame_limit=3), [notes])
+    assert notes.results == [
+        Result(winner=DRAW, frames=0, reason=Reason.BROKEN_OFF, detail="a class is missing")
+    ]
+
+
+def test_a_failing_tally_is_raised_where_an_observer_is_dropped():
+    seats, broken = [Seat(agent=Acting())] * 2, Notes()
+    broken.frame = lambda *_: 1 / 0
+    assert play_game(BOARD, seats, Conditions(frame_limit=3), [broken]).frames == 3
+    with pytest.raises(ZeroDivisionError):
+        play_game(BOARD, seats, Conditions(frame_limit=3), tally=broken)
+
+
+def test_an_agent_stuck_in_its_thoughts_does_not_hang(monkeypatch):
+    monkeypatch.setattr(agent_thread, "GRACE_SECONDS", 0.01)
+    release, agent = threading.Event(), Acting(strike)
+    agent.thoughts = lambda: release.wait(2 * PATIENCE) and None
+    result = play(agent, Acting(), start=DUEL, frame_limit=100).results[0]
+    release.set()
+    assert (result.winner, result.reason) == (0, Reason.ELIMINATION)
 
 
 def test_an_agent_that_hangs_loses():

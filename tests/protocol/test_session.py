@@ -1,4 +1,5 @@
 import gc
+import math
 import socket
 import struct
 import sys
@@ -20,7 +21,7 @@ from engine.orders import Direction, Order
 from engine.outcome import Reason
 from engine.state import Underway, Unit
 from engine.table import Table
-from protocol import link, pilot
+from protocol import agent_thread, interpreter, link
 from protocol.session import MAX_STRAY_LINES, Bot
 from tests.protocol.peers import (
     BOARD,
@@ -194,15 +195,34 @@ def test_an_observer_stuck_at_the_end_of_a_game_delays_no_answer_in_the_next():
     assert notes.results == [True, True]
 
 
-def test_an_agent_stuck_in_its_thoughts_delays_no_answer():
-    release, agent = threading.Event(), harvester()
-    agent.thoughts = lambda: release.wait(2 * PATIENCE) and None
-    with session_with(bot_of(agent)) as peer:
-        peer.shake_hands()
-        assert peer.orders()[0] == HARVEST
-        peer.ask(b"budget 5 -1")
-        assert peer.orders(replace(BOARD, time=1)) == FALLBACK_ORDERS
+def test_an_agent_stuck_in_its_thoughts_plays_on_and_is_not_asked_for_more():
+    release, agent, calls = threading.Event(), harvester(), []
+    agent.thoughts = lambda: calls.append(1) or (release.wait(2 * PATIENCE) and None)
+    bot = Bot(agent=lambda: agent, fallback=None)
+    with capture_logs() as logs, session_with(bot) as peer:
+        peer.shake_hands(b"budget 5 -1")
+        assert [peer.orders(replace(BOARD, time=n))[0] for n in range(4)] == [HARVEST] * 4
+        assert len(calls) <= 1
         release.set()
+    assert sum("thoughts()" in each["event"] for each in logs) == 1
+
+
+def test_a_game_that_ends_beside_another_collects_no_garbage(monkeypatch):
+    collections = []
+    monkeypatch.setattr(interpreter.gc, "collect", lambda *young: collections.append(young))
+    monkeypatch.setattr(interpreter, "_SECONDS_BETWEEN_COLLECTIONS_IN_PLAY", math.inf)
+    with session_with(bot_of(harvester())) as main:
+        main.shake_hands()
+        main.orders()
+        for ends_properly in (True, False):
+            with session_with(bot_of(harvester())) as other:
+                other.shake_hands()
+                other.orders()
+                if ends_properly:
+                    other.ask(b"gameOver 0")
+        assert collections.count(()) == 0
+        main.ask(b"gameOver 0")
+        assert collections.count(()) == 1
 
 
 def test_a_budget_that_changes_in_mid_game_counts_from_the_next_frame():
@@ -219,7 +239,7 @@ def test_a_budget_that_changes_in_mid_game_counts_from_the_next_frame():
 
 @pytest.mark.parametrize("header", [b"getAction 0", b"preGameAnalysis 3600000"])
 def test_a_stopped_session_does_not_wait_for_its_agent(header, monkeypatch):
-    monkeypatch.setattr(pilot, "_GRACE_SECONDS", 0)
+    monkeypatch.setattr(agent_thread, "GRACE_SECONDS", 0)
     is_thinking, release, agent = threading.Event(), threading.Event(), Acting()
     agent.act = agent.prepare = lambda *_: is_thinking.set() or release.wait(2 * PATIENCE)
     with session_with(bot_of(agent)) as peer:

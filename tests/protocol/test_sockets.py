@@ -11,7 +11,7 @@ from protocol import switchboard
 from protocol.session import Bot
 from protocol.sockets import LOOPBACK, Address, accept_bot, dial, listen
 from protocol.worker import Worker
-from tests.protocol.peers import BOARD, DUEL, PATIENCE, Acting, Peer, unit
+from tests.protocol.peers import BOARD, DUEL, PATIENCE, Acting, Notes, Peer, unit
 
 ANY_PORT = Address(LOOPBACK, 0)
 
@@ -60,7 +60,7 @@ def test_a_caller_that_never_greets_takes_no_seat():
 
 
 @contextmanager
-def listening_bot(games):
+def listening_bot(games, **bot):
     warm_up()
     results, peers = [], []
 
@@ -69,7 +69,7 @@ def listening_bot(games):
         return peers[-1]
 
     with listen(ANY_PORT) as listener, closing(Worker("switchboard")) as worker:
-        board = switchboard.Switchboard(listener, Bot(agent=Acting, fallback=Acting))
+        board = switchboard.Switchboard(listener, Bot(agent=Acting, fallback=Acting, **bot))
         run = worker.submit(lambda: board.run(games))
         yield call, results
         results += run.result(PATIENCE)
@@ -108,6 +108,24 @@ def test_at_the_limit_a_finished_connection_makes_room_and_a_playing_one_does_no
             with suppress(ConnectionError):
                 peer.ask(b"budget 1 1")  # Answered only once the game has been put away.
     assert [each.winner for each in results] == [0, 0]
+
+
+def test_making_room_does_not_wait_for_a_stuck_observer(monkeypatch):
+    monkeypatch.setattr(switchboard, "MAX_CONNECTIONS", 1)
+    release, notes = threading.Event(), Notes()
+    notes.finish = lambda *_: release.wait(2 * PATIENCE)
+    with listening_bot(games=2, observers=notes.open) as (call, results):
+        first = call()
+        first.shake_hands()
+        first.orders()
+        first.ask(b"gameOver 0")
+        first.ask(b"budget 1 1")
+        second = call()
+        second.shake_hands()
+        second.orders()
+        release.set()
+        second.ask(b"gameOver 1")
+    assert sorted(each.winner for each in results) == [0, 1]
 
 
 def test_silent_callers_cannot_keep_a_game_out(monkeypatch):

@@ -1,78 +1,73 @@
 """The players that dial the Java engine: our own agents, and commands."""
 
 import threading
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from queue import Empty, SimpleQueue
+from contextlib import closing, contextmanager, suppress
+from queue import SimpleQueue
 
-import structlog
-
-from bot.agents import Recipe, fallback_recipe
 from bot.arena.commands import started
 from bot.arena.java.host import Host
 from bot.arena.players import Command
-from engine.errors import UserError
+from engine.agent import Agent
 from engine.outcome import Result, Turn
 from engine.state import State
+from protocol.agent_thread import AgentThread
 from protocol.audience import with_inside_view
+from protocol.pilot import AgentError
 from protocol.session import Bot, Session
 from protocol.sockets import LOOPBACK, Address, dial
+from protocol.worker import Worker, finishes_by
 
 _WAIT_S = 5.0
 
-log = structlog.get_logger()
 
+class AgentCaller:
+    """One of our agents, in a session on a thread of this process. No script plays for it.
 
-class InsideView:
-    """Observes our agent's session, for what the engine cannot see from its side of the socket."""
+    It observes that session, for what the engine cannot see from its side of the socket.
+    """
 
-    def __init__(self) -> None:
+    def __init__(self, agent: Agent, port: int) -> None:
+        self._unused = [agent]
         self._turns: SimpleQueue[Turn | None] = SimpleQueue()
-        self._has_ended = False
+        bot = Bot(agent=self._unused.pop, fallback=None, observers=lambda _: [self])
+        self._session = Session(dial(Address(LOOPBACK, port), _WAIT_S), bot)
+        with closing(Worker("session")) as worker:
+            self._error = worker.submit(self._attend)
 
     def frame(self, state: State, turns: Mapping[int, Turn]) -> None:
         (own,) = turns.values()
         self._turns.put(own)
 
     def finish(self, result: Result, final: State | None) -> None:
-        self._turns.put(None)
+        """The engine has the result."""
 
     def complete(self, judged: Turn) -> Turn:
-        """The engine's account of the next turn, with the thoughts, fault and withheld orders."""
-        try:
-            own = None if self._has_ended else self._turns.get(timeout=_WAIT_S)
-        except Empty:
-            own = None
+        """The engine's account of the next turn, with the thoughts and the withheld orders."""
+        own = self._turns.get()
         if own is None:
-            self._has_ended = True
-            return judged
+            raise self._error.exception() or RuntimeError("the session has lost a turn")
         return with_inside_view(judged, own)
 
+    def error(self) -> BaseException | None:
+        """What the agent threw, once it has hung up. A failure of the session's own is raised."""
+        self._session.stop()
+        return self._error.result()
 
-@contextmanager
-def agent_calling(recipe: Recipe, seed: int, port: int) -> Iterator[InsideView]:
-    """Play as `microrts-bot play` would, on a thread of this process."""
-    view = InsideView()
-    bot = Bot(
-        agent=lambda: recipe.build(seed),
-        fallback=lambda: fallback_recipe().build(seed),
-        observers=lambda _: [view],
-    )
-    session = Session(dial(Address(LOOPBACK, port), _WAIT_S), bot)
+    def close(self) -> None:
+        self._session.stop()
+        if finishes_by(self._error, time.perf_counter() + _WAIT_S) and self._unused:
+            AgentThread("agent").close(self._unused.pop().close)  # The game never began.
 
-    def attend() -> None:
+    def _attend(self) -> BaseException | None:
         try:
-            session.run(games=1)
-        except UserError as error:
-            log.warning("the agent has left the game", agent=recipe.name, why=str(error))
-
-    thread = threading.Thread(target=attend, name=recipe.name, daemon=True)
-    thread.start()
-    try:
-        yield view
-    finally:
-        session.stop()
-        thread.join(_WAIT_S)
+            self._session.run(games=1)
+        except AgentError as failure:
+            return failure.error
+        finally:
+            self._turns.put(None)
+        return None
 
 
 @contextmanager

@@ -1,13 +1,13 @@
 """One game on the Java engine, which keeps the clocks and judges the orders."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from bot.arena.java.bots import JavaBot
-from bot.arena.java.callers import InsideView, agent_calling, command_calling
+from bot.arena.java.callers import AgentCaller, command_calling
 from bot.arena.java.host import Event, Host, SeatFaultError, leased_host
 from bot.arena.java.installation import find_installation
 from bot.arena.java.messages import (
@@ -20,6 +20,7 @@ from bot.arena.java.messages import (
 )
 from bot.arena.job import GameJob
 from bot.arena.players import Command
+from bot.arena.seating import built
 from bot.arena.tally import Tally
 from engine.agent import Thoughts
 from engine.orders import Rejection
@@ -27,6 +28,7 @@ from engine.outcome import DRAW, Observer, Reason, Result, Turn
 from engine.state import State
 from protocol.audience import Audience
 from protocol.clock import TOLERANCE_MS
+from protocol.referee import forfeit_for
 
 
 def play_on_java(job: GameJob, tally: Tally, observers: Sequence[Observer]) -> Result:
@@ -40,8 +42,8 @@ def play_on_java(job: GameJob, tally: Tally, observers: Sequence[Observer]) -> R
                 if isinstance(player.source, Command):
                     callers.enter_context(command_calling(player.source, port, host))
                 elif not isinstance(player.source, JavaBot):
-                    calling = agent_calling(player.source, job.seat_seed(seat), port)
-                    follower.views[seat] = callers.enter_context(calling)
+                    agent = built(player.source, job.seat_seed(seat), job.terms.patience_s)
+                    follower.agents[seat] = callers.enter_context(closing(AgentCaller(agent, port)))
             result = follower.follow(host)
             host.winner = result.winner
             return result
@@ -76,7 +78,7 @@ class _Follower:
     """Passes the JVM's events on. States are sent and built only if there are observers."""
 
     def __init__(self, job: GameJob, tally: Tally, observers: Sequence[Observer]) -> None:
-        self.views: dict[int, InsideView] = {}
+        self.agents: dict[int, AgentCaller] = {}
         self._tally = tally
         self._audience = Audience(observers)
         self._state = job.map.state
@@ -88,7 +90,8 @@ class _Follower:
         try:
             end = host.ask("play", self._frame)
         except SeatFaultError as fault:
-            winner, reason, detail = 1 - fault.seat, fault.reason, f"player {fault.seat}: {fault}"
+            reason, cause = self._cause_of(fault)
+            winner, detail = 1 - fault.seat, f"player {fault.seat}: {cause}"
         else:
             self._final = state_after(self._state, end["state"])
             winner, detail = end["winner"], ""
@@ -100,6 +103,13 @@ class _Follower:
         result = self._result or Result(winner=DRAW, frames=self._frames, reason=Reason.BROKEN_OFF)
         self._tally.finish(result, self._final)
         self._audience.finish(result, self._final)
+
+    def _cause_of(self, fault: SeatFaultError) -> tuple[Reason, str]:
+        """Of an agent of ours that throws, the engine sees only that it hangs up."""
+        agent = self.agents.get(fault.seat)
+        if agent and fault.reason == Reason.CRASH and (error := agent.error()):
+            return forfeit_for(error, fault.seat)
+        return fault.reason, str(fault)
 
     def _frame(self, event: Event) -> None:
         turns = {seat: self._turn(seat, row) for seat, row in enumerate(event["turns"])}
@@ -118,4 +128,4 @@ class _Follower:
             illegal=tuple(Rejection(order_from(order), reason) for order, reason in illegal),
             thoughts=Thoughts(iterations=playouts) if playouts else None,
         )
-        return self.views[seat].complete(turn) if seat in self.views else turn
+        return self.agents[seat].complete(turn) if seat in self.agents else turn

@@ -90,18 +90,9 @@ def test_fog_hides_the_enemy_from_a_player_but_not_from_the_replay(engine, tmp_p
             frames=3,
             observers=[notes],
         )
-        saw_enemy = record.result.reason == Reason.CRASH or record.seats[0].faults > 0
+        saw_enemy = record.result.reason == Reason.CRASH
         assert saw_enemy != fog
         assert all(len(state.units) == 2 for state in notes.states)
-
-
-def test_an_agent_whose_constructor_throws_is_blamed(engine, tmp_path):
-    body = "def __init__(self): 1 / 0\n    def act(self, *_): return []"
-    record = game("light-rush", own_agent(tmp_path, body), engine=engine, frames=3)
-    if engine == Engine.JAVA:
-        assert [seat.faults for seat in record.seats] == [0, 3]
-    else:
-        assert (record.result.winner, record.result.reason) == (0, Reason.CRASH)
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,34 @@ def test_with_no_agent_named_a3n_plays_light_rush(tmp_path):
     assert done.stdout.count("0 illegal orders, 0 fallback frames") == 2
 
 
+def test_each_seat_has_the_seed_that_it_has_in_a_match(tmp_path):
+    (tmp_path / "seeded.py").write_text(
+        "from engine.agent import Agent\n"
+        "class Seeded(Agent):\n"
+        "    def __init__(self, seed): self.seed = seed\n"
+        "    def act(self, state, player, deadline):\n"
+        "        print(player, self.seed, file=open(f'seat{player}', 'a'))\n"
+        "        return []\n"
+    )
+    agent, game = "py:seeded.py:Seeded", ["--seed", "7", "--frames", "1", "--iterations", "1"]
+    run(tmp_path, "match", agent, agent, *game)
+    run(tmp_path, "play", "--agent", agent, "--opponent", agent, "--seat", "1", *game)
+    seen = [(tmp_path / f"seat{seat}").read_text() for seat in (0, 1)]
+    assert seen == ["0 14\n" * 2, "1 15\n" * 2]
+
+
+def test_a_fault_in_the_opponents_set_up_is_named(tmp_path):
+    (tmp_path / "unfit.py").write_text(
+        "from engine.agent import Agent\n"
+        "from engine.errors import SetupError\n"
+        "class Unfit(Agent):\n"
+        "    def act(self, *_): raise SetupError('a class is missing')\n"
+    )
+    done = run(tmp_path, "play", *SCRIPT, "--opponent", "py:unfit.py:Unfit")
+    assert done.returncode == 1
+    assert done.stderr.endswith("error: a class is missing\n")
+
+
 def test_a_bot_dials_serve_again_for_each_game(tmp_path):
     hosting = ["serve", "--port", "0", "--opponent", "random", "--frames", "20", "--games", "2"]
     with started(tmp_path, *hosting) as (server, event):
