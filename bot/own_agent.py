@@ -1,15 +1,15 @@
 """A user's own agent: `py:FILE:CLASS`."""
 
-import hashlib
 import inspect
-import sys
 import traceback
-import types
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
+from bot import neighbours
+from bot.namespace import MAIN, Namespace
+from bot.neighbours import Source
 from bot.paths import user_path
 from bot.recipe import Recipe
 from engine import game
@@ -21,20 +21,24 @@ PREFIX = "py:"
 
 @dataclass(frozen=True, kw_only=True)
 class OwnRecipe(Recipe):
-    """Carries the file's source, so that it also plays on a worker that lacks the file."""
+    """Carries its source, so that it also plays on a worker that lacks the files."""
 
-    path: Path
-    source: bytes
+    namespace: Namespace
+    digests: dict[str, str]
+    """Of its file and the neighbours that it imports, by their paths from its folder."""
     class_name: str
     arguments: dict[str, Any]
 
     @property
+    def path(self) -> Path:
+        return self.namespace.sources[MAIN].path
+
+    @property
     def settings(self) -> dict[str, Any]:
-        digest = hashlib.sha256(self.source).hexdigest()
         return {
             "kind": "python",
             "class": self.class_name,
-            "sha256": digest,
+            "files": self.digests,
             "arguments": self.arguments,
         }
 
@@ -48,7 +52,7 @@ class OwnRecipe(Recipe):
         self.agent_class()
 
     def agent_class(self) -> type[Agent]:
-        found = getattr(_run(self.source, self.path), self.class_name, None)
+        found = getattr(_run(self.namespace), self.class_name, None)
         if not (isinstance(found, type) and issubclass(found, Agent)):
             raise InputError(
                 f"{self.path} has no class {self.class_name} derived from engine.agent.Agent"
@@ -65,14 +69,16 @@ def load_own_agent(spec: str, arguments: dict[str, Any]) -> OwnRecipe:
         raise InputError(f"{spec!r} is not of the form py:FILE:CLASS")
     path = user_path(file).resolve()
     try:
-        source = path.read_bytes()
+        namespace = Namespace({MAIN: Source.read(path)})
     except OSError as error:
         raise InputError(f"cannot read the agent's file {file}: {error.strerror}") from error
+    _run(namespace)
+    namespace.sources |= neighbours.gather(namespace.sources, namespace.folders())
     recipe = OwnRecipe(
         name=spec,
         description=f"{class_name} from {path.name}",
-        path=path,
-        source=source,
+        namespace=namespace,
+        digests=neighbours.digests(namespace.sources.values(), path.parent),
         class_name=class_name,
         arguments=arguments,
     )
@@ -84,17 +90,18 @@ def load_own_agent(spec: str, arguments: dict[str, Any]) -> OwnRecipe:
     return recipe
 
 
-@cache
-def _run(source: bytes, path: Path) -> types.ModuleType:
-    module = types.ModuleType(f"own_agent_{hashlib.sha256(source).hexdigest()[:16]}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    # Last on the path: the file may import its neighbours, but they cannot shadow our packages.
-    sys.path.append(str(path.parent))
+def _run(namespace: Namespace) -> ModuleType:
     try:
-        exec(compile(source, path, "exec"), vars(module))
-    except Exception as error:
+        with namespace.importing():
+            return namespace.load()
+    except (Exception, SystemExit) as error:
+        path = str(namespace.sources[MAIN].path)
         frames = traceback.extract_tb(error.__traceback__)
-        place = "".join(f", line {each.lineno}" for each in frames[1:2])
-        raise InputError(f"{path}{place}: {type(error).__name__}: {error}") from error
-    return module
+        place = next((f", line {each.lineno}" for each in frames if each.filename == path), "")
+        cause = f"{type(error).__name__}: {error}"
+        if isinstance(error, SystemExit):
+            cause = (
+                f"sys.exit({error.code!r}) was called while the file was imported; "
+                'put what runs it as a script under `if __name__ == "__main__":`'
+            )
+        raise InputError(f"{path}{place}: {cause}") from error

@@ -54,7 +54,8 @@ class Cargo:
 def pack(spec: str, overrides: Sequence[str], includes: Sequence[Path]) -> Cargo:
     recipe = load_agent(spec, overrides)
     if isinstance(recipe, own_agent.OwnRecipe):
-        files, requirements = imports.gather(recipe.path, _included(includes, recipe.path.parent))
+        included = _included(includes, recipe.path.parent)
+        files, requirements = imports.gather(recipe.namespace, included)
         agent = f"{own_agent.PREFIX}{recipe.path.name}:{recipe.class_name}"
         return Cargo(agent=agent, overrides=overrides, files=files, requirements=requirements)
     if includes:
