@@ -25,6 +25,7 @@ from bot.cli import (
     soak,
     tournament,
 )
+from bot.cli.stdout import reserve_stdout
 from engine.errors import InputError, UserError
 
 app = typer.Typer(
@@ -69,6 +70,7 @@ def _root(
 
 def main() -> None:
     logs.configure()
+    reserve_stdout()
     # Unwind as on Ctrl-C, so that replays are finished and child processes end.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

@@ -45,7 +45,7 @@ def match(
     replay = replay and user_path(replay)
     if replay and replay.is_file() and replay.stat().st_size and not force:
         raise InputError(f"{replay} exists; choose another name, or replace it with --force")
-    # What a user's agent prints must not end up in the JSON.
+    # The commentary's report must not end up in the JSON.
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         job = GameJob(
             players=(resolve_player(first, setup.microrts), resolve_player(second, setup.microrts)),
