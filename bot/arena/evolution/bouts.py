@@ -5,15 +5,19 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import structlog
+
 from bot.arena import match
 from bot.arena.evolution.sprint import can_sprint, sprint
-from bot.arena.job import GameJob
+from bot.arena.job import GameJob, SeatCounts
+from bot.arena.runner import retire_worker
 from bot.arena.seating import play_seated, seated
+from bot.arena.tally import Tally
 from bot.htn.agent import HtnAgent
 from bot.htn.guided import GuidedHtnAgent
 from engine.agent import Agent
 from engine.budget import Deadline
-from engine.errors import UserError
+from engine.errors import SetupError, UserError
 from engine.orders import Order
 from engine.outcome import DRAW, Reason, Result
 from engine.state import State
@@ -21,6 +25,10 @@ from protocol.referee import Seat
 
 MAX_REPLAYS = 3
 """A game in which the task never starts is played again, with the seeds that follow its own."""
+
+_FORFEITS = (Reason.CRASH, Reason.HANG, Reason.LATE)
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +49,7 @@ class Verdict(NamedTuple):
 def play_bout(bout: Bout) -> Verdict:
     """Without a task, a win costs 0, a draw a half and a loss 1."""
     if bout.task is None:
-        result, digest = _play_whole(bout.job)
+        result, digest = _play_whole(bout)
         cost = 0.5 if result.winner == DRAW else float(result.winner != bout.seat)
         return Verdict(cost, digest=digest)
     for replay in range(MAX_REPLAYS + 1):
@@ -56,9 +64,11 @@ def task_cost(frames: int, frame_limit: int, *, is_done: bool) -> int:
     return frames if is_done else 2 * frame_limit - frames
 
 
-def _play_whole(job: GameJob) -> tuple[Result, str]:
+def _play_whole(bout: Bout) -> tuple[Result, str]:
+    job = bout.job
     if not can_sprint(job):
         record = match.play(job)
+        _check_forfeit(bout, record.result, record.seats)
         return record.result, record.digest
     with ExitStack() as resources:
         return sprint(job, _seats(job, resources))
@@ -72,20 +82,36 @@ def _try_task(job: GameJob, bout: Bout) -> int | None:
         assert isinstance(agent, HtnAgent | GuidedHtnAgent)
         trial = _Trial(agent, bout.task)
         seats[bout.seat] = replace(seats[bout.seat], agent=trial)
-        result = _play_seats(job, seats)
+        tally = Tally()
+        result = _play_seats(job, seats, tally)
         if trial.ended is None:
-            if result.reason in (Reason.CRASH, Reason.HANG):
-                raise UserError(f"a player failed on {job.map.name}: {result.detail}")
+            _check_forfeit(bout, result, tally.seats)
             trial.ended, trial.is_done = result.frames, result.winner == bout.seat
     if trial.started is None or trial.ended is None:
         return None
     return task_cost(trial.ended - trial.started, job.frame_limit, is_done=trial.is_done)
 
 
-def _play_seats(job: GameJob, seats: Sequence[Seat]) -> Result:
+def _check_forfeit(bout: Bout, result: Result, counts: Sequence[SeatCounts]) -> None:
+    """A forfeit loses the game, as in a match, unless the game says nothing of the candidate."""
+    if result.reason not in _FORFEITS:
+        return
+    if result.reason != Reason.CRASH:
+        retire_worker()  # A thread may still be thinking, and would slow every later game.
+    loser = 1 - result.winner
+    name, board = bout.job.players[loser].name, bout.job.map.name
+    cause = f"{result.reason} at frame {result.frames} on {board}: {result.detail}"
+    if loser != bout.seat and not counts[loser].decisions:
+        raise SetupError(f"the opponent {name} never played ({cause})")
+    if loser == bout.seat and result.reason != Reason.LATE:
+        raise UserError(f"the agent {name} failed ({cause})")
+    log.warning("a game was forfeited", by=name, cause=cause)
+
+
+def _play_seats(job: GameJob, seats: Sequence[Seat], tally: Tally) -> Result:
     if can_sprint(job):
         return sprint(job, seats)[0]
-    return play_seated(seats, job.map, job.terms, job.seed, ())
+    return play_seated(seats, job.map, job.terms, job.seed, [tally])
 
 
 def _seats(job: GameJob, resources: ExitStack) -> list[Seat]:

@@ -7,7 +7,7 @@ verdict that it already has.
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import orjson
 from filelock import FileLock, Timeout
@@ -15,6 +15,7 @@ from pydantic import TypeAdapter
 
 from bot.arena.evolution.bouts import Verdict
 from bot.arena.fingerprint import code_fingerprint
+from bot.arena.resume import differences, warn_of_other_code
 from engine.errors import InputError, UserError
 
 NAME = "checkpoint.jsonl"
@@ -24,12 +25,19 @@ _LOCK = ".lock"
 _ENTRY = TypeAdapter(tuple[str, float, int | None, str])
 
 
+class _Header(NamedTuple):
+    code: str
+    settings: Mapping[str, Any]
+
+
 class Checkpoint:
-    def __init__(self, file: BinaryIO, verdicts: dict[str, Verdict], code: str) -> None:
+    def __init__(self, file: BinaryIO, verdicts: dict[str, Verdict], header: _Header) -> None:
         self._file = file
         self.verdicts = verdicts
-        self.code = code
+        self.code = header.code
         """The fingerprint of the code that played them."""
+        self.agent = header.settings["agent"]
+        """The settings of the agent that the run began with, as that code had them."""
 
     def add(self, key: str, verdict: Verdict) -> None:
         self.verdicts[key] = verdict
@@ -51,12 +59,17 @@ def open_checkpoint(folder: Path, settings: Mapping[str, Any]) -> Iterator[Check
         file.seek(0)
         # A kill may have cut the last line short.
         *lines, torn = file.read().split(b"\n")
-        code = _check_header(path, lines[0], settings) if lines else code_fingerprint()
+        wanted = _Header(code_fingerprint(), settings)
+        header = _read_header(path, lines[0]) if lines else wanted
         verdicts = dict(_entry(path, number, line) for number, line in enumerate(lines[1:], 2))
-        file.truncate(file.tell() - len(torn))
-        if not lines:
-            _append(file, {"version": FORMAT_VERSION, "code": code, "settings": settings})
-        yield Checkpoint(file, verdicts, code)
+        if verdicts:
+            _refuse_other_settings(folder, header, wanted)
+            file.truncate(file.tell() - len(torn))
+        else:  # No game binds the folder to its settings yet.
+            header = wanted
+            file.truncate(0)
+            _append(file, {"version": FORMAT_VERSION, **header._asdict()})
+        yield Checkpoint(file, verdicts, header)
 
 
 def _append(file: BinaryIO, value: object) -> None:
@@ -64,12 +77,13 @@ def _append(file: BinaryIO, value: object) -> None:
     file.flush()
 
 
-def _check_header(path: Path, line: bytes, settings: Mapping[str, Any]) -> str:
-    """Return the fingerprint of its code."""
+def _read_header(path: Path, line: bytes) -> _Header:
     try:
         header = orjson.loads(line.decode("utf-8-sig"))
         version = header["version"]
         stored = dict(header["settings"]) if version == FORMAT_VERSION else None
+        if stored is not None and "kind" not in stored["agent"]:
+            raise KeyError("kind")
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is not a checkpoint of `evolve`") from error
     if stored is None:
@@ -77,13 +91,25 @@ def _check_header(path: Path, line: bytes, settings: Mapping[str, Any]) -> str:
             f"{path}: checkpoint format {version!r} is unknown to this release, which reads "
             f"{FORMAT_VERSION}; upgrade microrts-bot"
         )
-    wanted = orjson.loads(orjson.dumps(settings))
-    if changed := [key for key in wanted if wanted[key] != stored.get(key)]:
-        raise InputError(
-            f"{path.parent} holds a run that differs in {', '.join(changed)}; "
-            "repeat its command to resume it, or give another folder"
+    return _Header(str(header.get("code")), stored)
+
+
+def _refuse_other_settings(folder: Path, stored: _Header, wanted: _Header) -> None:
+    before, now = dict(stored.settings), dict(wanted.settings)
+    is_same_code = stored.code == wanted.code
+    if not is_same_code:  # It adds no games, and a game's key holds its opponent's name.
+        kept = (before.keys() & now.keys()) - {"opponents", "microrts"}
+        before, now = (
+            {key: each[key] for key in kept} | {"agent": each["agent"]["kind"]}
+            for each in (before, now)
         )
-    return str(header.get("code"))
+    if found := differences(before, now):
+        raise InputError(
+            f"{folder} holds a run with other settings: {found}. "
+            "Repeat its command to resume it, or give another folder"
+        )
+    if not is_same_code:
+        warn_of_other_code(folder)
 
 
 def _entry(path: Path, number: int, line: bytes) -> tuple[str, Verdict]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 from rich.progress import Progress
@@ -59,7 +59,9 @@ class Ring:
         """For each candidate, a verdict for each fixture."""
         verdicts, keys, missing = self._checkpoint.verdicts, [], {}
         for candidate in candidates:
-            keys.append(_keys(candidate, fixtures, task))
+            keys.append(
+                _keys(_as_stored(candidate.settings, self._checkpoint.agent), fixtures, task)
+            )
             for key, fixture in zip(keys[-1], fixtures, strict=True):
                 if key not in verdicts:
                     job = job_of(candidate, fixture, self._terms)
@@ -86,8 +88,15 @@ def _play_keyed(item: tuple[str, Bout, str]) -> Verdict:
     return play_bout(bout)
 
 
-def _keys(candidate: PresetRecipe, fixtures: Sequence[Fixture], task: str | None) -> list[str]:
-    settings = orjson.dumps([candidate.settings, task])
+def _as_stored(settings: Any, stored: Any) -> Any:
+    """Without the settings that agents have gained since the run began: no key holds those."""
+    if not (isinstance(settings, dict) and isinstance(stored, dict)):
+        return settings
+    return {key: _as_stored(settings.get(key), each) for key, each in stored.items()}
+
+
+def _keys(candidate: object, fixtures: Sequence[Fixture], task: str | None) -> list[str]:
+    settings = orjson.dumps([candidate, task])
     games = ((each.map.name, each.opponent.name, each.seat, each.seed) for each in fixtures)
     return [
         hashlib.blake2b(settings + orjson.dumps(game), digest_size=12).hexdigest() for game in games

@@ -11,7 +11,7 @@ from bot.agents import PresetRecipe
 from bot.arena import match
 from bot.arena.evolution.algorithm import Generation
 from bot.arena.evolution.check import Showing, check
-from bot.arena.evolution.checkpoint import open_checkpoint
+from bot.arena.evolution.checkpoint import Checkpoint, open_checkpoint
 from bot.arena.evolution.genes import with_values
 from bot.arena.evolution.outputs import History, write_plot, write_preset
 from bot.arena.evolution.ring import Fixture, Ring, job_of
@@ -47,11 +47,18 @@ def run_evolution(
         _progress_bar() as bar,
     ):
         log.info("evolution", folder=str(folder), already_played=len(checkpoint.verdicts))
+        setup = replace(setup, agent=_as_it_began(setup.agent, checkpoint))
         ring = Ring(runner, checkpoint, setup.terms, bar)
         agent, history = _train_all(setup, ring, folder)
         showings = check(agent, setup, ring)
     games = len(checkpoint.verdicts)
     return Outcome(agent=agent, history=history, check=showings, games=games, played=ring.played)
+
+
+def _as_it_began(agent: PresetRecipe, checkpoint: Checkpoint) -> PresetRecipe:
+    """A shipped preset may have changed along with the code."""
+    values = {key: value for key, value in checkpoint.agent.items() if key != "kind"}
+    return replace(agent, values=agent.values.model_validate(values))
 
 
 def _train_all(setup: Setup, ring: Ring, folder: Path) -> tuple[PresetRecipe, History]:

@@ -1,8 +1,11 @@
 """A regime with its names resolved and checked, and the stages that it comes to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import structlog
 
 from bot.agents import PresetRecipe, load_agent
 from bot.arena.evolution.genes import Gene, parse_genes
@@ -10,6 +13,7 @@ from bot.arena.evolution.regime import Regime
 from bot.arena.job import Terms
 from bot.arena.maps import Map, resolve_maps
 from bot.arena.players import Player, resolve_player
+from bot.arena.resume import identity, own_build
 from bot.htn.domain import TASKS
 from bot.htn.settings import PlanningSettings, TaskKey
 from engine.budget import DEFAULT_BUDGET, Budget
@@ -18,6 +22,8 @@ from engine.table import builtin_table
 
 _TASKS_BY_PHASE: tuple[tuple[TaskKey, ...], ...] = (("collect",), ("build", "prevent"), ("attack",))
 _CHECK_MAP_SEED = 1_000_003
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +57,8 @@ class Setup:
         named = {"description", "overrides", "check_maps", "check_rounds"}
         return self.regime.model_dump(mode="json", exclude=named) | {
             "agent": self.agent.settings,
-            "opponents": [opponent.settings for opponent in self.opponents],
+            "opponents": {opponent.name: identity(opponent) for opponent in self.opponents},
+            "microrts": own_build(self.opponents, self.terms),
             "maps": [each.settings for each in self.maps],
         }
 
@@ -70,10 +77,12 @@ def set_up(regime: Regime, microrts: Path | None = None) -> Setup:
         phases = _task_phases(regime, agent, maps)
     in_use = {each.name: each for phase in phases for stage in phase for each in stage.maps}
     budget = Budget(milliseconds=regime.budget, iterations=regime.iterations)
+    # Before the opponents are looked for, since the cost decides whether they are worth getting.
+    log.info("training will take", games_at_most=training_games(regime, phases))
     return Setup(
         regime=regime,
         agent=agent,
-        opponents=tuple(resolve_player(spec, microrts) for spec in dict.fromkeys(regime.opponents)),
+        opponents=_opponents(regime, microrts),
         terms=Terms(
             budget=budget if regime.budget or regime.iterations else DEFAULT_BUDGET,
             table=regime.table,
@@ -86,6 +95,27 @@ def set_up(regime: Regime, microrts: Path | None = None) -> Setup:
         maps=maps,
         check_maps=_check_maps(regime, list(in_use.values()), microrts),
     )
+
+
+def training_games(regime: Regime, phases: Sequence[Phase]) -> int:
+    """The most that a run plays, not counting replays of games in which a task never starts."""
+    elite = min(regime.elite, regime.parents)
+    play_offs = int(regime.elite > 0)
+    candidates = (1 + play_offs) * regime.parents + regime.generations * (regime.children + elite)
+    scouts = 1 + regime.generations + play_offs
+    games_on_a_map = len(set(regime.opponents)) * regime.games
+    return sum(
+        (candidates + (scouts if stage.task else 0)) * len(stage.maps) * games_on_a_map
+        for phase in phases
+        for stage in phase
+    )
+
+
+def _opponents(regime: Regime, microrts: Path | None) -> tuple[Player, ...]:
+    try:
+        return tuple(resolve_player(spec, microrts) for spec in dict.fromkeys(regime.opponents))
+    except InputError as error:
+        raise InputError(f"an opponent cannot play: {error}. --against chooses others") from error
 
 
 def _task_phases(regime: Regime, agent: PresetRecipe, maps: tuple[Map, ...]) -> list[Phase]:

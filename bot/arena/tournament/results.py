@@ -12,6 +12,7 @@ import orjson
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from bot.arena.resume import differences, warn_of_other_code
 from bot.arena.tournament.folder import RESULTS, refuse_to_overwrite
 from bot.arena.tournament.game import Game
 from bot.arena.tournament.schedule import Fixture, Schedule
@@ -31,6 +32,8 @@ class Settings(BaseModel, frozen=True):
     against: dict[str, Any]
     maps: dict[str, Any]
     terms: dict[str, Any]
+    microrts: dict[str, str] = {}
+    """The files of the user's own build, if it takes part."""
     seed: int
     code: str
     """A fingerprint of this program's rules and agents."""
@@ -169,29 +172,17 @@ def _problem(error: ValidationError) -> str:
 
 
 def _refuse_other_settings(folder: Path, stored: Settings, wanted: Settings) -> None:
+    before, now = stored.model_dump(), wanted.model_dump()
+    is_same_code = stored.code == wanted.code
     # Other code may still report on the games; it is turned away only when it would add some.
-    before, now = (
-        orjson.loads(each.model_dump_json(exclude={"code"})) for each in (stored, wanted)
-    )
-    if differences := list(_differences(before, now)):
+    for each in () if is_same_code else (before, now):
+        del each["code"], each["microrts"]
+        each |= {side: dict.fromkeys(each[side]) for side in ("players", "against")}
+        each["terms"] = {key: each["terms"].get(key) for key in stored.terms}
+    if found := differences(before, now):
         raise InputError(
-            f"{folder} holds a tournament with other settings: {'; '.join(differences[:5])}. "
+            f"{folder} holds a tournament with other settings: {found}. "
             "Repeat its settings, or choose another --out."
         )
-
-
-def _differences(before: Any, now: Any, place: tuple[str, ...] = ()) -> Iterator[str]:
-    if not (isinstance(before, dict) and isinstance(now, dict)):
-        if before != now:
-            yield f"{' > '.join(place)} was {_brief(before)} and is now {_brief(now)}"
-        return
-    for key in before | now:
-        if key in before and key in now:
-            yield from _differences(before[key], now[key], (*place, key))
-        else:
-            yield f"{' > '.join((*place, key))} is {'new' if key in now else 'missing'}"
-
-
-def _brief(value: Any, length: int = 40) -> str:
-    text = orjson.dumps(value).decode()
-    return text if len(text) <= length else text[:length] + "..."
+    if not is_same_code:
+        warn_of_other_code(folder)

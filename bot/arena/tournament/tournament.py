@@ -9,6 +9,7 @@ from bot.arena.fingerprint import code_fingerprint
 from bot.arena.job import GameJob, Terms
 from bot.arena.maps import Map
 from bot.arena.players import Player
+from bot.arena.resume import identity, own_build
 from bot.arena.tournament.results import Settings
 from bot.arena.tournament.schedule import Fixture, Schedule
 from bot.arena.tournament.sprt import Sprt
@@ -59,10 +60,11 @@ class Tournament:
     @property
     def settings(self) -> Settings:
         return Settings(
-            players={name: self._entrants[name].settings for name in self.schedule.players},
-            against={name: self._entrants[name].settings for name in self.schedule.against},
+            players={name: identity(self._entrants[name]) for name in self.schedule.players},
+            against={name: identity(self._entrants[name]) for name in self.schedule.against},
             maps={name: each.settings for name, each in self._maps.items()},
             terms=self.terms.settings,
+            microrts=own_build(self._entrants.values(), self.terms),
             seed=self.seed,
             code=code_fingerprint(),
         )

@@ -9,11 +9,12 @@ from xml.etree import ElementTree
 
 import orjson
 import pytest
+from structlog.testing import capture_logs
 
 from bot.agents import load_agent
 from bot.arena.evolution.regime import load_regime, regime_names
 from bot.arena.evolution.run import run_evolution
-from bot.arena.evolution.stages import set_up
+from bot.arena.evolution.stages import set_up, training_games
 from engine.errors import InputError, UserError
 
 TINY = {
@@ -79,7 +80,7 @@ def test_a_folder_that_is_not_this_runs_is_left_alone(tmp_path, bouts):
     run(tmp_path)
     checkpoint = tmp_path / "checkpoint.jsonl"
     kept = checkpoint.read_bytes()
-    with pytest.raises(InputError, match="differs in mutation"):
+    with pytest.raises(InputError, match=r"mutation was 0\.2 and is now 0\.9"):
         run(tmp_path, mutation=0.9)
     assert checkpoint.read_bytes() == kept
     for content, message in [
@@ -102,6 +103,25 @@ def test_tasks_go_in_the_papers_order():
         ["mid.build", "mid.prevent"],
         ["mid.attack"],
     ]
+
+
+def test_a_run_plays_no_more_than_it_says(tmp_path, bouts):
+    changes = {"agent": "a1n", "vary": ["epsilon_explore=0:1"], "mutation": 1, "check_rounds": 0}
+    tiny = {key: value for key, value in TINY.items() if key != "tasks"} | {"frames": 2}
+    setup = set_up(load_regime("quick", tiny | changes))
+    assert run_evolution(setup, tmp_path).games == training_games(setup.regime, setup.phases) == 7
+
+
+def test_the_third_regime_of_the_paper_says_what_it_needs():
+    with capture_logs() as logs, pytest.raises(InputError, match=r"--microrts.*weka.*--against"):
+        set_up(load_regime("paper-f1", {"maps": ["duel8x8"]}))
+    assert logs[-1]["games_at_most"] == 4 * 11 * (10 + 1) * 3 * 3
+
+
+def test_a_run_without_a_game_binds_no_folder(tmp_path, bouts):
+    with pytest.raises(UserError, match="never played"):
+        run(tmp_path, opponents=["cmd:false {port}"])
+    assert run(tmp_path).games > 0
 
 
 def test_the_papers_regimes_are_shipped():
