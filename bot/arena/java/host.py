@@ -5,12 +5,12 @@ import subprocess
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import orjson
 
-from bot.arena.chatter import chatter_log
+from bot.arena.chatter import chatter_log, chatter_pipe
 from bot.arena.java.installation import Installation
 from bot.arena.java.launcher import host_class_path, java_tool, join_paths
 from bot.arena.java.linkage import LinkageError, linkage_error
@@ -52,15 +52,20 @@ class Host:
         self._is_busy = False
         self._is_spoiled = False
         class_path = join_paths(host_class_path(installation))
-        with self.log.open("ab") as log:
+        command = [java_tool("java"), *_JVM_OPTIONS, "-cp", class_path, "host.Host"]
+        with ExitStack() as resources:
+            # The JVM itself, native code and a bot's children write past the cap that Java keeps.
+            errors = resources.enter_context(chatter_pipe("java"))
             self._process = Child(
-                [java_tool("java"), *_JVM_OPTIONS, "-cp", class_path, "host.Host"],
+                [*command, self.log.absolute()],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=log,
+                stderr=errors,
                 cwd=installation.root,  # AHTN reads its domain by a relative path.
                 grace=0,  # There is nothing to save, and a bot's shutdown hook may never return.
             )
+            resources.enter_context(self._process)
+            self._resources = resources.pop_all()
         assert self._process.stdin
         assert self._process.stdout
         self._commands, self._events = self._process.stdin, self._process.stdout
@@ -119,10 +124,7 @@ class Host:
 
     def stop(self) -> None:
         """End the JVM, and whatever its bots have started."""
-        self._process.stop()
-        with suppress(BrokenPipeError):
-            self._commands.close()
-        self._events.close()
+        self._resources.close()
 
 
 _idle: defaultdict[Installation, list[Host]] = defaultdict(list)
@@ -131,6 +133,7 @@ _idle: defaultdict[Installation, list[Host]] = defaultdict(list)
 @contextmanager
 def leased_host(installation: Installation) -> Iterator[Host]:
     """A JVM for one game. It is kept only if no player crashed, hung or left a thread running."""
+    chatter_log("java")  # Shortens the log if it is full.
     host = _take(installation)
     is_fit = False
     try:

@@ -53,6 +53,13 @@ public class Rogues {
         void misbehave() { System.out.print("{\"event\":\"done\"}\n".repeat(20_000)); }
     }
 
+    public static class FloodsPastSystemErr extends Rogue {
+        public FloodsPastSystemErr(UnitTypeTable table) {}
+        void misbehave() {
+            new java.io.PrintStream(new java.io.FileOutputStream(java.io.FileDescriptor.err)).print("x".repeat(400_000));
+        }
+    }
+
     public static class FailsToInitialise extends Rogue {
         static class Constants { static int size = Integer.parseInt("many"); }
         public FailsToInitialise(UnitTypeTable table) {}

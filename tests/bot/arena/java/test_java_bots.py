@@ -7,6 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from bot.arena import chatter
 from bot.arena.chatter import chatter_log
 from bot.arena.java.bench import java_rates
 from bot.arena.java.bots import NAMED_BOTS
@@ -159,6 +160,16 @@ def test_chatter_goes_to_a_log_of_bounded_size(rogue, capfd):
     assert game(rogue("Floods"), "java:worker-rush", frames=5).result.frames == 5
     assert 60_000 < chatter_log("java").stat().st_size - before < 80_000
     assert "done" not in "".join(capfd.readouterr())
+
+
+@pytest.mark.parametrize("name", ["Floods", "FloodsPastSystemErr"])
+def test_the_log_has_a_cap_over_many_games(rogue, name, monkeypatch):
+    monkeypatch.setattr(chatter, "LOG_BYTES", 100_000)
+    log = chatter_log("java")
+    for _ in range(6):
+        assert game(rogue(name), "java:worker-rush", frames=5).result.frames == 5
+    stop_idle_hosts()
+    assert 50_000 < log.stat().st_size < 250_000
 
 
 def test_a_class_that_is_no_bot_is_refused_before_any_game(rogue):

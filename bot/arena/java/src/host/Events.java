@@ -2,6 +2,8 @@ package host;
 
 import com.eclipsesource.json.JsonObject;
 import java.io.ByteArrayInputStream;
+import java.io.FileNotFoundException;
+import java.io.FileOutputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -11,26 +13,37 @@ import java.nio.charset.StandardCharsets;
 final class Events {
     static final InputStream COMMANDS = System.in;
     private static final PrintStream OUT = System.out;
-    private static final PrintStream LOG = System.err;
+    private static final PrintStream ERRORS = System.err;
 
     /** Some bots print a stack trace for each playout. */
     private static final int CHATTER_BYTES_A_GAME = 64 * 1024;
 
-    private static volatile int allowance = CHATTER_BYTES_A_GAME;
+    private static String logPath;
+    private static volatile PrintStream log = ERRORS;
+    private static volatile int allowance;
 
-    static void takeOverStandardStreams() {
+    static void takeOverStandardStreams(String path) {
+        logPath = path;
+        renewLog();
         PrintStream chatter = new PrintStream(new Chatter(), true);
         System.setIn(new ByteArrayInputStream(new byte[0]));
         System.setOut(chatter);
         System.setErr(chatter);
     }
 
-    static void renewChatterAllowance() {
+    /** For each game. The file is opened anew, since it may have been deleted to make room. */
+    static void renewLog() {
+        if (log != ERRORS) log.close();
+        try {
+            log = new PrintStream(new FileOutputStream(logPath, true));
+        } catch (FileNotFoundException error) {
+            log = ERRORS;
+        }
         allowance = CHATTER_BYTES_A_GAME;
     }
 
     static void log(Throwable error) {
-        error.printStackTrace(LOG);
+        error.printStackTrace(log);
     }
 
     static synchronized void send(String event, JsonObject fields) {
@@ -48,9 +61,9 @@ final class Events {
         @Override
         public void write(byte[] bytes, int start, int length) {
             if (allowance <= 0) return;
-            LOG.write(bytes, start, Math.min(length, allowance));
+            log.write(bytes, start, Math.min(length, allowance));
             allowance -= length;
-            if (allowance <= 0) LOG.println("\n[the rest of this game's output is dropped]");
+            if (allowance <= 0) log.println("\n[the rest of this game's output is dropped]");
         }
     }
 }

@@ -11,14 +11,17 @@ import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** Carries out commands from standard input, one JSON object a line, and ends when it closes. */
+/**
+ * Carries out commands from standard input, one JSON object a line, and ends when it closes.
+ * Its argument is the file for what bots print.
+ */
 public final class Host {
     private static volatile Referee referee;
     private static Guest guest;
     private static Set<Thread> ownThreads;
 
     public static void main(String[] arguments) throws IOException {
-        Events.takeOverStandardStreams();
+        Events.takeOverStandardStreams(arguments[0]);
         Watch.start();
         ExecutorService worker = Executors.newSingleThreadExecutor();
         worker.execute(() -> ownThreads = Thread.getAllStackTraces().keySet());
@@ -82,7 +85,7 @@ public final class Host {
         if (guest != null) guest.close(winner);
         referee = null;
         guest = null;
-        Events.renewChatterAllowance();
+        Events.renewLog();
         Linkage.forgetMissingFiles();
         Set<Thread> strays = new HashSet<>(Thread.getAllStackTraces().keySet());
         strays.removeAll(ownThreads);
