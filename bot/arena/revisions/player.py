@@ -142,7 +142,8 @@ class _Process:
     def __init__(self, recipe: RevisionRecipe) -> None:
         self.recipe = recipe
         self.is_warm = False
-        self.is_in_call = False
+        self.in_call = threading.Lock()
+        """A slow `thoughts` is left on its thread, and the next call must not get its reply."""
         installation = install(recipe.repository, recipe.commit)
         variables = {
             "PYTHONPATH": os.curdir,
@@ -177,15 +178,13 @@ class _Process:
     def call(self, method: str, *arguments: object) -> Any:
         requests, replies = self.child.stdin, self.child.stdout
         assert requests and replies
-        self.is_in_call = True
         line = b""
-        with suppress(OSError, ValueError):  # The process has died, or has been ended.
+        with self.in_call, suppress(OSError, ValueError):  # It has died, or has been ended.
             requests.write(json.dumps([method, *arguments]).encode() + b"\n")
             requests.flush()
             line = replies.readline()
         if not line.endswith(b"\n"):
             raise UserError(f"its process ended with status {self.child.wait()}")
-        self.is_in_call = False
         reply = json.loads(line)
         if "error" in reply:
             raise _RemoteError(*reply["error"])
@@ -226,7 +225,8 @@ class _Pool:
     def end_hung(self, recipe: RevisionRecipe) -> None:
         """For the time between two games, when a call that is still open has been given up on."""
         with self._lock:
-            self._end([p for p in self._busy if p.recipe.key == recipe.key and p.is_in_call])
+            own = (each for each in self._busy if each.recipe.key == recipe.key)
+            self._end([each for each in own if each.in_call.locked()])
 
     def close(self) -> None:
         with self._lock:

@@ -175,6 +175,16 @@ def test_the_deadline_starts_after_transport():
     agent.close()
 
 
+def test_calls_from_two_threads_get_their_own_replies():
+    game_job = job("git:HEAD:py:probes.py:Probe", "light-rush")
+    agent = game_job.players[0].source.build(1)
+    calls = [lambda: agent.act(game_job.map.state, 0, Deadline(iterations=1)), agent.thoughts]
+    expected = [call() for call in calls]
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(lambda call: call(), calls * 50)) == expected * 50
+    agent.close()
+
+
 def test_one_process_serves_many_games_and_sleeps_between_them():
     game_job = job(PID, PID, frames=1)
     first, second = (seat.iterations for seat in play(game_job).seats)
