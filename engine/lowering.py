@@ -7,6 +7,8 @@ compiling quicker. A negative index is out of bounds here.
 
 import hashlib
 import operator
+import sys
+import time
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
@@ -166,6 +168,26 @@ def _alias_tag(module: Any, field_name: str) -> Any:
     """Tells LLVM that two different fields are never the same memory."""
     field = module.add_metadata([field_name, module.add_metadata(["records"]), _INT64(0)])
     return module.add_metadata([field, field, _INT64(0)])
+
+
+type_callable(time.perf_counter)(lambda _: lambda: types.float64)
+
+
+@lower_builtin(time.perf_counter)
+def _read_clock(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+    """Through the C function behind `time.perf_counter`, which needs no GIL."""
+    if sys.version_info >= (3, 13):
+        result = cgutils.alloca_once(builder, _INT64)
+        _call_c(builder, "PyTime_PerfCounterRaw", ir.IntType(32), result)
+        nanoseconds = builder.load(result)
+    else:
+        nanoseconds = _call_c(builder, "_PyTime_GetPerfCounter", _INT64)
+    return builder.fdiv(builder.sitofp(nanoseconds, ir.DoubleType()), ir.DoubleType()(1e9))
+
+
+def _call_c(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(returns, [each.type for each in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
 def compile_as_memcpy(function: Function) -> Function:

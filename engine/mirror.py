@@ -1,6 +1,7 @@
 """Translation between plain states and orders, and a compiled world."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -53,7 +54,7 @@ class Mirror:
 
     def spare_world(self) -> World:
         """Another world on the same ground, for kernels to copy this one into."""
-        return Mirror(self.origin).world
+        return Mirror(replace(self.origin, units=(), underway=())).world
 
     def unpack_all(self, orders: Iterable[tuple[int, int]]) -> list[Order]:
         """Translate (slot, order) pairs that a kernel chose in the state just loaded."""

@@ -11,6 +11,7 @@ from bot.recipe import Recipe
 from bot.search.pacing import run_in_batches
 from engine.budget import DEFAULT_BUDGET, Deadline
 from engine.kernels.dice import Dice, seed_dice
+from engine.kernels.timer import Timer
 from engine.mirror import Mirror
 from engine.state import State
 from protocol.codec import CODECS
@@ -34,9 +35,8 @@ def playout_rate(state: State, seconds: float) -> float:
     """Random playouts a second, each with its clone."""
     mirror, dice = Mirror(state), Dice.new()
     seed_dice(dice, "bench")
-    return _rate(
-        partial(play_many, mirror.world, mirror.spare_world(), dice, PLAYOUT_FRAMES), seconds
-    )
+    worlds = mirror.world, mirror.spare_world()
+    return _rate(partial(play_many, *worlds, dice, Timer.new(), PLAYOUT_FRAMES), seconds)
 
 
 def clone_seconds(state: State, seconds: float) -> float:

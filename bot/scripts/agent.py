@@ -11,6 +11,7 @@ from engine.agent import Agent
 from engine.budget import Deadline
 from engine.game import survivors_in, winner_in
 from engine.kernels.dice import seed_dice
+from engine.kernels.timer import start_timer
 from engine.mirror import Mirror
 from engine.orders import Order
 from engine.outcome import Reason, Result
@@ -41,6 +42,7 @@ class ScriptAgent(Agent):
         self._tools = self._tools or (Mirror(state), new_context(state.table, self._seed))
         mirror, context = self._tools
         mirror.load(state)
+        start_timer(context.paths.distances.timer, deadline.at)
         choose_orders(mirror.world, context, player, self._script)
         return mirror.unpack_all(listed(context.orders))
 

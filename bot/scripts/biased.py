@@ -22,6 +22,7 @@ from engine.kernels.tiles import (
     directions_with,
     has_mark,
     nth_neighbour,
+    owned_by,
     surroundings,
 )
 from engine.kernels.world import (
@@ -31,6 +32,7 @@ from engine.kernels.world import (
     Kind,
     Piece,
     World,
+    cell_at,
     enemies_of,
     kind_of,
     member,
@@ -136,9 +138,21 @@ def _victim_count(world: World, piece: Piece, kind: Kind, around: int) -> int:
     if kind.range_squared == 1:
         return direction_count(directions_owned(around, 1 - piece.owner)) * kind.can_attack
     enemies, count = enemies_of(world, piece), 0
+    if enemies.count > (2 * kind.attack_range + 1) ** 2:
+        return _enemies_on_cells_in_range(world, piece, kind) * kind.can_attack
     for index in range(enemies.count):
         count += squared_distance(piece, member(world, enemies, index)) <= kind.range_squared
     return count * kind.can_attack
+
+
+@kernel
+def _enemies_on_cells_in_range(world: World, piece: Piece, kind: Kind) -> int:
+    count, reach = 0, kind.attack_range
+    for y in range(max(piece.y - reach, 0), min(piece.y + reach + 1, world.height)):
+        for x in range(max(piece.x - reach, 0), min(piece.x + reach + 1, world.width)):
+            in_range = (x - piece.x) ** 2 + (y - piece.y) ** 2 <= kind.range_squared
+            count += in_range & has_mark(world, cell_at(world, x, y), owned_by(1 - piece.owner))
+    return count
 
 
 @inline

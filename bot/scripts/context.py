@@ -6,10 +6,15 @@ from engine.kernels.dice import Dice, seed_dice
 from engine.kernels.issuing import issue_legal
 from engine.kernels.paths import Paths
 from engine.kernels.starting import stake_claims, withdraw_claims
+from engine.kernels.timer import Timer, count_work
 from engine.kernels.world import Piece, World
 from engine.limits import MAX_UNITS
 from engine.records import Array, Record, array, as_numpy
 from engine.table import Table
+
+_WORK_OF_ORDER = 200
+"""Besides looking at every other unit."""
+_LEAST_ORDERS = 16
 
 
 class Census(Record):
@@ -64,6 +69,18 @@ def set_up_context(context: Context, table: Table, *seed: object) -> None:
 def listed(orders: Orders) -> list[tuple[int, int]]:
     """The (slot, order) pairs, for Python."""
     return list(as_numpy(orders.given)[: orders.count].tolist())
+
+
+@inline
+def timer_of(context: Context) -> Timer:
+    return context.paths.distances.timer
+
+
+@inline
+def must_end_turn(world: World, context: Context, orders_given: int) -> bool:
+    """Call before each order. A turn that runs out of time leaves its other units idle."""
+    work = _WORK_OF_ORDER + world.sides[0].count + world.sides[1].count
+    return count_work(timer_of(context), work) and orders_given >= _LEAST_ORDERS
 
 
 @inline

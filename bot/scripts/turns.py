@@ -1,7 +1,7 @@
 """A whole turn, and a whole game, by classic scripts."""
 
 from bot.scripts.catalog import script_order, take_census
-from bot.scripts.context import Context, conceal, give, issue_given
+from bot.scripts.context import Context, conceal, give, issue_given, must_end_turn
 from engine.jit import entry, kernel
 from engine.kernels.advancing import advance_to_decision, is_running
 from engine.kernels.distances import survey
@@ -37,5 +37,7 @@ def _take_turn(world: World, context: Context, player: int, script: int) -> None
     for index in range(side.count):
         piece = member(world, side, index)
         if piece.action == IDLE:
+            if must_end_turn(world, context, context.orders.count - first):
+                break
             give(world, context.orders, piece, script_order(world, context, piece, script))
     conceal(world, context.orders, first)

@@ -2,6 +2,7 @@
 
 from bot.scripts.basics import rest
 from bot.scripts.catalog import SCRIPT_COUNT, script_order, take_census
+from bot.scripts.context import must_end_turn
 from bot.search.selection import is_unrestricted, rank_pieces
 from bot.search.tree import Node, Tree, has_room_for_bandit
 from bot.search.workspace import Search
@@ -23,6 +24,8 @@ def open_node(search: Search, world: World, node: Node) -> bool:
         piece = member(world, side, index)
         if piece.action != IDLE:
             continue
+        if must_end_turn(world, search.context, tree.bandit_count - first_bandit):
+            break
         if not has_room_for_bandit(tree):
             return False
         if is_unrestricted(world, parameters, search.shortlist, player, index):

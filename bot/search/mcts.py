@@ -1,5 +1,6 @@
 """NaiveMCTS: descend, play out, back up."""
 
+from bot.scripts.context import timer_of
 from bot.search.abstraction import open_node
 from bot.search.bandits import draw_draft
 from bot.search.evaluation import material_balance
@@ -41,17 +42,19 @@ def plant(search: Search, root: World, player: int) -> None:
 
 @entry
 def grow(search: Search, root: World, world: World, iterations: int) -> None:
-    parameters = search.parameters
+    parameters, timer = search.parameters, timer_of(search.context)
     for _ in range(iterations):
         copy_world(world, root)
         leaf = _descend(search, world)
-        play_randomly(world, search.dice, parameters.playout_frames)
+        play_randomly(world, search.dice, parameters.playout_frames, timer)
         value = _evaluate(search, world)
         _back_up(
             search,
             leaf,
             value * parameters.discount ** ((world.time - root.time) / _DISCOUNT_FRAMES),
         )
+        if timer.is_expired:
+            return
 
 
 @inline
@@ -77,7 +80,7 @@ def _descend(search: Search, world: World) -> int:
             break
         _begin_orders(search, world, node, tree.nodes[index])
         advance_to_decision(world, _NEVER)
-        if tree.nodes[index].visits == 0 or is_over(world):
+        if tree.nodes[index].visits == 0 or is_over(world) or timer_of(search.context).is_expired:
             break
     return index
 

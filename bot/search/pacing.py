@@ -1,37 +1,13 @@
-"""Running a kernel in batches until a deadline, since kernels cannot read the clock."""
+"""Running a kernel in batches until a deadline, so that the last step is seldom cut short."""
 
 import time
 from collections.abc import Callable
 
 from engine.budget import Deadline
-from engine.kernels.world import World
 
 _LONGEST_BATCH_SECONDS = 0.002
 _LEAST_SECONDS_LEFT = 0.00015
 _MAX_GROWTH = 4
-_FIRST_SECONDS_PER_PAIR = 5e-8
-
-
-class Pacer:
-    """For scripted games, in which every unit looks at every enemy.
-
-    With hundreds of units even one step can outlast a frame, and is then not begun.
-    """
-
-    def __init__(self) -> None:
-        self._seconds_per_pair = _FIRST_SECONDS_PER_PAIR
-
-    def run(self, work: Callable[[int], object], deadline: Deadline, world: World) -> int:
-        """As `run_in_batches`, but the count may be 0."""
-        units = int(world.sides[0].count + world.sides[1].count)
-        pairs, started = max(units, 1) ** 2, time.perf_counter()
-        if self._seconds_per_pair * pairs > deadline.seconds_left():
-            return 0
-        done = run_in_batches(work, deadline)
-        # One slow call, as when the process was descheduled, must not put an end to searching.
-        measured = (time.perf_counter() - started) / done / pairs
-        self._seconds_per_pair = min(measured, 2 * self._seconds_per_pair)
-        return done
 
 
 def run_in_batches(work: Callable[[int], object], deadline: Deadline) -> int:

@@ -4,16 +4,19 @@ from bot.scripts.biased import start_biased_order
 from engine.jit import inline, kernel
 from engine.kernels.advancing import advance, is_running
 from engine.kernels.dice import Dice, random_seed
+from engine.kernels.timer import Timer, count_work
 from engine.kernels.world import IDLE, World, member
+
+_WORK_OF_ORDER = 16
 
 
 @kernel
-def play_randomly(world: World, dice: Dice, frames: int) -> None:
+def play_randomly(world: World, dice: Dice, frames: int, timer: Timer) -> None:
     """Each piece sees the orders drawn before its own, as in microRTS, so none ever clash."""
     end = world.time + frames
     world.dice.state = random_seed(dice)
     _list_idle(world)
-    while is_running(world, end):
+    while is_running(world, end) and not count_work(timer, _WORK_OF_ORDER * world.ready_count):
         for index in range(world.ready_count):
             piece = world.pieces[world.ready[index]]
             if piece.alive:

@@ -18,6 +18,7 @@ from bot.search.workspace import Search
 from engine.agent import Alternative, Thoughts
 from engine.budget import Deadline
 from engine.kernels.dice import seed_dice
+from engine.kernels.timer import start_timer
 from engine.mirror import Mirror
 from engine.orders import Order
 from engine.records import as_numpy, copy_bytes
@@ -41,6 +42,7 @@ class Grower:
 
     def run(self, state: State, player: int, deadline: Deadline) -> int:
         self.mirror.load(state)
+        start_timer(self.search.context.paths.distances.timer, deadline.at)
         plant(self.search, self.mirror.world, player)
         return run_in_batches(partial(grow, self.search, self.mirror.world, self.world), deadline)
 

@@ -129,8 +129,8 @@ class StrategyAgent(Agent):
     def _fight(self, mind: _Mind, state: State, player: int, deadline: Deadline) -> list[Order]:
         strategy = self.steer(mind.strategist.strategy, mind.tactician, state, player)
         plan = plan_of(strategy, OWN_NOISE)
-        share = deadline.share(self._settings.fight_share)
-        return mind.tactician.decide(player, plan, mind.model.draw(MAX_HEATS), share)
+        enemies = mind.model.draw(MAX_HEATS)
+        return mind.tactician.decide(player, plan, enemies, deadline, self._settings.fight_share)
 
 
 def _target_of(order: Order, state: State) -> tuple[int, int] | None:

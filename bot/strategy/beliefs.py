@@ -29,7 +29,7 @@ class Beliefs:
         """The state with the units that are believed to be out of sight."""
         if not self._is_foggy:
             return state
-        visible = self._visible(state, player)
+        visible = visible_cells(state, player)
         if not all(visible[unit.y, unit.x] for unit in state.units):
             self._is_foggy = False
             return state
@@ -43,19 +43,6 @@ class Beliefs:
         if rooms := self._rooms_with(scouts) - self._rooms_with(enemies):
             unseen += self._suspects(state, scouts, np.isin(self._rooms, list(rooms)) & ~visible)
         return replace(state, units=(*state.units, *unseen))
-
-    def _visible(self, state: State, player: int) -> NDArray[np.bool_]:
-        visible = np.zeros((state.height, state.width), np.bool_)
-        for unit in state.units_of(player):
-            radius = state.table[unit.type].sight_radius
-            window = np.s_[
-                max(unit.y - radius, 0) : unit.y + radius + 1,
-                max(unit.x - radius, 0) : unit.x + radius + 1,
-            ]
-            visible[window] |= (self._x[window] - unit.x) ** 2 + (
-                self._y[window] - unit.y
-            ) ** 2 <= radius**2
-        return visible
 
     def _still_believed(self, state: State, player: int, visible: NDArray[np.bool_]) -> list[Unit]:
         return [
@@ -82,6 +69,23 @@ class Beliefs:
                 id=_imagined_id(state, x, y), player=1 - scout.player, x=x, y=y
             )
         return [self._suspect]
+
+
+def visible_cells(state: State, player: int) -> NDArray[np.bool_]:
+    """By row and column. A unit sees one span in each row, and a running sum fills the spans."""
+    height, width = state.height, state.width
+    watchers = [(u.x, u.y, state.table[u.type].sight_radius) for u in state.units_of(player)]
+    x, y, radius = np.array(watchers, np.int64).reshape(-1, 3).T[:, :, None]
+    reach = min(int(radius.max(initial=0)), height)
+    rows = y + np.arange(-reach, reach + 1)
+    room = radius**2 - (rows - y) ** 2
+    is_seen = (room >= 0) & (rows >= 0) & (rows < height)
+    half = np.sqrt(room.clip(0)).astype(np.int64)
+    starts, ends = (
+        np.bincount((rows * width + column.clip(0, width))[is_seen], minlength=height * width + 1)
+        for column in (x - half, x + half + 1)
+    )
+    return np.asarray((starts - ends).cumsum()[:-1].reshape(height, width) > 0)
 
 
 def _rooms_of(state: State) -> NDArray[np.int32]:

@@ -36,6 +36,7 @@ class Lab:
     def __init__(self, state: State, networks: Networks, horizon: int = 3000) -> None:
         self.mirror = Mirror(state)
         self.staff = new_staff(state, networks)
+        self.timer = self.staff.context.paths.distances.timer
         self.simulator = Simulator.new()
         self.simulator.horizon = horizon
         self._root, self._world = self.mirror.spare_world(), self.mirror.spare_world()

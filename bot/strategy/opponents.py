@@ -1,6 +1,5 @@
 """A model of the opponent: how likely each plan of the portfolio is, and how dangerous."""
 
-import time
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from bot.strategy.lab import Lab
 from bot.strategy.prediction import predict
 from engine.budget import Deadline
 from engine.kernels.packing import ACTION_MASK, TARGET_SHIFT
+from engine.kernels.timer import start_timer
 from engine.orders import Action, Order
 from engine.state import State, Unit
 
@@ -19,7 +19,7 @@ _ACTION_AND_PRODUCT = (1 << TARGET_SHIFT) - 1
 _DANGER_LEARNING_RATE = 0.3
 _WEIGHT_OF_IDLING = 0.1
 """A unit that is left idle is seen again on every frame."""
-_FIRST_SECONDS_PER_UNIT = 1e-4
+_SHARE_OF_TIME = 0.5
 
 
 class ModelSettings(Settings):
@@ -42,20 +42,17 @@ class OpponentModel:
         self._dice = np.random.default_rng(seed)
         self._errors = np.zeros(count)
         self._danger = np.full(count, 0.5)
-        self._seconds_per_unit = _FIRST_SECONDS_PER_UNIT
         self._expected: tuple[int, list[Unit], NDArray[np.int64]] | None = None
 
     def expect(self, state: State, enemy: int, deadline: Deadline) -> None:
         """Predict the enemy's orders in the state that the lab has loaded, if there is time."""
-        units, lab, started = state.idle_units(enemy), self._lab, time.perf_counter()
-        if not units or 2 * len(units) * self._seconds_per_unit > deadline.seconds_left():
+        units, lab = state.idle_units(enemy), self._lab
+        if not units or deadline.seconds_left() <= 0:
             return
         table: Any = np.empty(self._count * len(units), np.int64)
-        predict(lab.simulator, lab.staff, lab.mirror.world, enemy, table)
-        self._expected = state.time, units, table.reshape(self._count, -1)
-        # One slow call, as when the process was descheduled, must not put an end to predicting.
-        seconds = (time.perf_counter() - started) / len(units)
-        self._seconds_per_unit = min(seconds, 2 * self._seconds_per_unit)
+        start_timer(lab.timer, deadline.share(_SHARE_OF_TIME).at)
+        if predict(lab.simulator, lab.staff, lab.mirror.world, enemy, table):
+            self._expected = state.time, units, table.reshape(self._count, -1)
 
     def observe(self, state: State) -> None:
         """Compare the last prediction with the orders under way, of the units in `state` only."""

@@ -1,5 +1,6 @@
 """Whole games between plans, played in slices so that they can be spread over frames."""
 
+from bot.scripts.context import timer_of
 from bot.scripts.family.plan import MAX_PLANS, Plan
 from bot.scripts.family.playing import play_until, worth
 from bot.scripts.family.staff import Staff
@@ -59,6 +60,8 @@ def simulate(simulator: Simulator, staff: Staff, root: World, world: World, slic
         own, enemy = simulator.plans[fixture.own_plan], simulator.plans[fixture.enemy_plan]
         staff.luck = fixture.seed
         play_until(world, staff, own, enemy, fixture.seat, world.time + _SLICE_FRAMES)
+        if timer_of(staff.context).is_expired:
+            break
         if _judge(simulator, staff, root, world, fixture):
             simulator.finished, simulator.is_under_way = simulator.finished + 1, False
     return 0

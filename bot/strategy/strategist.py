@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from bot.search.pacing import Pacer
+from bot.search.pacing import run_in_batches
 from bot.settings import Probability
 from bot.strategy.lab import OWN_NOISE, SEED_RANGE, Lab
 from bot.strategy.opponents import OpponentModel
 from bot.strategy.race import Race, RaceSettings
 from bot.strategy.strategies import Genes
 from engine.budget import Deadline
+from engine.kernels.timer import start_timer
 
 _VALUE_LEARNING_RATE = 0.05
 
@@ -47,7 +48,6 @@ class Strategist:
         self._first_entrant = len(portfolio)
         self._enemies: list[int] = []
         self._seat: int | None = None
-        self._pacer = Pacer()
         self.value = 0.5
         """How the strategy in force has lately done in simulations, from 0 to 1."""
         self.gain: float | None = None
@@ -61,9 +61,10 @@ class Strategist:
         """Work from the lab's state, for either seat if it is not known yet; count the slices."""
         self._seat = seat
         self._race.forget(1 / self._settings.memory_frames)
-        if not self._settings.enabled or deadline.iterations == 0:
+        if not self._settings.enabled or deadline.iterations == 0 or deadline.seconds_left() <= 0:
             return 0
-        return self._pacer.run(self._work, deadline, self._lab.mirror.world)
+        start_timer(self._lab.timer, deadline.at)
+        return run_in_batches(self._work, deadline)
 
     def _work(self, slices: int) -> None:
         while slices > 0:

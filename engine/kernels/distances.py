@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.jit import inline, kernel
 from engine.kernels.tiles import OCCUPIED, PILE, WALL_TILE, has_mark, piece_at
+from engine.kernels.timer import Timer, count_work
 from engine.kernels.world import MAX_CELLS, NOBODY, NONE, World, cell_manhattan, member
 from engine.records import Array, Record, array, widen
 
@@ -30,6 +31,8 @@ class Anchor(Record):
 
 
 class Distances(Record):
+    timer: Timer
+    """Once it has expired no field is made, and the Manhattan distance stands in."""
     piles_surveyed: int
     """A digest of the piles that the fields were made for; 0 before the first survey."""
     anchor_count: int
@@ -66,12 +69,16 @@ def field_towards(distances: Distances, world: World, goal: int) -> int:
     """A handle for measuring many distances to one goal."""
     number = widen(distances.anchor_of[goal])
     if not distances.anchors[number].has_field:
+        if distances.timer.is_expired:
+            return NONE
         _make_field(distances, world, number)
     return number * world.cell_count
 
 
 @inline
 def distance_in(distances: Distances, world: World, field: int, goal: int, cell: int) -> int:
+    if field == NONE:
+        return cell_manhattan(world, cell, goal)
     by_anchor = widen(distances.pool[field + cell]) - widen(distances.from_anchor[goal])
     if distances.from_anchor[goal] == 0:
         return by_anchor
@@ -132,6 +139,7 @@ def _make_field(distances: Distances, world: World, number: int) -> None:
     """Dijkstra's method with two step costs: one sorted queue for each."""
     field, anchor = number * world.cell_count, distances.anchors[number]
     anchor.has_field = True
+    count_work(distances.timer, world.cell_count)
     pool, queue, toll_queue = distances.pool, distances.queue, distances.toll_queue
     for cell in range(world.cell_count):
         pool[field + cell] = UNREACHABLE

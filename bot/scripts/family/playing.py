@@ -1,6 +1,6 @@
 """Playing on from a world with a plan for each side, and judging where that ends."""
 
-from bot.scripts.context import issue_given
+from bot.scripts.context import issue_given, timer_of
 from bot.scripts.family.plan import Plan
 from bot.scripts.family.staff import Staff, study_ground
 from bot.scripts.family.turn import take_turn
@@ -27,12 +27,12 @@ def take_in(world: World, staff: Staff) -> None:
 
 @kernel
 def play_until(world: World, staff: Staff, own: Plan, enemy: Plan, seat: int, frame: int) -> None:
-    """The staff's regions must be following this world."""
+    """The staff's regions must be following this world. Its timer may stop the game sooner."""
     orders = staff.context.orders
     plan0, plan1 = (own, enemy) if seat == 0 else (enemy, own)
     orders.count = 0
     advance_to_decision(world, frame)
-    while is_running(world, frame):
+    while is_running(world, frame) and not timer_of(staff.context).is_expired:
         take_turn(world, staff, plan0, 0)
         take_turn(world, staff, plan1, 1)
         issue_given(world, orders)

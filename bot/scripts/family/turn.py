@@ -1,6 +1,6 @@
 """A player's whole turn under a plan."""
 
-from bot.scripts.context import conceal, give
+from bot.scripts.context import conceal, give, must_end_turn
 from bot.scripts.family.army import soldier_intent
 from bot.scripts.family.briefing import brief, note_new_order
 from bot.scripts.family.features import Intent
@@ -40,6 +40,8 @@ def take_turn(world: World, staff: Staff, plan: Plan, player: int) -> None:
     for index in range(side.count):
         piece = member(world, side, index)
         if piece.action == IDLE:
+            if must_end_turn(world, staff.context, orders.count - first):
+                break
             _cast_lots(world, staff, piece)
             order = _order_for(world, staff, plan, piece)
             give(world, orders, piece, order)

@@ -5,6 +5,7 @@ from bot.search.guided.skirmish import Skirmish
 from engine.jit import inline, kernel
 from engine.kernels.issuing import issue_legal
 from engine.kernels.packing import wait
+from engine.kernels.timer import Timer, count_work
 from engine.kernels.world import (
     IDLE,
     NOBODY,
@@ -24,25 +25,29 @@ _SLEEP_DISTANCE = 12
 
 
 @kernel
-def find_unrestricted(skirmish: Skirmish, world: World) -> None:
+def find_unrestricted(skirmish: Skirmish, world: World, timer: Timer) -> None:
     """The idle units that are closest to a fight, closest first."""
     side = world.sides[skirmish.player]
     skirmish.unit_count = 0
     for index in range(side.count):
         piece = member(world, side, index)
         if piece.action == IDLE and kind_of(world, piece).can_move:
+            if count_work(timer, world.slots_used):
+                return
             urgency = _steps_out_of_range(world, piece)
             if urgency <= skirmish.contact_margin:
                 _insert(skirmish, piece.slot, urgency)
 
 
 @kernel
-def send_bystanders_to_sleep(skirmish: Skirmish, world: World) -> None:
+def send_bystanders_to_sleep(skirmish: Skirmish, world: World, timer: Timer) -> None:
     """They would only cost time and add noise."""
     for slot in range(world.slots_used):
         piece = world.pieces[slot]
         is_free = piece.alive and piece.owner != NOBODY and piece.action != PRODUCE
         if is_free and _distance_from_fight(skirmish, world, piece) > _SLEEP_DISTANCE:
+            if count_work(timer, world.slots_used):
+                return
             issue_legal(world, piece, wait(2 * skirmish.playout_frames))
 
 

@@ -2,6 +2,7 @@
 
 import math
 
+from bot.scripts.context import timer_of
 from bot.scripts.family.staff import Staff
 from bot.search.guided.contact import find_unrestricted, send_bystanders_to_sleep
 from bot.search.guided.playout import play_heat, take_own_turn
@@ -23,15 +24,16 @@ _PRIOR_VARIANCE = 0.2
 
 @entry
 def open_skirmish(skirmish: Skirmish, staff: Staff, real: World, root: World, player: int) -> None:
-    """Pick the unrestricted units, and leave in `root` the world that playouts start from."""
-    skirmish.player = player
-    find_unrestricted(skirmish, real)
-    skirmish.is_done = skirmish.unit_count == 0
-    if not skirmish.is_done:
-        copy_world(root, real)
-        _note_scripted_orders(skirmish, staff, root)
-        send_bystanders_to_sleep(skirmish, root)
+    """Leave the plan's orders in the context, and in `root` the world that playouts start from."""
+    timer = timer_of(staff.context)
+    skirmish.player, skirmish.unit_count = player, 0
+    _give_orders(skirmish, staff, real, root)
+    find_unrestricted(skirmish, real, timer)
+    if skirmish.unit_count > 0:
+        _note_scripted_orders(skirmish, staff)
+        send_bystanders_to_sleep(skirmish, root, timer)
         _start_sweep(skirmish, root, skirmish.first_heats)
+    skirmish.is_done = skirmish.unit_count == 0 or timer.is_expired
 
 
 @entry
@@ -45,6 +47,8 @@ def race(skirmish: Skirmish, staff: Staff, root: World, world: World, playouts: 
             skirmish.standing_count += 1
         else:
             _try_next_option(skirmish, staff, root, world)
+        if timer_of(staff.context).is_expired:
+            return  # The playout was cut short, so its heat is never counted.
         _move_on(skirmish, root)
 
 
@@ -53,6 +57,11 @@ def close_skirmish(skirmish: Skirmish, staff: Staff, real: World, world: World) 
     """Leave in the context the plan's orders for all units that have no chosen one."""
     if not skirmish.is_done and skirmish.heat >= skirmish.first_heats:
         _adopt_best(skirmish)
+    _give_orders(skirmish, staff, real, world)
+
+
+@inline
+def _give_orders(skirmish: Skirmish, staff: Staff, real: World, world: World) -> None:
     copy_world(world, real)
     follow_piles(staff.regions, world)
     staff.context.orders.count = 0
@@ -60,11 +69,8 @@ def close_skirmish(skirmish: Skirmish, staff: Staff, real: World, world: World) 
 
 
 @inline
-def _note_scripted_orders(skirmish: Skirmish, staff: Staff, root: World) -> None:
+def _note_scripted_orders(skirmish: Skirmish, staff: Staff) -> None:
     orders = staff.context.orders
-    follow_piles(staff.regions, root)
-    orders.count = 0
-    take_own_turn(skirmish, staff, root)
     for index in range(skirmish.unit_count):
         for given in range(orders.count):
             if orders.given[given].slot == skirmish.units[index].slot:

@@ -10,10 +10,11 @@ from bot.scripts.family.plan import Plan
 from bot.scripts.family.staff import Staff
 from bot.search.guided.racing import close_skirmish, open_skirmish, race
 from bot.search.guided.skirmish import MAX_HEATS, MAX_UNRESTRICTED, Skirmish
-from bot.search.pacing import Pacer
+from bot.search.pacing import run_in_batches
 from bot.settings import Settings
 from engine.budget import Deadline
 from engine.kernels.dice import seed_dice
+from engine.kernels.timer import start_timer
 from engine.kernels.world import NONE
 from engine.mirror import Mirror
 from engine.orders import Order
@@ -58,7 +59,6 @@ class Tactician:
         for number, plan in enumerate(enemies):
             skirmish.enemy_plans[number] = plan
         seed_dice(skirmish.dice, "fights", seed)
-        self._pacer = Pacer()
         self.playouts = 0
         self.objective = skirmish.objective
         """A task's evaluation, to be mixed with material. Its share is 0 unless it is set."""
@@ -67,18 +67,33 @@ class Tactician:
         self._skirmish.max_unrestricted = count
 
     def decide(
-        self, player: int, plan: Plan, likely_enemies: Sequence[int], deadline: Deadline
+        self,
+        player: int,
+        plan: Plan,
+        likely_enemies: Sequence[int],
+        deadline: Deadline,
+        share: float,
     ) -> list[Order]:
-        """`likely_enemies` has the number of an enemy plan for each of `MAX_HEATS` heats."""
+        """`likely_enemies` has the number of an enemy plan for each of `MAX_HEATS` heats.
+
+        The plan's own orders come first, and the search gets that share of what is left.
+        """
         skirmish, staff, real = self._skirmish, self._staff, self._mirror.world
-        skirmish.own_plan = plan
+        skirmish.own_plan, self.playouts = plan, 0
+        timer = staff.context.paths.distances.timer
+        start_timer(timer, deadline.at)
         open_skirmish(skirmish, staff, real, self._root, player)
-        self.playouts = 0
-        if not skirmish.is_done:
+        orders = listed(staff.context.orders)
+        if not skirmish.is_done and deadline.seconds_left() > 0:
             as_numpy(skirmish.enemy_of_heat)[:] = likely_enemies
-            self.playouts = self._pacer.run(self._race, deadline, real)
-        close_skirmish(skirmish, staff, real, self._world)
-        return self._mirror.unpack_all(self._chosen() + listed(staff.context.orders))
+            search_deadline = deadline.share(share)
+            start_timer(timer, search_deadline.at)
+            self.playouts = run_in_batches(self._race, search_deadline)
+            start_timer(timer, deadline.at)
+            close_skirmish(skirmish, staff, real, self._world)
+            if not timer.is_expired:
+                orders = self._chosen() + listed(staff.context.orders)
+        return self._mirror.unpack_all(orders)
 
     def unrestricted(self) -> tuple[int, ...]:
         """The IDs of the last decision's unrestricted units."""

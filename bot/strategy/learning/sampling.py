@@ -1,5 +1,6 @@
 """Lessons for the networks: a fighter's dilemma in self-play, and what each order led to."""
 
+from bot.scripts.context import timer_of
 from bot.scripts.family.network import MAX_CANDIDATES, Dilemma
 from bot.scripts.family.playing import play_until
 from bot.scripts.family.staff import Staff
@@ -63,7 +64,7 @@ def take_lesson(
     copy_bytes(lesson.dilemma, staff.dilemma, _DILEMMA_BYTES)
     skirmish.unit_count, skirmish.units[0].slot = 1, lesson.dilemma.slot
     copy_world(root, game)
-    send_bystanders_to_sleep(skirmish, root)
+    send_bystanders_to_sleep(skirmish, root, timer_of(staff.context))
     skirmish.heat, skirmish.seeds[0] = 0, random_seed(skirmish.dice)
     for index in range(lesson.dilemma.candidate_count):
         skirmish.units[0].chosen = lesson.dilemma.candidates[index].order
