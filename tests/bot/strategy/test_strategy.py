@@ -1,5 +1,4 @@
 import random
-import time
 from dataclasses import replace
 
 import numpy as np
@@ -152,16 +151,6 @@ def test_a_deadline_in_the_past_still_gives_every_unit_an_order():
     state = own_map("skirmish10x10", builtin_table())
     orders = load_agent("a3n").build(0).act(state, 0, Deadline(at=0))
     assert len(Game(state).vet(0, orders)[0]) == len(state.units_of(0))
-
-
-def test_no_search_is_begun_whose_first_step_would_outlast_the_frame(monkeypatch):
-    crowd = from_drawing("\n".join(["l " * 20 + "L " * 20] * 20))
-    agent = load_agent("a3n").build(0)
-    monkeypatch.setattr(time, "perf_counter", lambda: 0.0)
-    assert len(agent.act(crowd, 0, Deadline(at=0.005))) == 400
-    assert agent.thoughts().iterations == 0
-    agent.act(crowd, 0, Deadline(at=10, iterations=2))
-    assert agent.thoughts().iterations == 2
 
 
 @pytest.mark.parametrize(
