@@ -111,7 +111,7 @@ def _check_forfeit(bout: Bout, result: Result, counts: Sequence[SeatCounts]) -> 
 def _play_seats(job: GameJob, seats: Sequence[Seat], tally: Tally) -> Result:
     if can_sprint(job):
         return sprint(job, seats)[0]
-    return play_seated(seats, job.map, job.terms, job.seed, [tally])
+    return play_seated(seats, job.map, job.terms, job.seed, (), tally)
 
 
 def _seats(job: GameJob, resources: ExitStack) -> list[Seat]:

@@ -84,11 +84,12 @@ def test_an_opponent_that_never_played_is_not_beaten(task, faulty):
             play_bout(duel(task, opponent))
 
 
-def test_an_opponent_that_never_played_is_not_beaten_on_the_java_engine(java_game):
-    ours = duel(None, "cmd:false {port}")
-    job = replace(ours.job, terms=replace(TERMS, engine=Engine.JAVA))
-    with pytest.raises(SetupError, match="never played"):
-        play_bout(replace(ours, job=job))
+def test_an_opponent_that_never_played_is_not_beaten_on_the_java_engine(java_game, faulty):
+    for opponent in ("cmd:false {port}", f"{faulty}@moves=false"):
+        ours = duel(None, opponent)
+        job = replace(ours.job, terms=replace(TERMS, engine=Engine.JAVA))
+        with pytest.raises(SetupError, match="never played"):
+            play_bout(replace(ours, job=job))
 
 
 @pytest.mark.parametrize(("task", "cost"), [(None, 0), ("AttackOpponent", 3)])
