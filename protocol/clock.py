@@ -62,6 +62,8 @@ class Allowance(NamedTuple):
     """When the agent is asked to be back."""
     cutoff: float = math.inf
     """When the fallback's orders go out in its place."""
+    script_by: float = math.inf
+    """Begun after this, the fallback would itself be late."""
     reply_ms: float = 0.0
     """What the reply is expected to cost once the agent is back."""
 
@@ -91,13 +93,22 @@ class TimeManager:
         load_ms = min(load_ms, largest)
         if request is None:
             return Allowance(start, budget.deadline(start, load_ms))
-        peer_ms = _PEER_MS + _PEER_MS_PER_KB * request.length / 1024 + self._cold_ms
+        peer_ms = _PEER_MS + _PEER_MS_PER_KB * request.length / 1024
         reply_ms = _REPLY_MS_PER_UNIT * request.units
-        margin_ms = min(peer_ms + max(self._overhead_ms, reply_ms + load_ms), largest)
+        margin_ms = min(
+            peer_ms + self._cold_ms + max(self._overhead_ms, reply_ms + load_ms), largest
+        )
         # Half of the room absorbs a delay of the agent's, and half is kept for one after it.
-        kept_ms = min(peer_ms + reply_ms + load_ms / 2, largest) - TOLERANCE_MS / 2
-        cutoff = budget.deadline(start, kept_ms).at
-        return Allowance(start, budget.deadline(start, margin_ms), cutoff, reply_ms)
+        kept_ms = min(peer_ms + self._cold_ms + reply_ms + load_ms / 2, largest) - TOLERANCE_MS / 2
+        is_crowd = reply_ms > TOLERANCE_MS / 2
+        script_by = budget.deadline(start, peer_ms + reply_ms - TOLERANCE_MS).at
+        return Allowance(
+            start=start,
+            deadline=budget.deadline(start, margin_ms),
+            cutoff=budget.deadline(start, kept_ms).at,
+            script_by=script_by if is_crowd else math.inf,
+            reply_ms=reply_ms,
+        )
 
     def record(self, allowance: Allowance, ready: float, done: float) -> None:
         """Note when the agent was back or was given up on, and when the frame's work was done."""

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 
 _SWITCH_SECONDS = 0.0002
 """An agent in pure Python holds up the session's thread this long each time it wakes."""
+_SWITCH_SECONDS_PER_USER = 0.00002
+"""Every thread that waits for the GIL wakes at that interval, and a hundred would fill a core."""
 _YOUNG_OBJECTS = 2000
 _SECONDS_BETWEEN_FULL_COLLECTIONS = 60
 _SECONDS_BETWEEN_COLLECTIONS_IN_PLAY = 10
@@ -34,7 +36,7 @@ class _Interpreter:
                 # Numba's objects take tens of milliseconds to scan; frozen, they are skipped.
                 gc.freeze()
                 gc.disable()
-                sys.setswitchinterval(_SWITCH_SECONDS)
+            self._set_switch_interval()
         try:
             yield
         finally:
@@ -42,6 +44,8 @@ class _Interpreter:
                 self._users -= 1
                 if self._users == 0:
                     self._hand_back()
+                else:
+                    self._set_switch_interval()
 
     @contextmanager
     def playing(self) -> Iterator[None]:
@@ -67,6 +71,9 @@ class _Interpreter:
         finally:
             if has_turn:
                 self._turn.release()
+
+    def _set_switch_interval(self) -> None:
+        sys.setswitchinterval(max(_SWITCH_SECONDS, _SWITCH_SECONDS_PER_USER * self._users))
 
     def _leave_game(self) -> bool:
         """Tell whether a collection is due."""

@@ -100,13 +100,14 @@ class Pilot:
         # When the script will probably be needed, or is slow because it has never run, it runs
         # now and not after the cutoff.
         is_doubtful = self._call is None or not self._call.done()
-        spare = self._stand_in(state, player) if is_doubtful else None
+        spare = self._stand_in(state, player, allowance.script_by) if is_doubtful else None
         asked = time.perf_counter()
         orders, fault = self._ask(state, player, allowance.deadline, cutoff)
         ready = time.perf_counter()
-        reply, illegal = (
-            (spare or self._stand_in(state, player)) if fault else self._vet(state, player, orders)
-        )
+        if fault:
+            reply, illegal = spare or self._stand_in(state, player, allowance.script_by)
+        else:
+            reply, illegal = self._vet(state, player, orders)
         return Decision(orders=reply, illegal=illegal, fault=fault, asked=asked, ready=ready)
 
     def review(self, decision: Decision, frame: int) -> Callable[[], Thoughts | None]:
@@ -140,9 +141,9 @@ class Pilot:
             self._faults_logged.add(kind)
             log.warning("a script stood in", fault=fault, frame=frame, exc_info=error)
 
-    def _stand_in(self, state: State, player: int) -> _Reply:
-        if self._fallback is None:
-            return (), ()
+    def _stand_in(self, state: State, player: int, latest: float = math.inf) -> _Reply:
+        if self._fallback is None or time.perf_counter() > latest:
+            return self._vet(state, player, [])
         try:
             orders = self._fallback.act(state, player, Deadline(at=time.perf_counter()))
         except Exception as error:

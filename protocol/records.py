@@ -79,7 +79,10 @@ class Reader:
     booleans: Mapping[Any, bool]
 
     def integer(self, record: Record, key: str, limit: int = MAX_NUMBER) -> int:
-        value = field(record, key, self.to_integer, "a whole number")
+        try:
+            value = self.to_integer(record[key])  # A crowd's orders hold thousands of numbers.
+        except (KeyError, TypeError, ValueError):
+            value = field(record, key, self.to_integer, "a whole number")
         if abs(value) > limit:
             raise InputError(f"{key!r} is {brief(value)}, past the limit of {limit}")
         return value

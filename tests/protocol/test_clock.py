@@ -114,6 +114,16 @@ def test_the_agent_gets_half_at_least_and_the_cutoff_is_in_time(milliseconds, de
     assert game.thinking_ms() < cutoff_ms < milliseconds + TOLERANCE_MS / 2
 
 
+def test_only_a_crowd_can_leave_no_time_for_the_script():
+    few, crowd, most = (
+        Simulation(size).after(*[0.5] * 50).allow()
+        for size in (SMALL, RequestSize(330_000, 2000), RequestSize(760_000, 4096))
+    )
+    assert few.script_by == math.inf
+    assert crowd.script_by > crowd.cutoff
+    assert most.script_by < most.cutoff
+
+
 def test_iterations_alone_have_no_cutoff_and_are_never_late():
     budget = Budget(iterations=5)
     assert Simulation(budget=budget).allow().cutoff == math.inf

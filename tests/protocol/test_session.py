@@ -21,7 +21,7 @@ from engine.orders import Direction, Order
 from engine.outcome import Reason
 from engine.state import Underway, Unit
 from engine.table import Table
-from protocol import agent_thread, interpreter, link
+from protocol import agent_thread, clock, interpreter, link
 from protocol.session import MAX_STRAY_LINES, Bot
 from tests.protocol.peers import (
     BOARD,
@@ -108,6 +108,13 @@ def test_all_units_wait_if_the_script_fails_too():
         return Acting(lambda *_: 1 / 0)
 
     with session_with(Bot(agent=broken, fallback=broken)) as peer:
+        peer.shake_hands()
+        assert peer.orders() == [Order.wait(WORKER.id), Order.wait(BASE.id)]
+
+
+def test_all_units_wait_if_no_time_is_left_for_the_script(monkeypatch):
+    monkeypatch.setattr(clock, "_REPLY_MS_PER_UNIT", 1e6)
+    with session_with(bot_of(Acting(lambda *_: 1 / 0))) as peer:
         peer.shake_hands()
         assert peer.orders() == [Order.wait(WORKER.id), Order.wait(BASE.id)]
 
