@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Protocol, TypeVar, runtime_checkable
 
 import structlog
 
@@ -35,6 +35,14 @@ log = structlog.get_logger()
 
 class SilenceError(UserError):
     """Raised by an agent that stands for a player who never answered: a hang, not a crash."""
+
+
+@runtime_checkable
+class Proxy(Protocol):
+    """An agent that we run in another process. The way there and back is not on its clock."""
+
+    transport_ms: float
+    """Of the last `act`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +140,7 @@ class _Player:
         self.number = number
         self._agent = seat.agent
         self._remote = seat.agent if isinstance(seat.agent, RemoteAgent) else None
+        self._proxy = seat.agent if isinstance(seat.agent, Proxy) else None
         self._budget = seat.budget
         self._conditions = conditions
         self._thread = AgentThread(f"player {number}")
@@ -183,7 +192,7 @@ class _Player:
     def _act(self, state: State) -> tuple[list[Order], float]:
         allowance = self._time.allow(self._budget, time.perf_counter())
         orders = orders_of(self._agent, state, self.number, allowance.deadline)
-        ready = time.perf_counter()
+        ready = time.perf_counter() - (self._proxy.transport_ms / 1e3 if self._proxy else 0)
         self._time.record(allowance, ready, ready)
         return orders, (ready - allowance.start) * 1e3
 

@@ -89,8 +89,8 @@ class Session:
             why = f"the server sent something unreadable: {error}"
             raise UserError(why) from None
         finally:
-            self._link.close()
             with interpreter.one_at_a_time():
+                self._link.close()
                 self._break_off(why)
                 self._reporter.submit(lambda: None).result()
 

@@ -106,6 +106,19 @@ def test_lateness_forfeits_only_with_strict_time(is_strict):
     assert [turns[0].late for turns in notes.turns] == [True] * result.frames
 
 
+def test_a_proxys_transport_is_not_on_its_clock():
+    def act(*_):
+        start = time.perf_counter()
+        time.sleep(0.03)
+        proxy.transport_ms = (time.perf_counter() - start) * 1e3
+        return []
+
+    proxy = Acting(act)
+    proxy.transport_ms = 0.0
+    notes = play(proxy, Acting(), frame_limit=8)
+    assert min(turns[0].milliseconds for turns in notes.turns) < 30
+
+
 def test_an_agent_that_throws_loses():
     result = play(Acting(), Acting(lambda *_: {}["plan"])).results[0]
     assert result == Result(

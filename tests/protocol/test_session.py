@@ -5,6 +5,7 @@ import struct
 import sys
 import threading
 import time
+from contextlib import ExitStack
 from dataclasses import replace
 
 import numpy as np
@@ -230,6 +231,16 @@ def test_a_game_that_ends_beside_another_collects_no_garbage(monkeypatch):
         assert collections.count(()) == 0
         main.ask(b"gameOver 0")
         assert collections.count(()) == 1
+
+
+def test_many_connections_lengthen_the_switch_interval_while_they_last():
+    with interpreter.quiet():
+        short = sys.getswitchinterval()
+        with ExitStack() as connections:
+            for _ in range(120):
+                connections.enter_context(interpreter.quiet())
+            assert sys.getswitchinterval() > 10 * short
+        assert sys.getswitchinterval() == short
 
 
 def test_a_budget_that_changes_in_mid_game_counts_from_the_next_frame():
