@@ -15,6 +15,7 @@ from typing import Any
 
 import orjson
 
+from bot.processes import Child
 from engine.errors import UserError
 from protocol.sockets import LOOPBACK, Address, dial
 
@@ -34,7 +35,7 @@ class Inside:
 
 
 class Subject:
-    def __init__(self, process: subprocess.Popen[bytes], log: Path) -> None:
+    def __init__(self, process: Child, log: Path) -> None:
         self._process = process
         self._log = log
         self._address = self._await_address()
@@ -52,7 +53,7 @@ class Subject:
 
     def stop(self) -> list[Inside]:
         """End the bot, and give its account of each connection."""
-        _end(self._process)
+        self._process.stop()
         games: dict[int, Inside] = defaultdict(Inside)
         for event in self._events():
             if "connection" in event:
@@ -90,17 +91,14 @@ def started_subject(agent: str, overrides: Sequence[str], seed: int) -> Iterator
             *(f"--set={each}" for each in overrides),
             *(f"--listen={LOOPBACK}:0", f"--replays={folder}", "--log-format=json", "--verbose"),
         ]
-        with log.open("wb") as errors:
-            process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
-        try:
+        with (
+            log.open("wb") as errors,
+            Child(
+                command,
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+                grace=_EXIT_SECONDS,
+                scratch=folder,
+            ) as process,
+        ):
             yield Subject(process, log)
-        finally:
-            _end(process)
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    process.terminate()
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(_EXIT_SECONDS)
-    process.kill()
-    process.wait()

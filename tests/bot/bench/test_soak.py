@@ -1,10 +1,12 @@
 import orjson
+import psutil
 import pytest
 from typer.testing import CliRunner
 
 from bot.bench.soak import Outside
 from bot.bench.soak_report import memory_of
 from bot.cli.main import app
+from tests.bot.arena.processes import is_running, started, wait_until
 
 FAULTY = """
 from engine.agent import Agent, Thoughts
@@ -40,3 +42,13 @@ def test_a_soak_plays_its_games_and_frames_and_counts_the_bots_faults(tmp_path):
 )
 def test_memory_is_flat_if_it_stops_growing_after_the_first_games(megabytes, is_flat):
     assert memory_of([Outside(seat=0, megabytes=each) for each in megabytes]).is_flat is is_flat
+
+
+def test_a_killed_soak_leaves_neither_its_bot_nor_its_folder(tmp_path):
+    command = ["-m", "bot", "soak", "--agent", "worker-rush"]
+    with started(*command, env={"TMPDIR": str(tmp_path)}) as soak:
+        wait_until(lambda: any(tmp_path.glob("*/*.replay")), seconds=600)
+        pids = [each.pid for each in psutil.Process(soak.pid).children(recursive=True)]
+    assert pids
+    wait_until(lambda: not any(map(is_running, pids)))
+    assert not any(tmp_path.glob("*/log"))
