@@ -5,8 +5,6 @@ import io
 import re
 from collections.abc import Iterable
 
-from bot.files import write_whole as write_whole
-
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 

@@ -13,7 +13,8 @@ from bot.arena.tournament.folder import GAMES, REPORT, SCORES, STANDINGS, SUMMAR
 from bot.arena.tournament.game import Game
 from bot.arena.tournament.schedule import Fixture
 from bot.arena.tournament.summary import Summary
-from bot.replay.output import counted, write_whole
+from bot.files import write_whole
+from bot.replay.output import counted
 
 Links = Mapping[Fixture, PurePosixPath]
 

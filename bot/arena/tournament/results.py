@@ -16,7 +16,7 @@ from bot.arena.resume import differences, warn_of_other_code
 from bot.arena.tournament.folder import RESULTS, refuse_to_overwrite
 from bot.arena.tournament.game import Game
 from bot.arena.tournament.schedule import Fixture, Schedule
-from bot.replay.output import write_whole
+from bot.files import write_whole
 from engine.errors import InputError, UserError
 
 FORMAT = "microrts-bot tournament"

@@ -21,7 +21,7 @@ from bot.arena.tournament.schedule import Fixture
 from bot.arena.tournament.sprt import SprtRun
 from bot.arena.tournament.summary import Summary, summarise
 from bot.arena.tournament.tournament import Tournament
-from bot.replay.output import write_whole
+from bot.files import write_whole
 from engine.errors import InputError
 
 log = structlog.get_logger()
