@@ -147,6 +147,7 @@ def leased_host(installation: Installation) -> Iterator[Host]:
 
 
 def _take(installation: Installation) -> Host:
+    chatter_log("java")  # Cuts back the log, to which a kept JVM adds in each game.
     with suppress(IndexError):
         while not (host := _idle[installation].pop()).is_alive:
             host.stop()
