@@ -50,7 +50,7 @@ Opponent = Annotated[
     Option(
         "--opponent",
         metavar="PLAYER",
-        help="An agent, java:NAME or cmd:COMMAND, for the other seat.",
+        help="An agent, git:REV, java:NAME or cmd:COMMAND, for the other seat.",
         rich_help_panel=_GAME,
     ),
 ]

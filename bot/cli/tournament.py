@@ -1,5 +1,6 @@
 """`microrts-bot tournament`."""
 
+import hashlib
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +19,7 @@ from engine.errors import InputError, UserError
 from engine.table import builtin_table
 
 if TYPE_CHECKING:
-    from bot.arena.tournament import Sprt, Summary
+    from bot.arena.tournament import Sprt, Summary, Tournament
 
 SPRT_ROUNDS = 1000
 _RUN = "Running"
@@ -38,6 +39,14 @@ Maps = Annotated[
 ]
 Out = Annotated[
     Path, Option("--out", metavar="DIR", help="The folder of results, new or to resume.")
+]
+MapsOrOpen = Annotated[
+    list[str] | None,
+    Option("--maps", metavar="SET_OR_MAP", help="Repeatable; the set `open` by default."),
+]
+OutOrRuns = Annotated[
+    Path | None,
+    Option("--out", metavar="DIR", help="The folder of results; by default one in runs/."),
 ]
 Rounds = Annotated[
     int | None,
@@ -86,8 +95,8 @@ def tournament(
     *,
     setup: TermsOptions,
     against: Against = None,
-    maps: Maps,
-    out: Out,
+    maps: MapsOrOpen = None,
+    out: OutOrRuns = None,
     rounds: Rounds = None,
     sprt: SprtBounds = None,
     engine: arena_options.EngineChoice = None,
@@ -104,17 +113,17 @@ def tournament(
     from bot.arena.tournament.folder import REPORT
     from bot.arena.tournament.progress import ProgressBar
 
-    out = user_path(out)
     test = None if sprt is None else _parse_sprt(sprt)
     event = Tournament(
         players=[resolve_player(spec, setup.microrts) for spec in players],
         against=[resolve_player(spec, setup.microrts) for spec in against or ()],
-        maps=resolve_maps(maps, builtin_table(setup.table), setup.microrts),
+        maps=resolve_maps(maps or ["open"], builtin_table(setup.table), setup.microrts),
         terms=replace(setup.terms(), engine=engine),
         rounds=(SPRT_ROUNDS if test else 1) if rounds is None else rounds,
         seed=setup.seed or 0,
         sprt=test,
     )
+    out = user_path(out) if out else _folder_for(event)
     bar = ProgressBar(logs.console)
     how = RunOptions(
         workers=workers, scheduler=scheduler, replays=replays, pages=pages, watcher=bar
@@ -127,6 +136,17 @@ def tournament(
             f"{len(summary.unplayed)} of the games could not be played; "
             "the same command tries them again"
         )
+
+
+def _folder_for(event: "Tournament") -> Path:
+    """The same players, maps and terms get the same folder, so that the same command resumes."""
+    from bot.arena.fingerprint import code_fingerprint
+
+    entrants = [*event.players, *event.against]
+    names = "-".join(re.findall(r"\w+", " ".join(player.name for player in entrants)))
+    parts = [(each.name, each.settings) for each in entrants], [m.settings for m in event.maps]
+    identity = repr((parts, len(event.against), event.terms, event.seed, code_fingerprint()))
+    return Path("runs", f"{names[:60]}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}")
 
 
 def _parse_sprt(text: str) -> "Sprt":

@@ -1,14 +1,12 @@
 """The final check: the agent before and after, on maps and seeds that training did not use."""
 
-from collections import Counter
 from dataclasses import dataclass
-from statistics import fmean
 
 from bot.agents import PresetRecipe
 from bot.arena.evolution.bouts import Verdict
 from bot.arena.evolution.ring import Fixture, Ring, game_seed
 from bot.arena.evolution.stages import Setup
-from bot.arena.tournament.scores import interval
+from bot.arena.tournament.scores import Observation, score_from
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,9 +36,10 @@ def check(evolved: PresetRecipe, setup: Setup, ring: Ring) -> dict[str, Showing]
 
 
 def _showing(fixtures: list[Fixture], verdicts: list[Verdict]) -> Showing:
-    pairs = zip(fixtures[::2], verdicts[::2], verdicts[1::2], strict=True)
-    distinct = {(each.map.name, each.opponent.name, first, second) for each, first, second in pairs}
-    evidence = Counter(1 - (first.cost + second.cost) / 2 for *_, first, second in distinct)
-    score = 1 - fmean(verdict.cost for verdict in verdicts)
-    low, high = interval(score, evidence)
-    return Showing(games=len(verdicts), score=score, low=low, high=high)
+    score = score_from(
+        [
+            Observation(game.opponent.name, game.map.name, game.seed, game.seat, 1 - end.cost, end)
+            for game, end in zip(fixtures, verdicts, strict=True)
+        ]
+    )
+    return Showing(games=score.games, score=score.score, low=score.low, high=score.high)

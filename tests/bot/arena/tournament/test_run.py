@@ -213,3 +213,11 @@ def test_the_agent_in_the_docs_plays_a_tournament_with_a_page_for_each_game(tmp_
 def test_senseless_tournaments_are_refused(players, options, message):
     with pytest.raises(InputError, match=message):
         tournament(*players, **options)
+
+
+def test_without_out_the_same_command_resumes_and_another_starts_afresh(tmp_path):
+    command = [sys.executable, *COMMAND, "worker-rush", "light-rush", "--maps", "duel8x8"]
+    for more in ([], ["--rounds", "2"], ["--frames", "50"]):
+        subprocess.run([*command, "--workers=1", "--no-replays", *more], cwd=tmp_path, check=True)
+    folders = list((tmp_path / "runs").glob("worker-rush-light-rush-*"))
+    assert sorted(len(read_results(folder).games) for folder in folders) == [2, 4]
