@@ -98,8 +98,9 @@ class TimeManager:
         margin_ms = min(
             peer_ms + self._cold_ms + max(self._overhead_ms, reply_ms + load_ms), largest
         )
-        # Half of the room absorbs a delay of the agent's, and half is kept for one after it.
-        kept_ms = min(peer_ms + self._cold_ms + reply_ms + load_ms / 2, largest) - TOLERANCE_MS / 2
+        # Half the tolerance absorbs a hiccup of the agent's, and half is kept for one after it.
+        # Load does not move the cutoff: a slow agent's own delays would then shut it out for good.
+        kept_ms = min(peer_ms + self._cold_ms + reply_ms, largest) - TOLERANCE_MS / 2
         is_crowd = reply_ms > TOLERANCE_MS / 2
         script_by = budget.deadline(start, peer_ms + reply_ms - TOLERANCE_MS).at
         return Allowance(

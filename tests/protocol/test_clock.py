@@ -93,16 +93,17 @@ def test_the_referee_gives_a_small_budget_whole_to_every_seat(delay_ms):
     assert [game.frame(delay_ms) for _ in range(20)] == pytest.approx([3] * 20)
 
 
-def test_a_large_request_a_crowd_and_a_load_each_bring_the_cutoff_forward():
+def test_a_large_request_or_a_crowd_brings_the_cutoff_forward_but_a_slow_agent_does_not():
     def times_ms(size, delay_ms=0.5):
         game = Simulation(size).after(*[delay_ms] * 50)
         return game.thinking_ms(), (game.allow().cutoff - game.now) * 1e3
 
     deadline, cutoff = times_ms(SMALL)
     others = times_ms(RequestSize(100_000, 10)), times_ms(RequestSize(4000, 2000))
-    for earlier_deadline, earlier_cutoff in (*others, times_ms(SMALL, 8)):
+    for earlier_deadline, earlier_cutoff in others:
         assert earlier_deadline < deadline - 4
         assert earlier_cutoff < cutoff - 4
+    assert times_ms(SMALL, 40)[1] == pytest.approx(cutoff)
 
 
 @pytest.mark.parametrize("milliseconds", [1, 5, 100, 10_000])
