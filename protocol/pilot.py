@@ -16,11 +16,9 @@ from engine.game import Game
 from engine.orders import Order, Rejection
 from engine.state import State
 from protocol.agent_thread import GRACE_SECONDS, AgentThread
-from protocol.answers import checked_thoughts, orders_of
+from protocol.answers import orders_of
 from protocol.clock import Allowance
 from protocol.worker import describe, finishes_by
-
-__all__ = ["AgentError", "Pilot", "orders_of", "thoughts_of"]
 
 _LEAST_WAIT_SECONDS = 0.005
 """What an agent gets even if the request itself took the whole budget to arrive."""
@@ -49,10 +47,6 @@ class AgentError(Exception):
     def __init__(self, error: BaseException) -> None:
         super().__init__(describe(error))
         self.error = error
-
-
-def thoughts_of(agent: Agent) -> Thoughts | None:
-    return checked_thoughts(agent)[0]
 
 
 def _fetch(thoughts: Future[Thoughts | None]) -> Thoughts | None:

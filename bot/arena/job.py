@@ -9,6 +9,7 @@ from bot.arena.players import Player
 from bot.replay.format import Engine
 from engine.budget import DEFAULT_BUDGET, Budget
 from engine.outcome import Result
+from protocol.referee import seat_seed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +59,7 @@ class GameJob:
         return self.terms.frames or self.map.frame_limit
 
     def seat_seed(self, seat: int) -> int:
-        return 2 * self.seed + seat
+        return seat_seed(self.seed, seat)
 
 
 @dataclass(kw_only=True)

@@ -17,7 +17,7 @@ from engine.errors import UserError
 from engine.orders import Order
 from engine.state import State
 from protocol.clock import pregame_budget
-from protocol.pilot import orders_of, thoughts_of
+from protocol.answers import checked_thoughts, orders_of
 from protocol.worker import describe
 
 PREGAME_MS = 1000
@@ -105,7 +105,7 @@ def _ask(recipe: Recipe, replay: Replay, seat: int, question: Question) -> Answe
             for earlier in run_up:
                 agent.act(earlier, seat, step.deadline(time.perf_counter()))
             orders = orders_of(agent, state, seat, question.budget.deadline(time.perf_counter()))
-            thoughts = thoughts_of(agent)
+            thoughts, _ = checked_thoughts(agent)
     except Exception as error:  # A user's agent may raise anything.
         place = traceback.extract_tb(error.__traceback__)[-1]
         raise UserError(
