@@ -13,6 +13,8 @@ from protocol.codec import CODECS
 
 TABLE = builtin_table()
 STATE = own_map("duel8x8", TABLE)
+SIGNATURE = "0a2770338900"
+"""Of a3n-paper in that state. A change that is meant to alter its search renews it."""
 
 
 @pytest.mark.parametrize("encoding", CODECS)
@@ -22,7 +24,7 @@ def test_bench_runs_on_a_saved_payload(tmp_path, encoding):
     run = CliRunner().invoke(app, ["bench", "--state", str(path), "--seconds", "0.01", "--json"])
     report = orjson.loads(run.stdout)
     assert report["iterations_per_s"] > 0 < report["playouts_per_s"]
-    assert report["figures"][0]["signature"] == signature(load_agent("a3n-paper"), STATE)
+    assert report["figures"][0]["signature"] == SIGNATURE
 
 
 def test_a_bad_payload_is_refused_by_name(tmp_path):
@@ -33,7 +35,7 @@ def test_a_bad_payload_is_refused_by_name(tmp_path):
 
 def test_the_signature_notices_a_change_to_the_search():
     changed = load_agent("a3n-paper", ["epsilon_local=0.9"])
-    assert signature(changed, STATE) != signature(load_agent("a3n-paper"), STATE)
+    assert signature(changed, STATE) != SIGNATURE
 
 
 def test_own_positions_are_games_under_way():
