@@ -1,28 +1,34 @@
 """From what a user types to a recipe for an agent."""
 
+import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import structlog
 from pydantic import ValidationError
 
-from bot import own_agent
+from bot.factory import AgentFactory
 from bot.htn.agent import HtnSettings
 from bot.htn.guided import GuidedHtnSettings
 from bot.presets.files import find_preset, preset_names, read_preset, with_overrides
-from bot.recipe import Recipe
 from bot.scripts.agent import ScriptSettings, play_scripts
 from bot.scripts.catalog import Script
 from bot.search.agent import SearchSettings
 from bot.settings import AgentSettings
 from bot.strategy.agent import StrategyAgentSettings
-from bot.warming import warm_up
+from bot.user_agents import loading
+from engine import game
 from engine.agent import Agent
+from engine.budget import Deadline
+from engine.compiler.pruning import prune_kernels
 from engine.errors import InputError
+from engine.maps import DEFAULT_MAP, own_map
 from engine.outcome import Result
 from engine.state import State
+from engine.table import builtin_table
 
-__all__ = ["Recipe", "fallback_recipe", "load_agent", "play_compiled", "preset_names"]
+__all__ = ["AgentFactory", "fallback_factory", "load_agent", "play_compiled", "preset_names"]
 
 KINDS: dict[str, type[AgentSettings]] = {
     "script": ScriptSettings,
@@ -34,7 +40,7 @@ KINDS: dict[str, type[AgentSettings]] = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class PresetRecipe(Recipe):
+class PresetFactory(AgentFactory):
     kind: str
     values: AgentSettings
 
@@ -49,10 +55,10 @@ class PresetRecipe(Recipe):
         warm_up(self.kind, self.values)
 
 
-def load_agent(spec: str, overrides: Iterable[str] = ()) -> Recipe:
+def load_agent(spec: str, overrides: Iterable[str] = ()) -> AgentFactory:
     """A preset's name, a TOML file or py:FILE:CLASS, changed by KEY=VALUE texts, and checked."""
-    if spec.startswith(own_agent.PREFIX):
-        return own_agent.load_own_agent(spec, with_overrides({}, overrides))
+    if spec.startswith(loading.PREFIX):
+        return loading.load_user_agent(spec, with_overrides({}, overrides))
     document = with_overrides(read_preset(find_preset(spec)), overrides)
     kind, description = str(document.pop("kind", "")), str(document.pop("description", ""))
     if kind not in KINDS:
@@ -63,25 +69,48 @@ def load_agent(spec: str, overrides: Iterable[str] = ()) -> Recipe:
         values = KINDS[kind].model_validate(document)
     except ValidationError as error:
         raise InputError(f"agent {spec}: {KINDS[kind].explain(error)}") from error
-    return PresetRecipe(name=spec, description=description, kind=kind, values=values)
+    return PresetFactory(name=spec, description=description, kind=kind, values=values)
 
 
-def fallback_recipe() -> Recipe:
+def fallback_factory() -> AgentFactory:
     """The script whose orders go out when an agent throws or overruns."""
     return load_agent("light-rush")
 
 
 def play_compiled(
-    recipes: Sequence[Recipe], start: State, frame_limit: int, seed: int
+    factories: Sequence[AgentFactory], start: State, frame_limit: int, seed: int
 ) -> Result | None:
     """The whole game inside one kernel if both play by rule alone, and otherwise `None`."""
-    first, second = (_rule_of(recipe) for recipe in recipes)
+    first, second = (_rule_of(factory) for factory in factories)
     if first is None or second is None:
         return None
     return play_scripts((first, second), start, frame_limit, seed)
 
 
-def _rule_of(recipe: Recipe) -> Script | None:
-    if isinstance(recipe, PresetRecipe) and isinstance(recipe.values, ScriptSettings):
-        return None if recipe.values.script == Script.RANDOM else recipe.values.script
+def _rule_of(factory: AgentFactory) -> Script | None:
+    if isinstance(factory, PresetFactory) and isinstance(factory.values, ScriptSettings):
+        return None if factory.values.script == Script.RANDOM else factory.values.script
     return None
+
+
+_SECONDS_BEFORE_NOTICE = 2.0
+
+_log = structlog.get_logger()
+_warm_kinds: set[str] = set()
+
+
+def warm_up(kind: str, settings: AgentSettings) -> None:
+    """All agents of one kind share their kernels."""
+    if kind in _warm_kinds:
+        return
+    message = "compiling, which takes up to a minute and is cached for later starts"
+    notice = threading.Timer(_SECONDS_BEFORE_NOTICE, _log.info, [message], {"kernels": kind})
+    notice.start()
+    try:
+        game.warm_up()
+        settings.call_all_kernels(own_map(DEFAULT_MAP, builtin_table()), Deadline(iterations=2))
+    finally:
+        notice.cancel()
+    if not _warm_kinds:
+        prune_kernels()
+    _warm_kinds.add(kind)

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from engine.errors import InputError
+
 _DRAFT_PREFIX = ".draft-"
 
 
@@ -73,3 +75,14 @@ def _errors_naming(path: Path) -> Iterator[None]:
         if error.errno and (error.filename is None or _DRAFT_PREFIX in str(error.filename)):
             raise OSError(error.errno, error.strerror, str(path)) from error
         raise
+
+
+def user_path(typed: str | Path) -> Path:
+    """With `~` and `~name` expanded, which a shell leaves alone after `=`, `:` or `@`."""
+    if os.path.lexists(typed):
+        return Path(typed)
+    try:
+        return Path(typed).expanduser()
+    except RuntimeError:
+        start = Path(typed).parts[0]
+        raise InputError(f"{typed}: there is no home folder {start}; your own is ~/") from None

@@ -25,7 +25,7 @@ class AgentSettings(Settings):
     @abstractmethod
     def build(self, seed: int) -> Agent: ...
 
-    def rehearse(self, state: State, deadline: Deadline) -> None:
+    def call_all_kernels(self, state: State, deadline: Deadline) -> None:
         """Call every kernel that a game can need."""
         agent = self.build(0)
         agent.prepare(state, deadline)

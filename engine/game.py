@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from engine.compiled_state import CompiledState, order_rows, same_terrain_and_table
+from engine.compiler.records import as_numpy
 from engine.errors import InputError
 from engine.kernels import entries
-from engine.kernels.dice import seed_dice
 from engine.kernels.legality import Choices
+from engine.kernels.rng import seed_rng
 from engine.kernels.world import World
 from engine.maps import DEFAULT_MAP, own_map
-from engine.mirror import Mirror, order_rows, same_ground
 from engine.orders import Action, Order, Rejection
 from engine.outcome import DRAW
 from engine.plain import whole
-from engine.records import as_numpy
 from engine.state import NEUTRAL, State
 from engine.table import builtin_table
 
@@ -31,20 +31,20 @@ class Game:
     """A game in progress. The seed decides random damage and random clashes."""
 
     def __init__(self, state: State, seed: int = 0) -> None:
-        self._mirror = Mirror(state)
-        self._trial: Mirror | None = None
+        self._compiled = CompiledState(state)
+        self._trial: CompiledState | None = None
         self._snapshot: tuple[State, dict[int, int]] | None = _as_loaded(state)
-        seed_dice(self._mirror.world.dice, "rules", whole(seed))
+        seed_rng(self._compiled.world.rng, "rules", whole(seed))
 
     def load(self, state: State) -> None:
         """Continue from another state, which is cheaper than making a new game."""
-        self._mirror.load(state)
+        self._compiled.load(state)
         self._snapshot = _as_loaded(state)
 
     def clone(self) -> "Game":
         """An independent game that will go on exactly as this one would."""
-        twin = Game(self._mirror.origin)
-        entries.copy(twin._mirror.world, self._mirror.world)
+        twin = Game(self._compiled.origin)
+        entries.copy(twin._compiled.world, self._compiled.world)
         twin._snapshot = self._snapshot
         return twin
 
@@ -53,17 +53,17 @@ class Game:
 
     @property
     def time(self) -> int:
-        return int(self._mirror.world.time)
+        return int(self._compiled.world.time)
 
     @property
     def is_over(self) -> bool:
         """Whether at most one player has units. The frame limit is the caller's to keep."""
-        return not all(survivors_in(self._mirror.world))
+        return not all(survivors_in(self._compiled.world))
 
     @property
     def winner(self) -> int:
         """The only player with units, or else `DRAW`."""
-        return winner_in(self._mirror.world)
+        return winner_in(self._compiled.world)
 
     def legal_orders(self, unit_id: int) -> list[Order]:
         """All that the unit could legally be told. Some may clash with orders under way."""
@@ -71,9 +71,9 @@ class Game:
         if fault := _fault_in_names(state, Order.wait(unit_id)):
             raise InputError(f"unit {unit_id} {fault}")
         choices = Choices.new()
-        entries.legal_orders(self._mirror.world, slots[unit_id], choices)
+        entries.legal_orders(self._compiled.world, slots[unit_id], choices)
         packed = as_numpy(choices.orders)[: choices.count].tolist()
-        return [self._mirror.unpack(order, state.by_id[unit_id]) for order in packed]
+        return [self._compiled.unpack(order, state.by_id[unit_id]) for order in packed]
 
     def issue(self, orders: Sequence[Order]) -> None:
         """Issue orders as microRTS does, which does not check whose units they are for."""
@@ -83,7 +83,7 @@ class Game:
         for order in orders:
             if fault := _fault_in_names(self.state(), order):
                 raise InputError(f"unit {order.unit_id}, told to {order.describe()}, {fault}")
-        entries.issue_all(self._mirror.world, self._rows(orders))
+        entries.issue_all(self._compiled.world, self._rows(orders))
         self._snapshot = None
 
     def advance(self) -> None:
@@ -93,7 +93,7 @@ class Game:
     def advance_to(self, frame: int) -> None:
         """Go on to a later frame, or to the end of the game if that comes first."""
         if frame > self.time:
-            entries.run_until(self._mirror.world, whole(frame))
+            entries.run_until(self._compiled.world, whole(frame))
             self._snapshot = None
 
     def step(self, orders0: Sequence[Order], orders1: Sequence[Order]) -> None:
@@ -126,9 +126,11 @@ class Game:
     def _judge(self, orders: list[Order]) -> list[int]:
         if not orders:
             return []
-        if self._trial is None or not same_ground(self._trial.origin, self._mirror.origin):
-            self._trial = Mirror(self._mirror.origin)
-        entries.copy(self._trial.world, self._mirror.world)
+        if self._trial is None or not same_terrain_and_table(
+            self._trial.origin, self._compiled.origin
+        ):
+            self._trial = CompiledState(self._compiled.origin)
+        entries.copy(self._trial.world, self._compiled.world)
         verdicts: Any = np.empty(len(orders), np.int64)
         entries.judge_orders(self._trial.world, self._rows(orders), verdicts)
         return list(verdicts.tolist())
@@ -136,13 +138,17 @@ class Game:
     def _rows(self, orders: Sequence[Order]) -> Any:
         state, slots = self._read()
         return order_rows(
-            (slots[order.unit_id], self._mirror.pack(order, state.by_id[order.unit_id]), state.time)
+            (
+                slots[order.unit_id],
+                self._compiled.pack(order, state.by_id[order.unit_id]),
+                state.time,
+            )
             for order in orders
         )
 
     def _read(self) -> tuple[State, dict[int, int]]:
         if self._snapshot is None:
-            self._snapshot = self._mirror.read()
+            self._snapshot = self._compiled.read()
         return self._snapshot
 
 

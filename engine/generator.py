@@ -45,20 +45,20 @@ def generate_map(
 
 
 class _Sketch:
-    def __init__(self, width: int, height: int, dice: random.Random) -> None:
-        self.width, self.height, self.dice = width, height, dice
+    def __init__(self, width: int, height: int, rng: random.Random) -> None:
+        self.width, self.height, self.rng = width, height, rng
         self.symbols = np.full((height, width), ".")
-        self.base = (dice.randint(2, max(2, width // 5)), dice.randint(1, max(1, height // 4)))
+        self.base = (rng.randint(2, max(2, width // 5)), rng.randint(1, max(1, height // 4)))
 
     def add_home(self) -> None:
         x, y = self.base
         self._put((x, y), "b")
         self._put((x - 1, y), "w")
-        for row in range(y - 1, y - 1 + (1 if self.width < 12 else self.dice.randint(2, 3))):
+        for row in range(y - 1, y - 1 + (1 if self.width < 12 else self.rng.randint(2, 3))):
             self._put((x - 2, row), "$")
 
     def add_far_piles(self) -> None:
-        for _ in range(self.dice.randint(0, min(self.width * self.height // 128, 12))):
+        for _ in range(self.rng.randint(0, min(self.width * self.height // 128, 12))):
             self._try_obstacle(self._random_line(longest=2), "$")
 
     def add_walls(self) -> None:
@@ -73,9 +73,9 @@ class _Sketch:
         return line | {self._opposite(cell) for cell in line}
 
     def _random_line(self, longest: int) -> list[Cell]:
-        x, y = self.dice.randrange(self.width), self.dice.randrange(self.height)
-        dx, dy = self.dice.choice([(1, 0), (0, 1)])
-        line = ((x + dx * step, y + dy * step) for step in range(self.dice.randint(2, longest)))
+        x, y = self.rng.randrange(self.width), self.rng.randrange(self.height)
+        dx, dy = self.rng.choice([(1, 0), (0, 1)])
+        line = ((x + dx * step, y + dy * step) for step in range(self.rng.randint(2, longest)))
         return [cell for cell in line if self._is_empty(cell) and not self._is_near_home(cell)]
 
     def _try_obstacle(self, cells: list[Cell], symbol: str) -> None:

@@ -21,8 +21,8 @@ from engine.state import State
 from protocol import interpreter
 from protocol.agent_thread import GRACE_SECONDS, AgentThread
 from protocol.answers import orders_of
-from protocol.audience import Audience
 from protocol.clock import TimeManager, is_late, pregame_budget
+from protocol.observers import Observers
 from protocol.remote import RemoteAgent
 from protocol.worker import describe, finishes_by, storable
 
@@ -86,7 +86,7 @@ def play_game(
     tally: Observer | None = None,
 ) -> Result:
     """Play one game and close its agents. A player's fault loses it the game, and is not raised."""
-    audience = Audience(observers, tally)
+    audience = Observers(observers, tally)
     game = Game(start, conditions.seed)
     players = [_Player(number, seat, conditions) for number, seat in enumerate(seats)]
     result, why = None, ""
@@ -107,7 +107,7 @@ def play_game(
 
 
 def _play(
-    game: Game, players: Sequence["_Player"], conditions: Conditions, audience: Audience
+    game: Game, players: Sequence["_Player"], conditions: Conditions, audience: Observers
 ) -> Result:
     try:
         for player in players:

@@ -14,7 +14,7 @@ from engine.outcome import Result
 from engine.state import State
 from engine.table import Table
 from protocol import interpreter, requests
-from protocol.attendance import Attendance, Bot, Opening, Question
+from protocol.client_game import Bot, ClientGame, Opening, Question
 from protocol.codec import codec_of, is_payload
 from protocol.link import DisconnectedError, Link
 from protocol.worker import Worker
@@ -39,7 +39,7 @@ class Session:
         self._budget = DEFAULT_BUDGET
         self._table: Table | None = None
         self._latest: State | None = None
-        self._game: Attendance | None = None
+        self._game: ClientGame | None = None
         self._stray_lines = 0
         self._stopped: Future[None] = Future()
         self._production = _ProductionWatch()
@@ -175,9 +175,9 @@ class Session:
         self._latest = codec_of(payload).decode_state(payload, self._table, self._latest)
         return self._latest
 
-    def _start_game(self, state: State) -> Attendance:
+    def _start_game(self, state: State) -> ClientGame:
         self._break_off("the server started another game")
-        self._game = Attendance(self._bot, state, self._reporter, self._stopped)
+        self._game = ClientGame(self._bot, state, self._reporter, self._stopped)
         return self._game
 
     def _break_off(self, why: str) -> None:

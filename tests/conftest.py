@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from bot import logs
-from bot.arena.java.installation import find_installation
+from bot.java.installation import find_installation
 from engine.errors import UserError
 from tests.tools import require
 

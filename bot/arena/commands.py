@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from bot.arena.chatter import chatter_pipe
 from bot.arena.players import Command
+from bot.bot_logs import chatter_pipe
 from bot.processes import Child
 from engine.errors import SetupError
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
-from bot.agents import Recipe
+from bot.agents import AgentFactory
 from bot.arena.job import Terms
 from bot.arena.maps import Map
 from bot.arena.players import Player
@@ -48,7 +48,7 @@ class Fixture:
 
     def warm_up(self) -> None:
         game.warm_up()
-        if self.opponent and isinstance(self.opponent.source, Recipe):
+        if self.opponent and isinstance(self.opponent.source, AgentFactory):
             self.opponent.source.warm_up()
 
     def _participant(self, seat: int, caller: Participant | None) -> Participant:

@@ -17,7 +17,7 @@ from bot.processes import Child, until_stopped
 from engine.errors import UserError
 from engine.outcome import Observer, Reason, Result, Turn
 from engine.state import State
-from protocol.audience import with_inside_view
+from protocol.observers import with_inside_view
 from protocol.sockets import LOOPBACK, Address, listen
 
 if TYPE_CHECKING:

@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from bot.arena.java.bots import JavaBot
 from bot.arena.maps import Map
 from bot.arena.players import Player
+from bot.java.bots import JavaBot
 from bot.replay.format import Engine
 from engine.budget import DEFAULT_BUDGET, Budget
 from engine.outcome import Result

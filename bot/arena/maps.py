@@ -9,8 +9,8 @@ from pathlib import Path
 
 import structlog
 
-from bot.arena.java.installation import find_installation
-from bot.paths import user_path
+from bot.files import user_path
+from bot.java.installation import find_installation
 from engine.errors import InputError
 from engine.generator import STYLES, generate_map
 from engine.maps import OWN_MAPS, own_map

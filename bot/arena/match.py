@@ -5,16 +5,16 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from bot.agents import Recipe, play_compiled
-from bot.arena.java.bots import JavaBot
-from bot.arena.java.game import play_on_java
-from bot.arena.java.host import leased_host
-from bot.arena.java.installation import find_installation
-from bot.arena.java.launcher import java_tool
-from bot.arena.java.messages import bot_fields
+from bot.agents import AgentFactory, play_compiled
+from bot.arena.java_match import play_on_java
 from bot.arena.job import GameJob, GameRecord
 from bot.arena.seating import play_seated, seated
 from bot.arena.tally import DIGEST_LENGTH, Tally
+from bot.java.bots import JavaBot
+from bot.java.host import leased_host
+from bot.java.installation import find_installation
+from bot.java.launcher import java_tool
+from bot.java.messages import bot_fields
 from bot.replay.format import Engine, Header
 from bot.replay.recorder import Recorder
 from engine import game
@@ -55,29 +55,29 @@ def play(job: GameJob, observers: Sequence[Observer] = ()) -> GameRecord:
     )
 
 
-def _recipes(job: GameJob) -> list[Recipe]:
-    return [player.source for player in job.players if isinstance(player.source, Recipe)]
+def _factories(job: GameJob) -> list[AgentFactory]:
+    return [player.source for player in job.players if isinstance(player.source, AgentFactory)]
 
 
 def _warm_up(job: GameJob) -> None:
-    recipes = _recipes(job)
-    if recipes or job.engine == Engine.PYTHON:
+    factories = _factories(job)
+    if factories or job.engine == Engine.PYTHON:
         game.warm_up()
-    for recipe in recipes:
-        recipe.warm_up()
+    for factory in factories:
+        factory.warm_up()
 
 
 def _play_in_one_kernel(job: GameJob) -> Result | None:
-    recipes = _recipes(job)
-    if len(recipes) < 2 or job.engine == Engine.JAVA or job.terms.fog:
+    factories = _factories(job)
+    if len(factories) < 2 or job.engine == Engine.JAVA or job.terms.fog:
         return None
-    return play_compiled(recipes, job.map.state, job.frame_limit, job.seed)
+    return play_compiled(factories, job.map.state, job.frame_limit, job.seed)
 
 
 def _digest_of_scripts(job: GameJob, result: Result) -> str:
     """A kernel reports no orders, but a game of scripts follows from them and from the dice."""
-    dice = None if job.map.state.table.is_deterministic else job.seed
-    causes = [recipe.settings for recipe in _recipes(job)], job.map.name, dice
+    rng = None if job.map.state.table.is_deterministic else job.seed
+    causes = [factory.settings for factory in _factories(job)], job.map.name, rng
     return hashlib.sha256(repr((causes, result)).encode()).hexdigest()[:DIGEST_LENGTH]
 
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from bot.agents import Recipe, load_agent
-from bot.arena.java.bots import JavaBot, resolve_bot
+from bot.agents import AgentFactory, load_agent
 from bot.arena.revisions.player import load_revision
+from bot.java.bots import JavaBot, resolve_bot
 from bot.replay.format import Participant
 from engine.budget import DEFAULT_BUDGET, Budget
 from engine.errors import InputError
@@ -38,7 +38,7 @@ class Command:
 @dataclass(frozen=True, kw_only=True)
 class Player:
     name: str
-    source: Recipe | JavaBot | Command
+    source: AgentFactory | JavaBot | Command
     budget: Budget | None = None
     """Its own, which beats the game's."""
 
@@ -65,7 +65,7 @@ def resolve_player(
     overrides = [*overrides, *(each for each in suffixes if not _LIMIT.fullmatch(each))]
     kind, _, rest = base.partition(":")
     budget = _own_budget(spec, suffixes)
-    source: Recipe | JavaBot | Command
+    source: AgentFactory | JavaBot | Command
     if kind == "git":
         source = load_revision(rest, overrides)
     elif kind not in ("java", "cmd"):

@@ -10,16 +10,16 @@ from typing import Any
 import orjson
 import structlog
 
-from bot import neighbours
-from bot.arena.java.bots import JavaBot
-from bot.arena.java.installation import find_installation
-from bot.arena.java.jars import file_hashes, with_libraries
 from bot.arena.job import Terms
 from bot.arena.players import Command, Player
-from bot.namespace import MAIN
-from bot.neighbours import Source
-from bot.paths import user_path
+from bot.files import user_path
+from bot.java.bots import JavaBot
+from bot.java.installation import find_installation
+from bot.java.jars import file_hashes, with_libraries
 from bot.replay.format import Engine
+from bot.user_agents import neighbours
+from bot.user_agents.namespace import MAIN
+from bot.user_agents.neighbours import Source
 
 _CODE_SUFFIXES = {".py", ".pyz", ".jar", ".class", ".sh", ".js", ".mjs", ".rb", ".dll", ".exe"}
 _SEPARATORS = re.compile(rf"[\s=;&|'\"{os.pathsep}]+")

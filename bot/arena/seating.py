@@ -6,15 +6,15 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 
-from bot.agents import Recipe
-from bot.arena.chatter import chatter_log
+from bot.agents import AgentFactory
 from bot.arena.commands import started
-from bot.arena.java.bots import JavaBot
-from bot.arena.java.guest import JavaGuest, invited
-from bot.arena.java.host import SeatFaultError
+from bot.arena.java_agent import JavaGuest, invited
 from bot.arena.job import Terms
 from bot.arena.maps import Map
 from bot.arena.players import Command, Player
+from bot.bot_logs import bot_log
+from bot.java.bots import JavaBot
+from bot.java.host import SeatFaultError
 from engine.agent import Agent
 from engine.budget import Deadline
 from engine.errors import SetupError, UserError
@@ -80,11 +80,11 @@ class _Absentee(Agent):
         raise self._error
 
 
-def built(recipe: Recipe, seed: int, patience_s: float) -> Agent:
+def built(factory: AgentFactory, seed: int, patience_s: float) -> Agent:
     """A user's constructor may throw, exit or never return. Its seat then loses the first frame."""
-    recipe.warm_up()
-    with closing(Worker(recipe.name)) as worker:
-        agent = worker.submit(lambda: recipe.build(seed))
+    factory.warm_up()
+    with closing(Worker(factory.name)) as worker:
+        agent = worker.submit(lambda: factory.build(seed))
     if not finishes_by(agent, time.perf_counter() + patience_s):
         return _Absentee(SilenceError(f"did not start in {patience_s:g} s; see --patience"))
     error = agent.exception()
@@ -101,7 +101,7 @@ def _dialled_in(command: Command, terms: Terms, resources: ExitStack) -> Agent:
         return RemoteAgent(resources.enter_context(connection), terms.encoding)
     if process.poll() is None:
         return _Absentee(SilenceError(f"did not dial in {terms.patience_s:g} s; see --patience"))
-    return _Absentee(UserError(f"ended without dialling the game; see {chatter_log('cmd')}"))
+    return _Absentee(UserError(f"ended without dialling the game; see {bot_log('cmd')}"))
 
 
 def _accept(

@@ -7,20 +7,20 @@ from collections.abc import Callable
 from functools import partial
 
 from bot.bench.kernels import copy_many, play_many
-from bot.recipe import Recipe
+from bot.factory import AgentFactory
 from bot.search.pacing import run_in_batches
 from engine.budget import DEFAULT_BUDGET, Deadline
-from engine.kernels.dice import Dice, seed_dice
+from engine.compiled_state import CompiledState
+from engine.kernels.rng import Rng, seed_rng
 from engine.kernels.timer import Timer
-from engine.mirror import Mirror
 from engine.state import State
 from protocol.codec import CODECS
 
 PLAYOUT_FRAMES = 100
 
 
-def iteration_rate(recipe: Recipe, state: State, seconds: float) -> float:
-    agent, player = recipe.build(0), _mover(state)
+def iteration_rate(factory: AgentFactory, state: State, seconds: float) -> float:
+    agent, player = factory.build(0), _mover(state)
     agent.act(state, player, DEFAULT_BUDGET.deadline(time.perf_counter()))
     iterations, start = 0, time.perf_counter()
     while (now := time.perf_counter()) - start < seconds:
@@ -33,32 +33,32 @@ def iteration_rate(recipe: Recipe, state: State, seconds: float) -> float:
 
 def playout_rate(state: State, seconds: float) -> float:
     """Random playouts a second, each with its clone."""
-    mirror, dice = Mirror(state), Dice.new()
-    seed_dice(dice, "bench")
-    worlds = mirror.world, mirror.spare_world()
-    return _rate(partial(play_many, *worlds, dice, Timer.new(), PLAYOUT_FRAMES), seconds)
+    compiled, rng = CompiledState(state), Rng.new()
+    seed_rng(rng, "bench")
+    worlds = compiled.world, compiled.spare_world()
+    return _rate(partial(play_many, *worlds, rng, Timer.new(), PLAYOUT_FRAMES), seconds)
 
 
 def clone_seconds(state: State, seconds: float) -> float:
-    mirror = Mirror(state)
-    return 1 / _rate(partial(copy_many, mirror.spare_world(), mirror.world), seconds)
+    compiled = CompiledState(state)
+    return 1 / _rate(partial(copy_many, compiled.spare_world(), compiled.world), seconds)
 
 
 def parse_seconds(state: State, encoding: str, seconds: float) -> float:
     """From a payload's bytes to a filled world."""
-    codec, mirror = CODECS[encoding], Mirror(state)
+    codec, compiled = CODECS[encoding], CompiledState(state)
     payload = codec.encode_state(state)
 
     def parse(count: int) -> None:
         for _ in range(count):
-            mirror.load(codec.decode_state(payload, state.table, state))
+            compiled.load(codec.decode_state(payload, state.table, state))
 
     return 1 / _rate(parse, seconds)
 
 
-def signature(recipe: Recipe, state: State, iterations: int = 200) -> str:
+def signature(factory: AgentFactory, state: State, iterations: int = 200) -> str:
     """Pins a seeded search: a refactoring keeps it, and a change to play does not."""
-    agent = recipe.build(0)
+    agent = factory.build(0)
     orders = agent.act(state, _mover(state), Deadline(iterations=iterations))
     thoughts = agent.thoughts()
     agent.close()

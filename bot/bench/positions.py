@@ -49,10 +49,10 @@ def read_position(path: Path, table: Table) -> State:
 def crowd(side: int, units: int, table: Table) -> State:
     """Two armies in one corner. Only the empty space round them depends on `side`."""
     reach = min(side, round(units**0.5 * _CROWD_SIDE_PER_ROOT_UNIT))
-    dice = random.Random(units)
+    rng = random.Random(units)
     cells = [(x, y) for y in range(reach // 2) for x in range(reach)]
     rows = [["."] * side for _ in range(side)]
-    for x, y in dice.sample(cells, units // 2):
-        symbol = dice.choice("wwlhr")
+    for x, y in rng.sample(cells, units // 2):
+        symbol = rng.choice("wwlhr")
         rows[y][x], rows[reach - 1 - y][reach - 1 - x] = symbol, symbol.upper()
     return from_drawing("\n".join(map("".join, rows)), table)

@@ -9,10 +9,10 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from bot.agents import load_agent
-from bot.arena.java.bench import java_rates
 from bot.bench import measure
+from bot.bench.java import java_rates
 from bot.bench.positions import AREA_SERIES, UNIT_SERIES, crowd
-from bot.recipe import Recipe
+from bot.factory import AgentFactory
 from engine.state import State
 from engine.table import Table
 
@@ -45,16 +45,16 @@ class Figures:
     signature: str
 
 
-def figures_for(name: str, state: State, recipe: Recipe, seconds: float) -> Figures:
+def figures_for(name: str, state: State, factory: AgentFactory, seconds: float) -> Figures:
     return Figures(
         position=name,
         units=len(state.units),
-        iterations_per_s=measure.iteration_rate(recipe, state, seconds),
+        iterations_per_s=measure.iteration_rate(factory, state, seconds),
         playouts_per_s=measure.playout_rate(state, seconds),
         clone_us=1e6 * measure.clone_seconds(state, seconds * _SHORT),
         parse_json_us=1e6 * measure.parse_seconds(state, "json", seconds * _SHORT),
         parse_xml_us=1e6 * measure.parse_seconds(state, "xml", seconds * _SHORT),
-        signature=measure.signature(recipe, state),
+        signature=measure.signature(factory, state),
     )
 
 

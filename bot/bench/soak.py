@@ -77,7 +77,7 @@ class Outside:
 
 
 def play_part(subject: Subject, part: Part, seed: int) -> Iterator[Outside]:
-    dice, frames = random.Random(seed), 0
+    rng, frames = random.Random(seed), 0
     for number in count():
         if number >= part.games and frames >= part.frames:
             return
@@ -85,19 +85,19 @@ def play_part(subject: Subject, part: Part, seed: int) -> Iterator[Outside]:
             part.terms,
             encoding=list(CODECS)[number % len(CODECS)],
             pregame_ms=0 if number % _GAMES_PER_PREGAME else part.terms.pregame_ms,
-            fog=dice.random() < _FOG_SHARE,
+            fog=rng.random() < _FOG_SHARE,
         )
         board = part.maps[number // len(CODECS) % len(part.maps)]
-        game = _play(subject, board, terms, dice)
+        game = _play(subject, board, terms, rng)
         # A game that is forfeited at once must still bring the end nearer.
         frames += len(game.milliseconds) or 1
         log.info(part.name, game=number + 1, frames=frames, map=board.name, late=game.late)
         yield game
 
 
-def _play(subject: Subject, board: Map, terms: Terms, dice: random.Random) -> Outside:
-    seed, game = dice.getrandbits(30), Outside(seat=dice.randrange(2))
-    opponent = resolve_player(dice.choice(_OPPONENTS))
+def _play(subject: Subject, board: Map, terms: Terms, rng: random.Random) -> Outside:
+    seed, game = rng.getrandbits(30), Outside(seat=rng.randrange(2))
+    opponent = resolve_player(rng.choice(_OPPONENTS))
     with seated(opponent, terms, seed) as theirs, subject.dial() as sock:
         ours = Seat(agent=RemoteAgent(sock, terms.encoding), budget=terms.budget)
         seats = (theirs, ours) if game.seat else (ours, theirs)

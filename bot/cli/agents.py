@@ -15,7 +15,7 @@ _FORMS = {
 def agents() -> None:
     """List the built-in agents, the Java bots and the other kinds of player."""
     from bot.agents import load_agent, preset_names
-    from bot.arena.java.bots import NAMED_BOTS
+    from bot.java.bots import NAMED_BOTS
 
     table = Table(Column("Player", no_wrap=True), "What it is", box=None, pad_edge=False)
     for name in preset_names():

@@ -37,13 +37,13 @@ def bench(
     from bot.bench import measure, positions, report
     from engine.table import builtin_table
 
-    recipe, unit_table = load_agent(agent, overrides or ()), builtin_table(table)
+    factory, unit_table = load_agent(agent, overrides or ()), builtin_table(table)
     given = {str(path): positions.read_position(path, unit_table) for path in states or ()}
-    recipe.warm_up()
+    factory.warm_up()
     figures, comparisons = [], {}
     for name, state in (given or positions.own_positions(unit_table)).items():
         _log.info("measuring", position=name)
-        figures.append(report.figures_for(name, state, recipe, seconds))
+        figures.append(report.figures_for(name, state, factory, seconds))
         if java:
             comparisons[name] = report.against_java(state, seconds, microrts)
     result = report.Report(

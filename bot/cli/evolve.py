@@ -11,7 +11,7 @@ from typer import Option
 
 from bot.cli import options
 from bot.cli.tournament import Scheduler, Workers
-from bot.paths import user_path
+from bot.files import user_path
 
 if TYPE_CHECKING:
     from bot.arena.evolution.run import Outcome

@@ -11,13 +11,12 @@ from typer import Option
 
 from bot.cli import options
 from bot.cli.tournament import Maps, Scheduler, Workers
-from bot.files import write_whole
-from bot.paths import user_path
+from bot.files import user_path, write_whole
 from engine.errors import InputError, UserError
 from engine.table import builtin_table
 
 if TYPE_CHECKING:
-    from bot.strategy.lab import Networks
+    from bot.strategy.simulator import Networks
     from bot.strategy.strategies import Genes
 
 _log = structlog.get_logger()
@@ -47,8 +46,8 @@ def league(
     """Learn a portfolio of strategies and the fight networks by self-play."""
     from bot.arena.maps import resolve_maps
     from bot.arena.runner import Runner
-    from bot.strategy.knowledge import as_preset
     from bot.strategy.learning.training import Schedule, Training, starting_knowledge
+    from bot.strategy.learnt import as_preset
 
     out = user_path(out)
     if not (drills or newcomers):
@@ -57,9 +56,9 @@ def league(
     schedule = Schedule(
         rounds=rounds,
         drills=drills,
-        lessons=lessons,
+        samples=lessons,
         newcomers=newcomers,
-        heats=heats,
+        trials=heats,
         seed=seed or 0,
     )
     knowledge = starting_knowledge(schedule.seed) if start is None else _knowledge_of(start)
@@ -94,10 +93,10 @@ def _reserved(out: Path) -> Iterator[None]:
 
 
 def _knowledge_of(spec: str) -> "tuple[list[Genes], Networks]":
-    from bot.agents import PresetRecipe, load_agent
-    from bot.strategy.knowledge import Knowledge
+    from bot.agents import PresetFactory, load_agent
+    from bot.strategy.learnt import LearntSettings
 
-    recipe = load_agent(spec)
-    if not (isinstance(recipe, PresetRecipe) and isinstance(recipe.values, Knowledge)):
+    factory = load_agent(spec)
+    if not (isinstance(factory, PresetFactory) and isinstance(factory.values, LearntSettings)):
         raise InputError(f"{spec} has no portfolio to go on from; a3n has")
-    return recipe.values.strategies(), recipe.values.weights()
+    return factory.values.strategies(), factory.values.weights()

@@ -44,7 +44,7 @@ def maps(microrts: options.Microrts = None) -> None:
 
 
 def _stock_maps(microrts: Path | None) -> dict[str, Path]:
-    from bot.arena.java.installation import find_installation
+    from bot.java.installation import find_installation
 
     try:
         return find_installation(microrts).maps()

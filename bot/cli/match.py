@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from bot.cli import arena_options, options
 from bot.cli.game_options import RuleOptions, with_game_options
-from bot.paths import user_path
+from bot.files import user_path
 from engine.errors import InputError, UserError
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from typer import Argument, Option
 
 from bot.cli import options
 from bot.entry.target import COMPETITION_PYTHON, Platform, Target
-from bot.paths import user_path
-from engine.cache import cache_folder
+from bot.files import user_path
+from engine.compiler.cache import cache_folder
 from engine.errors import InputError
 
 _Jar = Annotated[
@@ -45,8 +45,8 @@ def package(
 ) -> None:
     """Write a competition entry: a jar, the wheel and instructions for the organiser."""
     from bot.entry.bundle import Bundle
-    from bot.entry.cargo import pack
     from bot.entry.jar import Naming
+    from bot.entry.packed_agent import pack
 
     if python and not offline:
         raise InputError("--python chooses the wheels of --offline; give that too")

@@ -11,7 +11,7 @@ from typer import Option
 from bot import logs
 from bot.cli import options
 from bot.cli.tournament import Out, Scheduler, Workers
-from bot.paths import user_path
+from bot.files import user_path
 from engine.budget import Budget
 
 

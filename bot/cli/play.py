@@ -8,7 +8,7 @@ from typer import Context, Option
 
 from bot.cli import options
 from bot.cli.game_options import GameOptions, with_game_options
-from bot.paths import user_path
+from bot.files import user_path
 from engine.errors import InputError
 from protocol.sockets import Address
 
@@ -69,7 +69,7 @@ def play(
 
         limits = setup.budget, setup.iterations
         entrant = Entrant(
-            recipe=load_agent(agent, overrides or ()),
+            factory=load_agent(agent, overrides or ()),
             seed=setup.first_seed,
             budget=options.budget_from(*limits) if any(limits) else None,
             commentary=Commentary(user_path(replays)),

@@ -9,7 +9,7 @@ from functools import partial
 
 import structlog
 
-from bot.agents import Recipe, fallback_recipe
+from bot.agents import AgentFactory, fallback_factory
 from bot.arena.hosting import Fixture
 from bot.arena.included import IncludedServer, RefereesView
 from bot.cli.commentary import Commentary
@@ -18,10 +18,10 @@ from engine.budget import Budget
 from engine.errors import SetupError, UserError
 from engine.outcome import Observer, Reason, Result
 from protocol import sockets
+from protocol.bot_server import BotServer
 from protocol.referee import seat_seed
 from protocol.session import Bot, Opening, Session
 from protocol.sockets import Address
-from protocol.switchboard import Switchboard
 from protocol.worker import Worker, finishes_by
 
 _LAST_WORDS_SECONDS = 5.0
@@ -33,7 +33,7 @@ log = structlog.get_logger()
 class Entrant:
     """Our agent, and how its games are shown."""
 
-    recipe: Recipe
+    factory: AgentFactory
     seed: int
     budget: Budget | None
     """Replaces the server's."""
@@ -43,8 +43,8 @@ class Entrant:
         # Bound first: a game that dials early then waits for the greeting, and is not refused.
         with sockets.listen(address) as listener:
             self._warm_up()
-            log.info("listening", address=str(Address.of(listener)), agent=self.recipe.name)
-            Switchboard(listener, self._bot(self._as_client, self.seed)).run(games)
+            log.info("listening", address=str(Address.of(listener)), agent=self.factory.name)
+            BotServer(listener, self._bot(self._as_client, self.seed)).run(games)
 
     def connect(self, address: Address, games: int | None, retry_seconds: float) -> None:
         """Servers hang up after a game, so it dials again until `games` have been played."""
@@ -60,7 +60,7 @@ class Entrant:
 
     def play_included(self, server: IncludedServer, first: Fixture, games: int) -> None:
         # The scripts are compiled here, once; the server then finds them in the cache.
-        fallback_recipe().warm_up()
+        fallback_factory().warm_up()
         server.schedule(first, games)
         self._warm_up()
         address = server.address()
@@ -75,21 +75,21 @@ class Entrant:
             _check_finished(results)
 
     def _warm_up(self) -> None:
-        fallback_recipe().warm_up()
-        self.recipe.warm_up()
+        fallback_factory().warm_up()
+        self.factory.warm_up()
 
     def _bot(self, observers: Callable[[Opening], Iterable[Observer]], first_seed: int) -> Bot:
-        seeds, fallback = itertools.count(first_seed), fallback_recipe()
+        seeds, fallback = itertools.count(first_seed), fallback_factory()
         return Bot(
-            agent=lambda: self.recipe.build(next(seeds)),
+            agent=lambda: self.factory.build(next(seeds)),
             fallback=lambda: fallback.build(first_seed),
             observers=observers,
             budget=self.budget,
         )
 
     def _participant(self, opening: Opening) -> Participant:
-        recipe = self.recipe
-        return Participant(name=recipe.name, settings=recipe.settings, budget=opening.budget)
+        factory = self.factory
+        return Participant(name=factory.name, settings=factory.settings, budget=opening.budget)
 
     def _as_client(self, opening: Opening) -> list[Observer]:
         us, them = self._participant(opening), Participant(name="opponent")

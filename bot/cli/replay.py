@@ -14,8 +14,7 @@ from typer import Argument, Option
 
 from bot import logs
 from bot.cli import options
-from bot.files import write_whole
-from bot.paths import user_path
+from bot.files import user_path, write_whole
 from bot.replay.output import counted, printable
 from engine.errors import InputError
 
@@ -100,7 +99,7 @@ def analyze(
         question = Question(
             frame=frame,
             seats=(0, 1) if player is None else (player,),
-            recipe=load_agent(agent, overrides or ()) if agent else None,
+            factory=load_agent(agent, overrides or ()) if agent else None,
             budget=options.budget_from(budget, iterations),
             seed=seed or 0,
         )

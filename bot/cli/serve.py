@@ -8,7 +8,7 @@ from typer import Option
 
 from bot.cli import options
 from bot.cli.game_options import GameOptions, with_game_options
-from bot.paths import user_path
+from bot.files import user_path
 from protocol.sockets import UPSTREAM_PORT, Address, listen
 
 log = structlog.get_logger()

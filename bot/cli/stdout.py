@@ -4,9 +4,9 @@ import os
 import sys
 from typing import Any, TextIO
 
-from bot import namespace
+from bot.user_agents import namespace
 
-_PLAYERS = (namespace.PREFIX, "bot.own_agent")
+_PLAYERS = (namespace.PREFIX, "bot.user_agents.loading")
 _COMMANDS = "bot.cli."
 
 

@@ -14,7 +14,7 @@ from typer import Argument, Option
 from bot import logs
 from bot.cli import arena_options, options
 from bot.cli.game_options import TermsOptions, with_game_options
-from bot.paths import user_path
+from bot.files import user_path
 from engine.errors import InputError, UserError
 from engine.table import builtin_table
 

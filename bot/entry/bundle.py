@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot import processes
-from bot.arena.java.installation import find_installation
-from bot.entry.cargo import Cargo
 from bot.entry.distribution import installed, write_wheel
 from bot.entry.jar import PAGE, Naming, compile_classes, write_jar
 from bot.entry.offline import download_wheels
+from bot.entry.packed_agent import PackedAgent
 from bot.entry.target import Target
 from bot.files import is_vacant, whole_folder
+from bot.java.installation import find_installation
 from engine.errors import InputError, UserError
 
 _WHEELS = "wheels"
@@ -20,7 +20,7 @@ _WHEELS = "wheels"
 @dataclass(frozen=True, kw_only=True)
 class Bundle:
     naming: Naming
-    cargo: Cargo
+    cargo: PackedAgent
     target: Target | None = None
     """The machine for which the dependencies come along."""
     microrts: Path | None = None

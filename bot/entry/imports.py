@@ -4,9 +4,9 @@ import sys
 from importlib import metadata
 from importlib.util import find_spec
 
-from bot import neighbours
 from bot.entry.distribution import PACKAGES, files_under
-from bot.namespace import Namespace
+from bot.user_agents import neighbours
+from bot.user_agents.namespace import Namespace
 from engine.errors import InputError
 
 

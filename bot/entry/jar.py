@@ -9,9 +9,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bot import processes
-from bot.arena.java.installation import Installation
-from bot.arena.java.launcher import java_tool, join_paths
 from bot.entry.distribution import Files, files_under, zipped
+from bot.java.installation import Installation
+from bot.java.launcher import java_tool, join_paths
 from engine.errors import InputError, UserError
 
 PAGE = "README.md"

@@ -14,10 +14,10 @@ from tempfile import TemporaryDirectory
 
 import structlog
 
-from bot.agents import Recipe, fallback_recipe
+from bot.agents import AgentFactory, fallback_factory
 from bot.arena.tally import Tally
-from bot.entry.cargo import unpack
 from bot.entry.jar import LISTENING
+from bot.entry.packed_agent import unpack
 from engine.budget import DEFAULT_BUDGET
 from engine.errors import UserError
 from engine.maps import DEFAULT_MAP, own_map
@@ -26,8 +26,8 @@ from engine.state import State
 from engine.table import builtin_table
 from protocol import sockets
 from protocol.answers import orders_of
+from protocol.bot_server import BotServer
 from protocol.session import Bot
-from protocol.switchboard import Switchboard
 from protocol.worker import Worker, describe
 
 log = structlog.get_logger()
@@ -65,20 +65,20 @@ def serve(jar: Path) -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     with _own_folder() as folder:
         threading.Thread(target=_end_with_input, args=[folder], daemon=True).start()
-        recipe = _compiled(jar)
+        factory = _compiled(jar)
         try:
-            _rehearse(recipe)
+            _rehearse(factory)
         except UserError as error:
             log.warning(str(error))
-        seeds, fallback = itertools.count(secrets.randbits(30)), fallback_recipe()
+        seeds, fallback = itertools.count(secrets.randbits(30)), fallback_factory()
         bot = Bot(
-            agent=lambda: recipe.build(next(seeds)),
+            agent=lambda: factory.build(next(seeds)),
             fallback=lambda: fallback.build(0),
             observers=lambda opening: [_Account(opening.player)],
         )
         with sockets.listen(sockets.Address(sockets.LOOPBACK, 0)) as listener:
             os.write(announcements, f"{LISTENING} {sockets.Address.of(listener).port}\n".encode())
-            Switchboard(listener, bot).run()
+            BotServer(listener, bot).run()
 
 
 @contextmanager
@@ -88,24 +88,24 @@ def _own_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
-def _compiled(jar: Path) -> Recipe:
-    recipe = unpack(jar)
-    fallback_recipe().warm_up()
-    recipe.warm_up()
-    return recipe
+def _compiled(jar: Path) -> AgentFactory:
+    factory = unpack(jar)
+    fallback_factory().warm_up()
+    factory.warm_up()
+    return factory
 
 
-def _rehearse(recipe: Recipe) -> None:
+def _rehearse(factory: AgentFactory) -> None:
     """A user's own agent may compile or load things on its first call, or throw, or exit."""
     with closing(Worker("rehearsal")) as worker:
-        error = worker.submit(lambda: _play_a_frame(recipe)).exception()
+        error = worker.submit(lambda: _play_a_frame(factory)).exception()
     if error:
         raise UserError(f"the agent failed on a trial frame: {describe(error)}") from error
 
 
-def _play_a_frame(recipe: Recipe) -> None:
+def _play_a_frame(factory: AgentFactory) -> None:
     state = own_map(DEFAULT_MAP, builtin_table())
-    with closing(recipe.build(0)) as agent:
+    with closing(factory.build(0)) as agent:
         agent.prepare(state, DEFAULT_BUDGET.deadline(time.perf_counter()))
         orders_of(agent, state, 0, DEFAULT_BUDGET.deadline(time.perf_counter()))
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from bot.htn.commander import Commander
 from bot.htn.domain import DOMAIN, GameDomain
+from bot.htn.follower import PlanFollower
 from bot.htn.settings import PlanningSettings
 from bot.search.searcher import Searcher
 from bot.search.settings import Abstraction, TreeSettings
@@ -23,7 +23,7 @@ class HtnAgent(Agent):
         self._settings, self._seed = settings, seed
         self._searcher: Searcher | None = None
         self._has_searched = False
-        self.commander = Commander(settings, domain)
+        self.follower = PlanFollower(settings, domain)
 
     def prepare(self, state: State, deadline: Deadline) -> None:
         self._searcher_for(state)
@@ -31,10 +31,10 @@ class HtnAgent(Agent):
     def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
         self._has_searched = bool(state.idle_units(player))
         if not self._has_searched:
-            self.commander.pass_frame()
+            self.follower.pass_frame()
             return []
         searcher = self._searcher_for(state)
-        self.commander.brief(state, player, searcher.parameters.objective)
+        self.follower.review(state, player, searcher.parameters.objective)
         return searcher.decide(state, player, deadline)
 
     def thoughts(self) -> Thoughts | None:
@@ -43,7 +43,7 @@ class HtnAgent(Agent):
         thoughts = self._searcher.thoughts()
         # Summed terms have no bound.
         value = None if thoughts.value is None else max(-1.0, min(thoughts.value, 1.0))
-        return self.commander.annotate(replace(thoughts, value=value))
+        return self.follower.annotate(replace(thoughts, value=value))
 
     def close(self) -> None:
         if self._searcher:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 
 from bot.search.objective import PER_BOTH, PER_OWN, SUMMED, Objective
-from engine.records import as_numpy
+from engine.compiler.records import as_numpy
 
 
 class Term(IntEnum):

@@ -6,9 +6,9 @@ from pydantic import Field, field_validator
 
 from bot.htn import forms
 from bot.htn.forms import Form
-from bot.search.guided.skirmish import MAX_UNRESTRICTED
 from bot.settings import AgentSettings, Probability, Settings
-from bot.strategy.knowledge import StrategyFields
+from bot.strategy.fight.workspace import MAX_UNRESTRICTED
+from bot.strategy.learnt import StrategyFields
 from engine.limits import MAX_UNITS
 from engine.state import State
 

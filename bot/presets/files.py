@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from bot.paths import user_path
+from bot.files import user_path
 from engine.errors import InputError
 
 FORMAT_VERSION = 1

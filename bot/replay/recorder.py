@@ -8,7 +8,7 @@ from pathlib import Path
 from bot.replay.encoding import FrameEncoder, header_line, result_line
 from bot.replay.format import SUFFIX, Header
 from bot.replay.output import slug
-from bot.replay.spool import MemorySpool, Spool
+from bot.replay.writers import BackgroundWriter, MemoryWriter
 from engine.outcome import Result, Turn
 from engine.state import State
 
@@ -19,7 +19,7 @@ class Recording:
     What goes wrong is logged and left in `failure`; the replay then ends where it had got to.
     """
 
-    def __init__(self, spool: Spool | MemorySpool, header: Header) -> None:
+    def __init__(self, spool: BackgroundWriter | MemoryWriter, header: Header) -> None:
         self._encoder = FrameEncoder()
         self._spool = spool
         self._write(lambda: header_line(header))
@@ -52,7 +52,7 @@ class Recorder(Recording):
 
     def __init__(self, path: Path, header: Header, *, overwrite: bool = False) -> None:
         self.path = path
-        super().__init__(Spool(path, overwrite=overwrite), header)
+        super().__init__(BackgroundWriter(path, overwrite=overwrite), header)
 
 
 def fresh_path(folder: Path, header: Header) -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bot.replay.format import Engine, Header, Participant
 from bot.replay.model import Frame, Replay
-from bot.replay.shadow import Shadow, impossibility
+from bot.replay.resimulator import Resimulator, impossibility
 from engine.orders import Order
 from engine.outcome import DRAW, Reason, Result, Turn
 from engine.state import State
@@ -67,7 +67,7 @@ def _result(final: State) -> Result:
 
 
 def _frames(trace: Trace) -> Iterator[Frame]:
-    shadow = Shadow(trace.entries[0].state)
+    shadow = Resimulator(trace.entries[0].state)
     state = trace.entries[0].state
     orders = trace.entries[0].orders
     for following, following_orders in trace.entries[1:]:
@@ -87,7 +87,7 @@ def _frames(trace: Trace) -> Iterator[Frame]:
     yield Frame(state, _turns(state, orders))
 
 
-def _states_before(shadow: Shadow, time: int) -> Iterator[State]:
+def _states_before(shadow: Resimulator, time: int) -> Iterator[State]:
     """The frame after the orders, and each on which one ends, short of `time`."""
     game = shadow.game
     upcoming = game.time + 1

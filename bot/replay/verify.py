@@ -10,7 +10,7 @@ from bot.replay.decoding import read_recording
 from bot.replay.format import Engine
 from bot.replay.model import Replay
 from bot.replay.reader import is_trace
-from bot.replay.shadow import Shadow
+from bot.replay.resimulator import Resimulator
 from bot.replay.traces import replay_of
 from engine.errors import InputError
 from engine.orders import Action
@@ -97,7 +97,7 @@ def _obstacle(replay: Replay) -> str | None:
 
 
 def _resimulate(replay: Replay, entries: Iterable[Entry], *, with_underway: bool) -> Finding:
-    shadow = Shadow(replay.start)
+    shadow = Resimulator(replay.start)
     finding: Finding = Status.EXACT, f"{replay.last_frame} frames", None
     for entry, (following, _) in pairwise(entries):
         shadow.issue(entry.orders)
@@ -115,7 +115,7 @@ def _resimulate(replay: Replay, entries: Iterable[Entry], *, with_underway: bool
     return _result_difference(replay, shadow) or finding
 
 
-def _rule_of_pypi_jar(shadow: Shadow, before: State, stored: State) -> str | None:
+def _rule_of_pypi_jar(shadow: Resimulator, before: State, stored: State) -> str | None:
     """Which of that jar's two departures from the rules explains a difference, if either does."""
     simulated = shadow.game.state()
     occupied = {(u.x, u.y) for u in simulated.units if not simulated.table[u.type].is_resource}
@@ -128,7 +128,7 @@ def _rule_of_pypi_jar(shadow: Shadow, before: State, stored: State) -> str | Non
     return None
 
 
-def _result_difference(replay: Replay, shadow: Shadow) -> Finding | None:
+def _result_difference(replay: Replay, shadow: Resimulator) -> Finding | None:
     result, game = replay.result, shadow.game
     if result is None or result.reason not in (Reason.ELIMINATION, Reason.FRAME_LIMIT):
         return None

@@ -1,7 +1,7 @@
 """The small deeds that the classic scripts are made of. "Nearest" is by Manhattan distance."""
 
 from bot.scripts.context import Context
-from engine.jit import inline, kernel
+from engine.compiler.jit import inline, kernel
 from engine.kernels.legality import LISTED_WAIT, can_afford, makes
 from engine.kernels.packing import attack, move, produce, wait
 from engine.kernels.paths import first_step
@@ -9,19 +9,19 @@ from engine.kernels.tiles import UNCLAIMED, has_mark
 from engine.kernels.world import (
     NOBODY,
     NONE,
-    Piece,
     Side,
+    UnitRecord,
     World,
     cell_manhattan,
     enemies_of,
-    kind_of,
     member,
     squared_distance,
+    type_of,
 )
 
 FAR = 2**40
 ANY = -1
-"""In place of marks: every piece has some."""
+"""In place of marks: every unit has some."""
 
 
 @inline
@@ -31,7 +31,7 @@ def rest() -> int:
 
 @kernel
 def nearest(world: World, side: Side, cell: int, marks: int) -> int:
-    """The slot of the side's nearest piece with one of the marks, the first on ties, or `NONE`."""
+    """The slot of the side's nearest unit with one of the marks, the first on ties, or `NONE`."""
     x, y = world.column[cell], world.row[cell]
     best, least = NONE, FAR
     for index in range(side.count):
@@ -43,60 +43,64 @@ def nearest(world: World, side: Side, cell: int, marks: int) -> int:
 
 
 @inline
-def nearest_enemy(world: World, piece: Piece) -> int:
-    return nearest(world, enemies_of(world, piece), piece.cell, ANY)
+def nearest_enemy(world: World, unit: UnitRecord) -> int:
+    return nearest(world, enemies_of(world, unit), unit.cell, ANY)
 
 
 @inline
-def can_hit(world: World, attacker: Piece, victim: Piece) -> bool:
-    kind = kind_of(world, attacker)
-    return kind.can_attack and squared_distance(attacker, victim) <= kind.range_squared
+def can_hit(world: World, attacker: UnitRecord, victim: UnitRecord) -> bool:
+    unit_type = type_of(world, attacker)
+    return unit_type.can_attack and squared_distance(attacker, victim) <= unit_type.range_squared
 
 
 @inline
-def damage_rate(world: World, piece: Piece) -> float:
+def damage_rate(world: World, unit: UnitRecord) -> float:
     """Damage for each frame spent attacking."""
-    kind = kind_of(world, piece)
-    return kind.can_attack * (kind.min_damage + kind.max_damage) / (2 * kind.attack_time)
+    unit_type = type_of(world, unit)
+    return (
+        unit_type.can_attack
+        * (unit_type.min_damage + unit_type.max_damage)
+        / (2 * unit_type.attack_time)
+    )
 
 
 @kernel
-def walk(world: World, context: Context, piece: Piece, goal: int, range_squared: int) -> int:
+def walk(world: World, context: Context, unit: UnitRecord, goal: int, range_squared: int) -> int:
     """A step into range of the goal, or a rest if there is no way."""
-    if not kind_of(world, piece).can_move:
+    if not type_of(world, unit).can_move:
         return rest()
-    step = first_step(context.paths, world, piece.cell, goal, range_squared)
+    step = first_step(context.paths, world, unit.cell, goal, range_squared)
     return rest() if step == NONE else move(step)
 
 
 @kernel
-def attack_nearest(world: World, context: Context, piece: Piece) -> int:
-    slot = nearest_enemy(world, piece)
-    if slot == NONE or not kind_of(world, piece).can_attack:
+def attack_nearest(world: World, context: Context, unit: UnitRecord) -> int:
+    slot = nearest_enemy(world, unit)
+    if slot == NONE or not type_of(world, unit).can_attack:
         return rest()
-    enemy = world.pieces[slot]
-    if can_hit(world, piece, enemy):
+    enemy = world.units[slot]
+    if can_hit(world, unit, enemy):
         return attack(enemy.cell)
-    return walk(world, context, piece, enemy.cell, kind_of(world, piece).range_squared)
+    return walk(world, context, unit, enemy.cell, type_of(world, unit).range_squared)
 
 
 @inline
-def can_make(world: World, maker: Piece, product: int) -> bool:
-    return makes(kind_of(world, maker), product) and can_afford(world, maker.owner, product)
+def can_make(world: World, maker: UnitRecord, product: int) -> bool:
+    return makes(type_of(world, maker), product) and can_afford(world, maker.owner, product)
 
 
 @kernel
-def train(world: World, maker: Piece, product: int) -> int:
+def train(world: World, maker: UnitRecord, product: int) -> int:
     """Workers appear on the side nearest a pile, others on the side nearest an enemy."""
     if not can_make(world, maker, product):
         return rest()
-    lures = world.sides[NOBODY] if world.kinds[product].can_harvest else enemies_of(world, maker)
+    goals = world.sides[NOBODY] if world.types[product].can_harvest else enemies_of(world, maker)
     best, least = NONE, FAR + 1
     for direction in range(4):
         cell = maker.cell + world.steps[direction]
         if has_mark(world, cell, UNCLAIMED):
-            lure = nearest(world, lures, cell, ANY)
-            steps = FAR if lure == NONE else cell_manhattan(world, cell, world.pieces[lure].cell)
+            goal = nearest(world, goals, cell, ANY)
+            steps = FAR if goal == NONE else cell_manhattan(world, cell, world.units[goal].cell)
             if steps < least:
                 best, least = cell, steps
     return rest() if best == NONE else produce(best, product)

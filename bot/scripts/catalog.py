@@ -4,10 +4,12 @@ from enum import StrEnum
 
 from bot.scripts.biased import biased_order
 from bot.scripts.combat import cluster, kite, no_overkill
-from bot.scripts.context import Context
+from bot.scripts.context import Context, give, hide_orders, issue_given, must_end_turn
 from bot.scripts.rushes import rush
-from engine.jit import kernel
-from engine.kernels.world import NONE, Piece, World, cell_at, kind_of, member
+from engine.compiler.jit import entry, kernel
+from engine.kernels.advancing import advance_to_decision, is_running
+from engine.kernels.distances import update_distances
+from engine.kernels.world import IDLE, NONE, UnitRecord, World, cell_at, member, type_of
 
 
 class Script(StrEnum):
@@ -32,39 +34,74 @@ WORKER_RUSH, LIGHT_RUSH, HEAVY_RUSH, RANGED_RUSH, NOKAV, KITER, CLUSTER, RANDOM 
 
 
 @kernel
-def script_order(world: World, context: Context, piece: Piece, script: int) -> int:
-    """An order that is legal and fits. `take_census` must have run for the piece's owner."""
+def script_order(world: World, context: Context, unit: UnitRecord, script: int) -> int:
+    """An order that is legal and fits. `count_units` must have run for the unit's owner."""
     if script == NOKAV:
-        return no_overkill(world, context, piece)
+        return no_overkill(world, context, unit)
     if script == KITER:
-        return kite(world, context, piece)
+        return kite(world, context, unit)
     if script == CLUSTER:
-        return cluster(world, context, piece)
+        return cluster(world, context, unit)
     if script == RANDOM:
-        return biased_order(world, piece, context.dice)
+        return biased_order(world, unit, context.rng)
     roles = context.roles
-    return rush(world, context, piece, (NONE, roles.light, roles.heavy, roles.ranged)[script])
+    return rush(world, context, unit, (NONE, roles.light, roles.heavy, roles.ranged)[script])
 
 
 @kernel
-def take_census(world: World, context: Context, player: int) -> None:
-    census, side, enemies = context.census, world.sides[player], world.sides[1 - player]
-    census.depots = census.barracks = census.workers = 0
-    census.first_worker = census.second_worker = NONE
+def count_units(world: World, context: Context, player: int) -> None:
+    counts, side, enemies = context.counts, world.sides[player], world.sides[1 - player]
+    counts.bases = counts.barracks = counts.workers = 0
+    counts.first_worker = counts.second_worker = NONE
     mobile = total_x = total_y = 0
     for index in range(side.count):
-        piece = member(world, side, index)
-        kind = kind_of(world, piece)
-        census.depots += kind.is_stockpile
-        census.barracks += piece.kind == context.roles.barracks
-        if kind.can_harvest:
-            census.workers += 1
-            if census.workers == 1:
-                census.first_worker = piece.slot
-            elif census.workers == 2:
-                census.second_worker = piece.slot
-        if kind.can_move:
-            mobile, total_x, total_y = mobile + 1, total_x + piece.x, total_y + piece.y
-    census.centre = cell_at(world, total_x // max(mobile, 1), total_y // max(mobile, 1))
+        unit = member(world, side, index)
+        unit_type = type_of(world, unit)
+        counts.bases += unit_type.is_stockpile
+        counts.barracks += unit.type == context.roles.barracks
+        if unit_type.can_harvest:
+            counts.workers += 1
+            if counts.workers == 1:
+                counts.first_worker = unit.slot
+            elif counts.workers == 2:
+                counts.second_worker = unit.slot
+        if unit_type.can_move:
+            mobile, total_x, total_y = mobile + 1, total_x + unit.x, total_y + unit.y
+    counts.centre = cell_at(world, total_x // max(mobile, 1), total_y // max(mobile, 1))
     for index in range(enemies.count):
-        census.doomed_by[enemies.slots[index]] = 0
+        counts.doomed_by[enemies.slots[index]] = 0
+
+
+@entry
+def choose_orders(world: World, context: Context, player: int, script: int) -> None:
+    """Leave the player's orders in `context.orders`."""
+    update_distances(context.paths.distances, world)
+    context.orders.count = 0
+    _take_turn(world, context, player, script)
+
+
+@entry
+def play_out(world: World, context: Context, script0: int, script1: int, frame_limit: int) -> None:
+    """The same game that `choose_orders` would play frame by frame."""
+    context.orders.count = 0
+    while is_running(world, frame_limit):
+        update_distances(context.paths.distances, world)
+        _take_turn(world, context, 0, script0)
+        _take_turn(world, context, 1, script1)
+        issue_given(world, context.orders)
+        advance_to_decision(world, frame_limit)
+
+
+@kernel
+def _take_turn(world: World, context: Context, player: int, script: int) -> None:
+    side, first = world.sides[player], context.orders.count
+    if side.idle == 0:
+        return
+    count_units(world, context, player)
+    for index in range(side.count):
+        unit = member(world, side, index)
+        if unit.action == IDLE:
+            if must_end_turn(world, context, context.orders.count - first):
+                break
+            give(world, context.orders, unit, script_order(world, context, unit, script))
+    hide_orders(world, context.orders, first)

@@ -1,15 +1,15 @@
 """What scripts work with besides the world: roles, paths, dice and room for a turn's orders."""
 
 from bot.scripts.roles import Roles, assign_roles
-from engine.jit import inline, kernel
-from engine.kernels.dice import Dice, seed_dice
+from engine.compiler.jit import inline, kernel
+from engine.compiler.records import Array, Record, array, as_numpy
 from engine.kernels.issuing import issue_legal
 from engine.kernels.paths import Paths
-from engine.kernels.starting import stake_claims, withdraw_claims
+from engine.kernels.rng import Rng, seed_rng
+from engine.kernels.starting import make_claims, withdraw_claims
 from engine.kernels.timer import Timer, count_work
-from engine.kernels.world import Piece, World
+from engine.kernels.world import UnitRecord, World
 from engine.limits import MAX_UNITS
-from engine.records import Array, Record, array, as_numpy
 from engine.table import Table
 
 _WORK_OF_ORDER = 200
@@ -17,10 +17,10 @@ _WORK_OF_ORDER = 200
 _LEAST_ORDERS = 16
 
 
-class Census(Record):
-    """One player's pieces, counted once for all its scripts."""
+class UnitCounts(Record):
+    """One player's units, counted once for all its scripts."""
 
-    depots: int
+    bases: int
     barracks: int
     workers: int
     first_worker: int
@@ -47,8 +47,8 @@ class Context(Record):
     roles: Roles
     authors_rushes: bool
     """Whether the rushes are those of Moraes et al., and not microRTS's."""
-    dice: Dice
-    census: Census
+    rng: Rng
+    counts: UnitCounts
     orders: Orders
     paths: Paths
 
@@ -62,7 +62,7 @@ def new_context(table: Table, *seed: object) -> Context:
 
 def set_up_context(context: Context, table: Table, *seed: object) -> None:
     assign_roles(context.roles, table)
-    seed_dice(context.dice, "scripts", *seed)
+    seed_rng(context.rng, "scripts", *seed)
     context.paths.lookahead, context.paths.crowd_radius = 8, 8
 
 
@@ -84,25 +84,25 @@ def must_end_turn(world: World, context: Context, orders_given: int) -> bool:
 
 
 @inline
-def give(world: World, orders: Orders, piece: Piece, order: int) -> None:
-    """Choose an order that is legal and fits. Its claims hold until `conceal`."""
-    stake_claims(world, piece, order)
+def give(world: World, orders: Orders, unit: UnitRecord, order: int) -> None:
+    """Choose an order that is legal and fits. Its claims hold until `hide_orders`."""
+    make_claims(world, unit, order)
     given = orders.given[orders.count]
-    given.slot, given.order = piece.slot, order
+    given.slot, given.order = unit.slot, order
     orders.count += 1
 
 
 @inline
-def conceal(world: World, orders: Orders, first: int) -> None:
+def hide_orders(world: World, orders: Orders, first: int) -> None:
     """End a player's turn, whose orders start at index `first`."""
     for index in range(first, orders.count):
         given = orders.given[index]
-        withdraw_claims(world, world.pieces[given.slot], given.order)
+        withdraw_claims(world, world.units[given.slot], given.order)
 
 
 @kernel
 def issue_given(world: World, orders: Orders) -> None:
     for index in range(orders.count):
         given = orders.given[index]
-        issue_legal(world, world.pieces[given.slot], given.order)
+        issue_legal(world, world.units[given.slot], given.order)
     orders.count = 0

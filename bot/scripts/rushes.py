@@ -10,51 +10,51 @@ from bot.scripts.basics import (
     walk,
 )
 from bot.scripts.context import Context
-from engine.jit import inline, kernel
+from engine.compiler.jit import inline, kernel
 from engine.kernels.packing import harvest, produce, return_load
 from engine.kernels.tiles import EMPTY, MOBILE, PILE, STOCKPILE, UNCLAIMED, WALL_TILE, has_mark
 from engine.kernels.world import (
     NOBODY,
     NONE,
-    Piece,
+    UnitRecord,
     World,
     cell_at,
     cell_manhattan,
-    kind_of,
     manhattan,
     member,
+    type_of,
 )
 
 
 @kernel
-def rush(world: World, context: Context, piece: Piece, soldier: int) -> int:
+def rush(world: World, context: Context, unit: UnitRecord, soldier: int) -> int:
     """The order of the rush that trains this type. The worker rush has `NONE`."""
-    kind = kind_of(world, piece)
-    if kind.can_harvest:
-        return _work(world, context, piece, soldier != NONE)
-    if kind.is_stockpile and (soldier == NONE or context.census.workers == 0):
-        return train(world, piece, context.roles.worker)
-    if kind.can_attack and not can_make(world, piece, soldier):
-        return attack_nearest(world, context, piece)
-    return train(world, piece, soldier)
+    unit_type = type_of(world, unit)
+    if unit_type.can_harvest:
+        return _work(world, context, unit, soldier != NONE)
+    if unit_type.is_stockpile and (soldier == NONE or context.counts.workers == 0):
+        return train(world, unit, context.roles.worker)
+    if unit_type.can_attack and not can_make(world, unit, soldier):
+        return attack_nearest(world, context, unit)
+    return train(world, unit, soldier)
 
 
 @inline
-def _work(world: World, context: Context, worker: Piece, wants_barracks: bool) -> int:
-    census, roles = context.census, context.roles
+def _work(world: World, context: Context, worker: UnitRecord, wants_barracks: bool) -> int:
+    counts, roles = context.counts, context.roles
     stock = world.sides[worker.owner].stock
-    first_free = census.first_worker
-    if census.depots == 0 and roles.depot != NONE and stock >= world.kinds[roles.depot].cost:
+    first_free = counts.first_worker
+    if counts.bases == 0 and roles.base != NONE and stock >= world.types[roles.base].cost:
         if worker.slot == first_free:
-            return _build(world, worker, roles.depot)
-        first_free = census.second_worker
+            return _build(world, worker, roles.base)
+        first_free = counts.second_worker
     if worker.slot != first_free:
         return (
             _gather(world, context, worker)
             if wants_barracks
             else attack_nearest(world, context, worker)
         )
-    if wants_barracks and census.barracks == 0 and can_make(world, worker, roles.barracks):
+    if wants_barracks and counts.barracks == 0 and can_make(world, worker, roles.barracks):
         if not context.authors_rushes:
             return _build(world, worker, roles.barracks)
         site = _authors_site(world, worker.owner)
@@ -67,21 +67,21 @@ def _work(world: World, context: Context, worker: Piece, wants_barracks: bool) -
 
 
 @kernel
-def _gather(world: World, context: Context, worker: Piece) -> int:
+def _gather(world: World, context: Context, worker: UnitRecord) -> int:
     """Shuttle between the nearest pile and base. Without either, attack; the authors' rest."""
     slot = nearest(world, world.sides[worker.owner], worker.cell, STOCKPILE)
     if slot != NONE and worker.resources <= 0:
         slot = nearest(world, world.sides[NOBODY], worker.cell, PILE)
     if slot in (NONE, worker.slot) or worker.resources < 0:
         return rest() if context.authors_rushes else attack_nearest(world, context, worker)
-    goal = world.pieces[slot]
+    goal = world.units[slot]
     if manhattan(worker, goal) > 1:
         return walk(world, context, worker, goal.cell, 1)
     return return_load(goal.cell) if worker.resources > 0 else harvest(goal.cell)
 
 
 @kernel
-def _build(world: World, worker: Piece, building: int) -> int:
+def _build(world: World, worker: UnitRecord, building: int) -> int:
     """Build on the neighbouring cell that is least in the way."""
     best, least = NONE, FAR
     for direction in range(4):
@@ -107,7 +107,7 @@ def _authors_site(world: World, player: int) -> int:
     side, shift = world.sides[player], 2 if player == 0 else 0
     for index in range(side.count):
         base = member(world, side, index)
-        if kind_of(world, base).is_stockpile:
+        if type_of(world, base).is_stockpile:
             return _first_empty_around(world, base.x + shift, base.y + shift)
     return NONE
 

@@ -1,50 +1,64 @@
 """A node's local bandits: every legal order for unrestricted units, scripts' for the others."""
 
 from bot.scripts.basics import rest
-from bot.scripts.catalog import SCRIPT_COUNT, script_order, take_census
-from bot.scripts.context import must_end_turn
-from bot.search.selection import is_unrestricted, rank_pieces
+from bot.scripts.catalog import SCRIPT_COUNT, count_units, script_order
+from bot.scripts.context import Context, must_end_turn
+from bot.search.parameters import Parameters
+from bot.search.selection import UnitKeys, is_unrestricted, rank_units
 from bot.search.tree import Node, Tree, has_room_for_bandit
-from bot.search.workspace import Search
-from engine.jit import inline, kernel
+from engine.compiler.jit import inline, kernel
+from engine.compiler.records import Array, Record, array
 from engine.kernels.legality import Choices, list_legal_orders, offer
-from engine.kernels.world import IDLE, Piece, World, member
+from engine.kernels.rng import Rng
+from engine.kernels.world import IDLE, UnitRecord, World, member
+from engine.limits import MAX_UNITS
+
+
+class Search(Record):
+    player: int
+    rng: Rng
+    parameters: Parameters
+    unit_keys: UnitKeys
+    choices: Choices
+    drawing_order: Array[int] = array(int, MAX_UNITS)
+    context: Context
+    tree: Tree
 
 
 @kernel
 def open_node(search: Search, world: World, node: Node) -> bool:
-    """Give the node a bandit for each idle piece of the player to move. False if pools are full."""
+    """Give the node a bandit for each idle unit of the player to move. False if pools are full."""
     tree, parameters = search.tree, search.parameters
     player = search.player if world.sides[search.player].idle > 0 else 1 - search.player
     side, first_bandit = world.sides[player], tree.bandit_count
-    rank_pieces(world, parameters, search.shortlist, player)
+    rank_units(world, parameters, search.unit_keys, player)
     search.context.authors_rushes = parameters.authors_rushes
-    take_census(world, search.context, player)
+    count_units(world, search.context, player)
     for index in range(side.count):
-        piece = member(world, side, index)
-        if piece.action != IDLE:
+        unit = member(world, side, index)
+        if unit.action != IDLE:
             continue
         if must_end_turn(world, search.context, tree.bandit_count - first_bandit):
             break
         if not has_room_for_bandit(tree):
             return False
-        if is_unrestricted(world, parameters, search.shortlist, player, index):
-            list_legal_orders(world, piece, search.choices)
+        if is_unrestricted(world, parameters, search.unit_keys, player, index):
+            list_legal_orders(world, unit, search.choices)
         else:
-            _list_proposals(search, world, piece)
-        _add_bandit(tree, piece, search.choices)
+            _list_proposals(search, world, unit)
+        _add_bandit(tree, unit, search.choices)
     node.player, node.first_bandit = player, first_bandit
     node.bandit_count = tree.bandit_count - first_bandit
     return True
 
 
 @inline
-def _list_proposals(search: Search, world: World, piece: Piece) -> None:
+def _list_proposals(search: Search, world: World, unit: UnitRecord) -> None:
     search.choices.count = 0
-    scripts = search.parameters.scripts_of_kind[piece.kind]
+    scripts = search.parameters.scripts_of_type[unit.type]
     for script in range(SCRIPT_COUNT):
         if scripts >> script & 1:
-            _offer_once(search.choices, script_order(world, search.context, piece, script))
+            _offer_once(search.choices, script_order(world, search.context, unit, script))
 
 
 @inline
@@ -56,12 +70,12 @@ def _offer_once(choices: Choices, order: int) -> None:
 
 
 @inline
-def _add_bandit(tree: Tree, piece: Piece, choices: Choices) -> None:
+def _add_bandit(tree: Tree, unit: UnitRecord, choices: Choices) -> None:
     bandit = tree.bandits[tree.bandit_count]
     bandit.first_arm, bandit.arm_count = tree.arm_count, choices.count
     tree.bandit_count += 1
     for index in range(choices.count + 1):
         arm = tree.arms[tree.arm_count + index]
-        arm.slot, arm.visits, arm.total = piece.slot, 0, 0.0
+        arm.slot, arm.visits, arm.total = unit.slot, 0, 0.0
         arm.order = choices.orders[index] if index < choices.count else rest()
     tree.arm_count += choices.count + 1

@@ -1,27 +1,27 @@
 """Naive sampling: drawing a joint order from a node's local bandits."""
 
+from bot.search.abstraction import Search
 from bot.search.tree import Arm, Bandit, Node, Tree
-from bot.search.workspace import Search
-from engine.jit import inline, kernel
-from engine.kernels.dice import below, chance
+from engine.compiler.jit import inline, kernel
 from engine.kernels.legality import fits
-from engine.kernels.starting import stake_claims
+from engine.kernels.rng import below, chance
+from engine.kernels.starting import make_claims
 from engine.kernels.world import NONE, World
 
 
 @kernel
 def draw_draft(search: Search, world: World, node: Node) -> None:
-    """Draw an arm for each piece, in random order, into the tree's draft. Claims are staked."""
+    """Draw an arm for each unit, in random order, into the tree's draft. Claims are staked."""
     tree, order = search.tree, search.drawing_order
     for index in range(node.bandit_count):
-        other = below(search.dice, index + 1)
+        other = below(search.rng, index + 1)
         order[index] = order[other]
         order[other] = index
     for turn in range(node.bandit_count):
         pick = _draw_arm(search, world, tree.bandits[node.first_bandit + order[turn]])
         tree.picks[tree.pick_count + order[turn]] = pick
         arm = tree.arms[pick]
-        stake_claims(world, world.pieces[arm.slot], arm.order)
+        make_claims(world, world.units[arm.slot], arm.order)
 
 
 @inline
@@ -56,8 +56,8 @@ def _best_arm(tree: Tree, bandit: Bandit) -> int:
 
 @inline
 def _epsilon_greedy_arm(search: Search, world: World, bandit: Bandit, best: int) -> int:
-    while chance(search.dice, search.parameters.epsilon_local):
-        index = bandit.first_arm + below(search.dice, bandit.arm_count)
+    while chance(search.rng, search.parameters.epsilon_local):
+        index = bandit.first_arm + below(search.rng, bandit.arm_count)
         if _fits(world, search.tree.arms[index]):
             return index
     return best
@@ -70,7 +70,7 @@ def _uniform_arm(search: Search, world: World, bandit: Bandit, untried_only: boo
         arm = search.tree.arms[index]
         candidates[count] = index
         count += (arm.visits == 0 or not untried_only) and _fits(world, arm)
-    return candidates[below(search.dice, count)] if count > 0 else NONE
+    return candidates[below(search.rng, count)] if count > 0 else NONE
 
 
 @inline
@@ -80,4 +80,4 @@ def _waiting_arm(bandit: Bandit) -> int:
 
 @inline
 def _fits(world: World, arm: Arm) -> bool:
-    return fits(world, world.pieces[arm.slot], arm.order)
+    return fits(world, world.units[arm.slot], arm.order)

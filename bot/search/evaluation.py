@@ -2,9 +2,9 @@
 
 import math
 
-from engine.jit import inline, kernel
-from engine.kernels.world import Side, World, kind_of, member
-from engine.records import Record
+from engine.compiler.jit import inline, kernel
+from engine.compiler.records import Record
+from engine.kernels.world import Side, World, member, type_of
 
 
 class MaterialWeights(Record):
@@ -26,10 +26,12 @@ def material_balance(world: World, weights: MaterialWeights, player: int) -> flo
 def _material(world: World, weights: MaterialWeights, side: Side) -> float:
     loads, units = 0, 0.0
     for index in range(side.count):
-        piece = member(world, side, index)
-        kind = kind_of(world, piece)
-        loads += piece.resources
-        units += kind.cost * (1.0 if piece.hp == kind.hp else _health(weights, piece.hp, kind.hp))
+        unit = member(world, side, index)
+        unit_type = type_of(world, unit)
+        loads += unit.resources
+        units += unit_type.cost * (
+            1.0 if unit.hp == unit_type.hp else _health(weights, unit.hp, unit_type.hp)
+        )
     total = weights.stock * side.stock + weights.load * loads + weights.unit * units
     return total if side.count > 0 else 0.0
 

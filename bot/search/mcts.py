@@ -1,11 +1,11 @@
 """NaiveMCTS: descend, play out, back up."""
 
 from bot.scripts.context import timer_of
-from bot.search.abstraction import open_node
+from bot.search.abstraction import Search, open_node
 from bot.search.bandits import draw_draft
 from bot.search.evaluation import material_balance
 from bot.search.playout import play_randomly
-from bot.search.ranking import enrol, ranked_child, rerank
+from bot.search.ranking import add_ranked, ranked_child, rerank
 from bot.search.terms import task_value
 from bot.search.tree import (
     ROOT,
@@ -17,13 +17,12 @@ from bot.search.tree import (
     keep_draft,
     picked_arm,
 )
-from bot.search.workspace import Search
-from engine.jit import entry, inline, kernel
+from engine.compiler.jit import entry, inline, kernel
 from engine.kernels.advancing import advance_to_decision
 from engine.kernels.copying import copy_world
-from engine.kernels.dice import below, chance, random_seed
-from engine.kernels.distances import survey
-from engine.kernels.starting import begin, stake_claims
+from engine.kernels.distances import update_distances
+from engine.kernels.rng import below, chance, random_seed
+from engine.kernels.starting import begin, make_claims
 from engine.kernels.world import NONE, World, is_over
 
 _NEVER = 2**62
@@ -31,22 +30,22 @@ _DISCOUNT_FRAMES = 10
 
 
 @entry
-def plant(search: Search, root: World, player: int) -> None:
-    """Start a new tree for a state in which the player has an idle piece."""
+def reset(search: Search, root: World, player: int) -> None:
+    """Start a new tree for a state in which the player has an idle unit."""
     search.player = player
-    root.dice.state = random_seed(search.dice)
-    search.shortlist.dice.state = search.shortlist.root_seed = random_seed(search.dice)
-    survey(search.context.paths.distances, root)
+    root.rng.state = random_seed(search.rng)
+    search.unit_keys.rng.state = search.unit_keys.root_seed = random_seed(search.rng)
+    update_distances(search.context.paths.distances, root)
     clear(search.tree)
 
 
 @entry
-def grow(search: Search, root: World, world: World, iterations: int) -> None:
+def run_iterations(search: Search, root: World, world: World, iterations: int) -> None:
     parameters, timer = search.parameters, timer_of(search.context)
     for _ in range(iterations):
         copy_world(world, root)
         leaf = _descend(search, world)
-        play_randomly(world, search.dice, parameters.playout_frames, timer)
+        play_randomly(world, search.rng, parameters.playout_frames, timer)
         value = _evaluate(search, world)
         _back_up(
             search,
@@ -87,17 +86,17 @@ def _descend(search: Search, world: World) -> int:
 
 @inline
 def _wants_to_explore(search: Search) -> bool:
-    return chance(search.dice, search.parameters.epsilon_explore)
+    return chance(search.rng, search.parameters.epsilon_explore)
 
 
 @inline
 def _exploit(search: Search, world: World, node: Node) -> int:
     tree = search.tree
-    at_random = chance(search.dice, search.parameters.epsilon_global)
-    child = ranked_child(tree, node, below(search.dice, node.child_count) if at_random else 0)
+    at_random = chance(search.rng, search.parameters.epsilon_global)
+    child = ranked_child(tree, node, below(search.rng, node.child_count) if at_random else 0)
     for index in range(node.bandit_count):
         arm = picked_arm(tree, tree.nodes[child], index)
-        stake_claims(world, world.pieces[arm.slot], arm.order)
+        make_claims(world, world.units[arm.slot], arm.order)
     return child
 
 
@@ -109,7 +108,7 @@ def _explore(search: Search, world: World, parent: int) -> int:
     child = find_draft(tree, parent, digest)
     if child == NONE:
         child = keep_draft(tree, parent, digest)
-        enrol(tree, node, child)
+        add_ranked(tree, node, child)
     return child
 
 
@@ -118,7 +117,7 @@ def _begin_orders(search: Search, world: World, parent: Node, child: Node) -> No
     """Always in the same order, so that every descent to a node finds the same world there."""
     for index in range(parent.bandit_count):
         arm = picked_arm(search.tree, child, index)
-        begin(world, world.pieces[arm.slot], arm.order)
+        begin(world, world.units[arm.slot], arm.order)
 
 
 @kernel

@@ -1,7 +1,7 @@
 """What a task of the hybrid agent asks the search to maximise, as `terms` reads it."""
 
+from engine.compiler.records import Array, Record, array
 from engine.limits import MAX_TYPES
-from engine.records import Array, Record, array
 
 TERM_COUNT = 15
 STOCK, CARRIED, OWN_BASE, ENEMY_BASE, OWN_BARRACKS, ENEMY_BARRACKS = range(6)
@@ -28,7 +28,7 @@ class Home(Record):
 
 
 class Force(Record):
-    """One side's pieces, by role."""
+    """One side's units, by role."""
 
     carried: int
     number: Array[int] = array(int, ROLE_COUNT)
@@ -40,7 +40,7 @@ class Objective(Record):
     """The terms' part in a playout's value; material is the rest. NaiveMCTS takes all or none."""
     offset: float
     weights: Array[float] = array(float, TERM_COUNT)
-    role_of_kind: Array[int] = array(int, MAX_TYPES)
+    role_of_type: Array[int] = array(int, MAX_TYPES)
     counting: int
     is_building: bool
     """Slow production counts as done, and buildings past their target count for nothing."""

@@ -2,8 +2,8 @@
 
 from bot.search.evaluation import MaterialWeights
 from bot.search.objective import Objective
+from engine.compiler.records import Array, Record, array
 from engine.limits import MAX_TYPES
-from engine.records import Array, Record, array
 
 
 class Parameters(Record):
@@ -20,7 +20,7 @@ class Parameters(Record):
     selection: int
     ready_only: bool
     authors_rushes: bool
-    scripts_of_kind: Array[int] = array(int, MAX_TYPES)
+    scripts_of_type: Array[int] = array(int, MAX_TYPES)
     """One bit for each script's number."""
 
     material: MaterialWeights

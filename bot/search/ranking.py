@@ -1,7 +1,7 @@
 """The global bandit: a node's children in a heap by mean value, as a root has many thousands."""
 
 from bot.search.tree import Node, Tree
-from engine.jit import inline, kernel
+from engine.compiler.jit import inline, kernel
 
 
 @inline
@@ -11,7 +11,7 @@ def ranked_child(tree: Tree, parent: Node, place: int) -> int:
 
 
 @kernel
-def enrol(tree: Tree, parent: Node, child: int) -> None:
+def add_ranked(tree: Tree, parent: Node, child: int) -> None:
     """Add a child in last place. `rerank` must follow."""
     count = parent.child_count
     if count & (count - 1) == 0:

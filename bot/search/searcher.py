@@ -8,20 +8,19 @@ from functools import partial
 import numpy as np
 
 from bot.scripts.context import set_up_context
-from bot.search.lottery import Lottery
-from bot.search.mcts import grow, plant
+from bot.search.abstraction import Search
+from bot.search.mcts import reset, run_iterations
 from bot.search.pacing import run_in_batches
 from bot.search.parameters import Parameters
-from bot.search.selection import RANDOM, mark_unrestricted
+from bot.search.selection import RANDOM, RandomSelection, mark_unrestricted
 from bot.search.tree import ROOT, most_visited
-from bot.search.workspace import Search
 from engine.agent import Alternative, Thoughts
 from engine.budget import Deadline
-from engine.kernels.dice import seed_dice
+from engine.compiled_state import CompiledState
+from engine.compiler.records import as_numpy, copy_bytes
+from engine.kernels.rng import seed_rng
 from engine.kernels.timer import start_timer
-from engine.mirror import Mirror
 from engine.orders import Order
-from engine.records import as_numpy, copy_bytes
 from engine.state import State
 
 _SHOWN_ALTERNATIVES = 4
@@ -30,21 +29,23 @@ _MERGED_CHILDREN = 16
 JointOrder = tuple[tuple[int, int], ...]
 
 
-class Grower:
+class TreeWorker:
     """One thread's tree and worlds."""
 
     def __init__(self, state: State, *seed: object) -> None:
-        self.mirror = Mirror(state)
-        self.world = self.mirror.spare_world()
+        self.compiled = CompiledState(state)
+        self.world = self.compiled.spare_world()
         self.search = Search.new()
-        seed_dice(self.search.dice, "search", *seed)
+        seed_rng(self.search.rng, "search", *seed)
         set_up_context(self.search.context, state.table, *seed)
 
     def run(self, state: State, player: int, deadline: Deadline) -> int:
-        self.mirror.load(state)
+        self.compiled.load(state)
         start_timer(self.search.context.paths.distances.timer, deadline.at)
-        plant(self.search, self.mirror.world, player)
-        return run_in_batches(partial(grow, self.search, self.mirror.world, self.world), deadline)
+        reset(self.search, self.compiled.world, player)
+        return run_in_batches(
+            partial(run_iterations, self.search, self.compiled.world, self.world), deadline
+        )
 
     def best_children(self, count: int) -> list[tuple[JointOrder, int, float]]:
         """The root's most visited children, oldest first on ties: joint order, visits, total."""
@@ -66,20 +67,20 @@ class Searcher:
 
     def __init__(self, state: State, seed: int, threads: int = 1) -> None:
         self.parameters = Parameters.new()
-        self.growers = [Grower(state, seed, thread) for thread in range(threads)]
+        self.workers = [TreeWorker(state, seed, thread) for thread in range(threads)]
         self._helpers = ThreadPoolExecutor(max(threads - 1, 1), "search")
-        self._lottery = Lottery(seed)
-        self._active = self.growers
+        self._random_selection = RandomSelection(seed)
+        self._active = self.workers
         self._iterations = 0
 
     def decide(self, state: State, player: int, deadline: Deadline) -> list[Order]:
         """The root's most visited joint order. The player must have an idle unit."""
         self._hand_out_parameters(state)
-        shares = _share(deadline, len(self.growers))
-        self._active = self.growers[: len(shares)]
+        shares = _share(deadline, len(self.workers))
+        self._active = self.workers[: len(shares)]
         others = [
-            self._helpers.submit(grower.run, state, player, share)
-            for grower, share in zip(self._active[1:], shares[1:], strict=True)
+            self._helpers.submit(worker.run, state, player, share)
+            for worker, share in zip(self._active[1:], shares[1:], strict=True)
         ]
         own = self._active[0].run(state, player, shares[0])
         self._iterations = own + sum(other.result() for other in others)
@@ -101,33 +102,37 @@ class Searcher:
 
     def _hand_out_parameters(self, state: State) -> None:
         is_random = self.parameters.selection == RANDOM
-        tickets = self._lottery.tickets(state, self.parameters.unrestricted) if is_random else []
-        for grower in self.growers:
-            copy_bytes(grower.search.parameters, self.parameters, Parameters.DTYPE.itemsize)
-            grower.search.shortlist.ticket_count = len(tickets)
-            as_numpy(grower.search.shortlist.tickets)[: len(tickets)] = tickets
+        random_keys = (
+            self._random_selection.random_keys(state, self.parameters.unrestricted)
+            if is_random
+            else []
+        )
+        for worker in self.workers:
+            copy_bytes(worker.search.parameters, self.parameters, Parameters.DTYPE.itemsize)
+            worker.search.unit_keys.random_key_count = len(random_keys)
+            as_numpy(worker.search.unit_keys.random_keys)[: len(random_keys)] = random_keys
 
     def _alternatives(self, count: int) -> tuple[Alternative, ...]:
         visits: Counter[JointOrder] = Counter()
         totals: defaultdict[JointOrder, float] = defaultdict(float)
         from_each = count if len(self._active) == 1 else _MERGED_CHILDREN
-        for grower in self._active:
-            for joint, child_visits, total in grower.best_children(from_each):
+        for worker in self._active:
+            for joint, child_visits, total in worker.best_children(from_each):
                 visits[joint] += child_visits
                 totals[joint] += total
-        unpack = self._active[0].mirror.unpack_all
+        unpack = self._active[0].compiled.unpack_all
         return tuple(
             Alternative(orders=tuple(unpack(joint)), visits=seen, value=totals[joint] / seen)
             for joint, seen in visits.most_common(count)
         )
 
     def _unrestricted(self) -> tuple[int, ...]:
-        grower = self._active[0]
-        search, state = grower.search, grower.mirror.origin
+        worker = self._active[0]
+        search, state = worker.search, worker.compiled.origin
         units = state.units_of(int(search.player))
         flags = np.empty(len(units), np.bool_)
         mark_unrestricted(
-            grower.mirror.world, search.parameters, search.shortlist, search.player, flags
+            worker.compiled.world, search.parameters, search.unit_keys, search.player, flags
         )
         return tuple(unit.id for unit, is_free in zip(units, flags, strict=True) if is_free)
 

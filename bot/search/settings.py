@@ -62,7 +62,7 @@ class Abstraction(Settings):
         parameters.ready_only, parameters.authors_rushes = self.ready_only, self.authors_rushes
         for number, unit_type in enumerate(table.types):
             scripts = set(self.scripts.for_type(unit_type))
-            parameters.scripts_of_kind[number] = sum(1 << script.number for script in scripts)
+            parameters.scripts_of_type[number] = sum(1 << script.number for script in scripts)
 
 
 class Material(Settings):

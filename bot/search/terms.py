@@ -24,9 +24,9 @@ from bot.search.objective import (
     Force,
     Objective,
 )
-from engine.jit import inline, kernel
+from engine.compiler.jit import inline, kernel
 from engine.kernels.distances import UNREACHABLE, Distances, distance
-from engine.kernels.world import PRODUCE, Piece, Side, World, cell_manhattan, kind_of, member
+from engine.kernels.world import PRODUCE, Side, UnitRecord, World, cell_manhattan, member, type_of
 
 
 @kernel
@@ -52,11 +52,11 @@ def _count(world: World, objective: Objective, side: Side, force: Force) -> None
     for role in range(ROLE_COUNT):
         force.number[role], force.health[role] = 0, 0.0
     for index in range(side.count):
-        piece = member(world, side, index)
-        role = objective.role_of_kind[piece.kind]
-        force.carried += piece.resources
+        unit = member(world, side, index)
+        role = objective.role_of_type[unit.type]
+        force.carried += unit.resources
         force.number[role] += 1
-        force.health[role] += piece.hp / max(kind_of(world, piece).hp, 1)
+        force.health[role] += unit.hp / max(type_of(world, unit).hp, 1)
 
 
 @inline
@@ -64,13 +64,13 @@ def _count_production(world: World, objective: Objective, side: Side) -> int:
     """Count what takes longer to make than a playout lasts as present, and return its cost."""
     cost = 0
     for index in range(side.count):
-        piece = member(world, side, index)
-        if piece.action == PRODUCE:
-            role = objective.role_of_kind[piece.product]
+        unit = member(world, side, index)
+        if unit.action == PRODUCE:
+            role = objective.role_of_type[unit.product]
             if role <= BARRACKS or role == HEAVY:
                 objective.own.number[role] += 1
                 objective.own.health[role] += 1.0
-                cost += world.kinds[piece.product].cost
+                cost += world.types[unit.product].cost
     return cost
 
 
@@ -122,28 +122,28 @@ def _units(objective: Objective, force: Force, rival: Force, role: int) -> float
 def _closeness(world: World, objective: Objective, distances: Distances, side: Side) -> float:
     span, total, count = world.width + world.height, 0, 0
     for index in range(side.count if objective.home_count > 0 else 0):
-        piece = member(world, side, index)
-        role = objective.role_of_kind[piece.kind]
+        unit = member(world, side, index)
+        role = objective.role_of_type[unit.type]
         if role == WORKER or (role > WORKER and not objective.workers_only):
-            goal = _goal(world, objective, piece, role)
-            steps = distance(distances, world, piece.cell, goal) if objective.walks else UNREACHABLE
+            goal = _goal(world, objective, unit, role)
+            steps = distance(distances, world, unit.cell, goal) if objective.walks else UNREACHABLE
             is_cut_off = steps > UNREACHABLE // 2
-            total += span - (cell_manhattan(world, piece.cell, goal) if is_cut_off else steps)
+            total += span - (cell_manhattan(world, unit.cell, goal) if is_cut_off else steps)
             count += 1
     return _ratio(float(total), span * count)
 
 
 @inline
-def _goal(world: World, objective: Objective, piece: Piece, role: int) -> int:
-    best, least = 0, cell_manhattan(world, piece.cell, objective.homes[0].cell)
+def _goal(world: World, objective: Objective, unit: UnitRecord, role: int) -> int:
+    best, least = 0, cell_manhattan(world, unit.cell, objective.homes[0].cell)
     for index in range(1, objective.home_count):
-        gap = cell_manhattan(world, piece.cell, objective.homes[index].cell)
+        gap = cell_manhattan(world, unit.cell, objective.homes[index].cell)
         if gap < least:
             best, least = index, gap
     home = objective.homes[best]
     if role != WORKER:
         return home.for_army
-    return home.for_loaded if piece.resources > 0 else home.for_empty
+    return home.for_loaded if unit.resources > 0 else home.for_empty
 
 
 @inline

@@ -5,11 +5,11 @@ A node holds the joint order that leads to it, not a state: a descent replays th
 
 import numpy as np
 
-from engine.jit import entry, inline, kernel
+from engine.compiler.jit import entry, inline, kernel
+from engine.compiler.records import Array, Record, array, widen
 from engine.kernels.legality import MAX_CHOICES
 from engine.kernels.world import NONE
 from engine.limits import MAX_UNITS
-from engine.records import Array, Record, array, widen
 
 ROOT = 0
 MAX_NODES = 2**19
@@ -21,7 +21,7 @@ _DIGEST_BITS = 2**31 - 1
 
 
 class Arm(Record):
-    """One order for one piece. Totals are from the side of the player who gives it."""
+    """One order for one unit. Totals are from the side of the player who gives it."""
 
     slot: int
     order: int
@@ -30,7 +30,7 @@ class Arm(Record):
 
 
 class Bandit(Record):
-    """A piece's arms. One more follows them: the wait that it gets when none of them fits."""
+    """A unit's arms. One more follows them: the wait that it gets when none of them fits."""
 
     first_arm: int
     arm_count: int

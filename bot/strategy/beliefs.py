@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.mirror import floor_of
+from engine.compiled_state import floor_of
 from engine.state import NEUTRAL, State, Unit
 
 _WALL = 0

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from bot.settings import Probability, Settings
-from bot.strategy.lab import Lab
-from bot.strategy.prediction import predict
+from bot.strategy.simulation import predict
+from bot.strategy.simulator import GameSimulator
 from engine.budget import Deadline
 from engine.kernels.packing import ACTION_MASK, TARGET_SHIFT
 from engine.kernels.timer import start_timer
@@ -37,21 +37,25 @@ class ModelSettings(Settings):
 class OpponentModel:
     """About the first `count` plans of the lab."""
 
-    def __init__(self, settings: ModelSettings, lab: Lab, count: int, seed: int) -> None:
-        self._settings, self._lab, self._count = settings, lab, count
-        self._dice = np.random.default_rng(seed)
+    def __init__(
+        self, settings: ModelSettings, simulator: GameSimulator, count: int, seed: int
+    ) -> None:
+        self._settings, self._simulator, self._count = settings, simulator, count
+        self._rng = np.random.default_rng(seed)
         self._errors = np.zeros(count)
         self._danger = np.full(count, 0.5)
         self._expected: tuple[int, list[Unit], NDArray[np.int64]] | None = None
 
     def expect(self, state: State, enemy: int, deadline: Deadline) -> None:
         """Predict the enemy's orders in the state that the lab has loaded, if there is time."""
-        units, lab = state.idle_units(enemy), self._lab
+        units, simulator = state.idle_units(enemy), self._simulator
         if not units or deadline.seconds_left() <= 0:
             return
         table: Any = np.empty(self._count * len(units), np.int64)
-        start_timer(lab.timer, deadline.share(_SHARE_OF_TIME).at)
-        if predict(lab.simulator, lab.staff, lab.mirror.world, enemy, table):
+        start_timer(simulator.timer, deadline.share(_SHARE_OF_TIME).at)
+        if predict(
+            simulator.simulation, simulator.workspace, simulator.compiled.world, enemy, table
+        ):
             self._expected = state.time, units, table.reshape(self._count, -1)
 
     def observe(self, state: State) -> None:
@@ -61,7 +65,7 @@ class OpponentModel:
             return
         (frame, units, expected), self._expected = self._expected, None
         given = {order.unit_id: order for order, start in state.underway if start == frame}
-        pack = self._lab.mirror.pack
+        pack = self._simulator.compiled.pack
         actual = [pack(given.get(unit.id, Order.wait(unit.id)), unit) for unit in units]
         weights = [
             1 if unit.id in given else _WEIGHT_OF_IDLING * (unit.id in state.by_id)
@@ -80,14 +84,14 @@ class OpponentModel:
     def draw(self, count: int) -> list[int]:
         """Plans to prepare for: those that are both likely and dangerous."""
         bounds = (self.belief() * (self._settings.least_danger + self._danger) ** 2).cumsum()
-        return list(bounds[:-1].searchsorted(self._dice.random(count) * bounds[-1]).tolist())
+        return list(bounds[:-1].searchsorted(self._rng.random(count) * bounds[-1]).tolist())
 
     def _penalties(
         self, expected: NDArray[np.int64], actual: NDArray[np.int64]
     ) -> NDArray[np.float64]:
         settings, actions = self._settings, (expected & ACTION_MASK, actual & ACTION_MASK)
         produces = (actions[0] == Action.PRODUCE) | (actions[1] == Action.PRODUCE)
-        other_deed = (expected ^ actual) & _ACTION_AND_PRODUCT != 0
+        other_action = (expected ^ actual) & _ACTION_AND_PRODUCT != 0
         other_target = (expected != actual) & (actions[1] != Action.WAIT)
-        by_deed = np.where(produces, settings.wrong_production, settings.wrong_action)
-        return np.where(other_deed, by_deed, settings.wrong_target * other_target)
+        by_action = np.where(produces, settings.wrong_production, settings.wrong_action)
+        return np.where(other_action, by_action, settings.wrong_target * other_target)

@@ -1,6 +1,6 @@
 """A standing race between the strategy in force and a few challengers.
 
-In each heat all play the same enemy plans with the same seeds. Challengers that fall behind are
+In each trial all play the same enemy plans with the same seeds. Challengers that fall behind are
 replaced at once, and one that stays clearly ahead takes over.
 """
 
@@ -53,16 +53,16 @@ class Challenger:
 
 class Race:
     def __init__(
-        self, settings: RaceSettings, leader: Genes, portfolio: Sequence[Genes], dice: random.Random
+        self, settings: RaceSettings, leader: Genes, portfolio: Sequence[Genes], rng: random.Random
     ) -> None:
         self.leader = leader
-        self._settings, self._portfolio, self._dice = settings, portfolio, dice
+        self._settings, self._portfolio, self._rng = settings, portfolio, rng
         self._untried = list(reversed(portfolio))
         self._challengers: list[Challenger] = []
         self._recent_games = 0.0
 
-    def entrants(self) -> list[Genes]:
-        """For the next heat, the leader first."""
+    def candidates(self) -> list[Genes]:
+        """For the next trial, the leader first."""
         taken = {self.leader, *(each.genes for each in self._challengers)}
         while len(self._challengers) < self._settings.challengers:
             if (genes := self._newcomer()) not in taken:
@@ -95,7 +95,7 @@ class Race:
         return best.bound(0)
 
     def forget(self, share: float) -> None:
-        """The game has moved on, so what the heats have shown counts for less."""
+        """The game has moved on, so what the trials have shown counts for less."""
         self._recent_games *= 1 - share
         for each in self._challengers:
             each.games, each.gain, each.squared_gain = (
@@ -116,14 +116,14 @@ class Race:
         return challenger.bound(errors) > settings.margin and challenger.squared_gain > 0
 
     def _newcomer(self) -> Genes:
-        dice = self._dice
+        rng = self._rng
         if self._untried:
             return self._untried.pop()
-        roll = dice.random()
+        roll = rng.random()
         if roll < _FROM_PORTFOLIO:
-            return dice.choice(self._portfolio)
+            return rng.choice(self._portfolio)
         if roll < _FROM_PORTFOLIO + _CROSSED:
-            return crossed(self.leader, dice.choice(self._portfolio), dice)
+            return crossed(self.leader, rng.choice(self._portfolio), rng)
         if roll < _FROM_PORTFOLIO + _CROSSED + _FROM_RIVAL and self._challengers:
-            return mutated(self._challengers[0].genes, dice)
-        return mutated(self.leader, dice)
+            return mutated(self._challengers[0].genes, rng)
+        return mutated(self.leader, rng)

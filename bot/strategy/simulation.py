@@ -1,16 +1,17 @@
 """Whole games between plans, played in slices so that they can be spread over frames."""
 
 from bot.scripts.context import timer_of
-from bot.scripts.family.plan import MAX_PLANS, Plan
-from bot.scripts.family.playing import play_until, worth
-from bot.scripts.family.staff import Staff
-from engine.jit import entry, inline
+from bot.strategy.script.plan import MAX_PLANS, Plan
+from bot.strategy.script.playing import play_until, worth
+from bot.strategy.script.turn import take_turn
+from bot.strategy.script.workspace import ScriptWorkspace
+from engine.compiler.jit import entry, inline
+from engine.compiler.records import Array, Record, array
 from engine.kernels.copying import copy_world
-from engine.kernels.regions import follow_piles
+from engine.kernels.regions import update_regions
 from engine.kernels.world import World, is_over
-from engine.records import Array, Record, array
 
-MAX_FIXTURES = 4096
+MAX_GAMES = 4096
 
 _SLICE_FRAMES = 50
 _STALL_FRAMES = 400
@@ -25,7 +26,7 @@ _OPEN_LEAD_WORTH = 0.55
 _DRAWN_LEAD_WORTH = 0.15
 
 
-class Fixture(Record):
+class SimulatedGame(Record):
     own_plan: int
     enemy_plan: int
     seat: int
@@ -34,68 +35,80 @@ class Fixture(Record):
     """From 0 for a quick loss to 1 for a quick win."""
 
 
-class Simulator(Record):
+class Simulation(Record):
     horizon: int
     """Games are judged after this many frames at most."""
-    fixture_count: int
+    game_count: int
     finished: int
     is_under_way: bool
     first_lead: float
     last_change: int
     last_worths: float
-    fixtures: Array[Fixture] = array(Fixture, MAX_FIXTURES)
+    games: Array[SimulatedGame] = array(SimulatedGame, MAX_GAMES)
     plans: Array[Plan] = array(Plan, MAX_PLANS)
 
 
 @entry
-def simulate(simulator: Simulator, staff: Staff, root: World, world: World, slices: int) -> int:
+def simulate(
+    simulation: Simulation, workspace: ScriptWorkspace, root: World, world: World, slices: int
+) -> int:
     """Go on with the fixtures for that many slices. Return those left when all are finished."""
-    follow_piles(staff.regions, world)
+    update_regions(workspace.regions, world)
     for done in range(slices):
-        if simulator.finished == simulator.fixture_count:
+        if simulation.finished == simulation.game_count:
             return slices - done
-        fixture = simulator.fixtures[simulator.finished]
-        if not simulator.is_under_way:
-            _kick_off(simulator, staff, root, world, fixture)
-        own, enemy = simulator.plans[fixture.own_plan], simulator.plans[fixture.enemy_plan]
-        staff.luck = fixture.seed
-        play_until(world, staff, own, enemy, fixture.seat, world.time + _SLICE_FRAMES)
-        if timer_of(staff.context).is_expired:
+        game = simulation.games[simulation.finished]
+        if not simulation.is_under_way:
+            _start_game(simulation, workspace, root, world, game)
+        own, enemy = simulation.plans[game.own_plan], simulation.plans[game.enemy_plan]
+        workspace.seed = game.seed
+        play_until(world, workspace, own, enemy, game.seat, world.time + _SLICE_FRAMES)
+        if timer_of(workspace.context).is_expired:
             break
-        if _judge(simulator, staff, root, world, fixture):
-            simulator.finished, simulator.is_under_way = simulator.finished + 1, False
+        if _judge(simulation, workspace, root, world, game):
+            simulation.finished, simulation.is_under_way = simulation.finished + 1, False
     return 0
 
 
 @inline
-def _kick_off(
-    simulator: Simulator, staff: Staff, root: World, world: World, fixture: Fixture
+def _start_game(
+    simulation: Simulation,
+    workspace: ScriptWorkspace,
+    root: World,
+    world: World,
+    game: SimulatedGame,
 ) -> None:
     copy_world(world, root)
-    follow_piles(staff.regions, world)
-    world.dice.state = fixture.seed
-    simulator.is_under_way, simulator.last_change = True, world.time
-    simulator.first_lead = _lead(worth(world, fixture.seat), worth(world, 1 - fixture.seat))
+    update_regions(workspace.regions, world)
+    world.rng.state = game.seed
+    simulation.is_under_way, simulation.last_change = True, world.time
+    simulation.first_lead = _lead(worth(world, game.seat), worth(world, 1 - game.seat))
 
 
 @inline
-def _judge(simulator: Simulator, staff: Staff, root: World, world: World, fixture: Fixture) -> bool:
+def _judge(
+    simulation: Simulation,
+    workspace: ScriptWorkspace,
+    root: World,
+    world: World,
+    game: SimulatedGame,
+) -> bool:
     """Give the fixture its value if the game has gone far enough."""
-    own, enemy = worth(world, fixture.seat), worth(world, 1 - fixture.seat)
+    own, enemy = worth(world, game.seat), worth(world, 1 - game.seat)
     lead, elapsed = _lead(own, enemy), world.time - root.time
-    if own + enemy != simulator.last_worths:
-        simulator.last_worths, simulator.last_change = own + enemy, world.time
-    gain = lead - simulator.first_lead
+    if own + enemy != simulation.last_worths:
+        simulation.last_worths, simulation.last_change = own + enemy, world.time
+    gain = lead - simulation.first_lead
     is_decided = abs(lead) > _DECISIVE_LEAD and abs(gain) > _DECISIVE_GAIN and gain * lead > 0
     patience = _STALL_FRAMES + _FRAMES_PER_STEP * (world.width + world.height)
-    is_out_of_time = root.time < staff.frame_limit <= world.time
+    is_out_of_time = root.time < workspace.frame_limit <= world.time
     if (is_over(world) or is_decided) and lead != 0:
         delay = _HASTE * elapsed / (elapsed + _HASTE_FRAMES)
-        fixture.value = 1 - delay if lead > 0 else delay
-    elif is_over(world) or is_out_of_time or world.time - simulator.last_change > patience:
-        fixture.value = 0.5 + _DRAWN_LEAD_WORTH * lead
-    elif elapsed >= simulator.horizon:
-        fixture.value = 0.5 + _OPEN_LEAD_WORTH * max(min(lead, _DECISIVE_LEAD), -_DECISIVE_LEAD)
+        game.value = 1 - delay if lead > 0 else delay
+    elif is_over(world) or is_out_of_time or world.time - simulation.last_change > patience:
+        game.value = 0.5 + _DRAWN_LEAD_WORTH * lead
+    elif elapsed >= simulation.horizon:
+        game.value = 0.5 + _OPEN_LEAD_WORTH * max(min(lead, _DECISIVE_LEAD), -_DECISIVE_LEAD)
     else:
         return False
     return True
@@ -104,3 +117,23 @@ def _judge(simulator: Simulator, staff: Staff, root: World, world: World, fixtur
 @inline
 def _lead(own: float, enemy: float) -> float:
     return (own - enemy) / (abs(own) + abs(enemy) + 1e-9)
+
+
+@entry
+def predict(
+    simulation: Simulation, workspace: ScriptWorkspace, world: World, player: int, table: Array[int]
+) -> bool:
+    """Fill the table with a row for each of the first plans: an order for each idle unit.
+
+    False if the time ran out.
+    """
+    orders, idle = workspace.context.orders, world.sides[player].idle
+    update_regions(workspace.regions, world)
+    for plan in range(len(table) // idle):
+        orders.count = 0
+        take_turn(world, workspace, simulation.plans[plan], player)
+        if timer_of(workspace.context).is_expired:
+            return False
+        for index in range(idle):
+            table[plan * idle + index] = orders.given[index].order
+    return True

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Mapping
 
-from bot.scripts.family.plan import (
+from bot.strategy.script.plan import (
     ARMED_FIRST,
     AT_ONCE,
     BUILDINGS_FIRST,
@@ -81,18 +81,18 @@ def bounded(genes: Genes, at_least: Mapping[str, int], at_most: Mapping[str, int
     )
 
 
-def mutated(genes: Genes, dice: random.Random) -> Genes:
+def mutated(genes: Genes, rng: random.Random) -> Genes:
     fields = dict(zip(FIELDS, genes, strict=True))
-    for name in dice.sample(FIELDS, dice.randint(1, _MAX_MUTATIONS)):
+    for name in rng.sample(FIELDS, rng.randint(1, _MAX_MUTATIONS)):
         # The mix of soldiers changes as a whole, since one share alone seldom changes anything.
         for each in _SHARES if name in _SHARES else (name,):
-            fields[each] = dice.choice(VALUES[each])
+            fields[each] = rng.choice(VALUES[each])
     return genes_of(fields)
 
 
-def crossed(one: Genes, other: Genes, dice: random.Random) -> Genes:
+def crossed(one: Genes, other: Genes, rng: random.Random) -> Genes:
     """A run of neighbouring fields, which belong together, is taken from the other."""
-    start, end = sorted(dice.sample(range(len(FIELDS) + 1), 2))
+    start, end = sorted(rng.sample(range(len(FIELDS) + 1), 2))
     return one[:start] + other[start:end] + one[end:]
 
 

@@ -1,16 +1,17 @@
 """Moving the clock, and carrying out the orders that fall due."""
 
-from engine.jit import inline, kernel
-from engine.kernels.calendar import book, following, next_booked_frame, take_day
-from engine.kernels.dice import below
-from engine.kernels.lives import (
-    add_piece,
+from engine.compiler.jit import inline, kernel
+from engine.compiler.records import either
+from engine.kernels.rng import below
+from engine.kernels.tiles import FREE_TILE, OCCUPIED, PILE, STOCKPILE, has_mark, unit_at
+from engine.kernels.timing_wheel import following, next_scheduled_frame, schedule, take_bucket
+from engine.kernels.units import (
+    add_unit,
     free_slot,
     has_room,
     release_claims,
-    remove_piece,
+    remove_unit,
 )
-from engine.kernels.tiles import FREE_TILE, OCCUPIED, PILE, STOCKPILE, has_mark, piece_at
 from engine.kernels.world import (
     ATTACK,
     HARVEST,
@@ -19,34 +20,33 @@ from engine.kernels.world import (
     NONE,
     PRODUCE,
     RETURN,
-    Piece,
+    UnitRecord,
     World,
     is_over,
-    kind_of,
+    type_of,
 )
-from engine.records import either
 
 
 @inline
 def advance(world: World, latest: int) -> None:
     """Go on by at least a frame, but neither past `latest` nor past an order that is due."""
-    world.time, world.ready_count = min(next_booked_frame(world), latest), 0
-    slot = take_day(world, world.time)
+    world.time, world.ready_count = min(next_scheduled_frame(world), latest), 0
+    slot = take_bucket(world, world.time)
     while slot != NONE:
-        piece = world.pieces[slot]
+        unit = world.units[slot]
         slot = following(world, slot)
-        if piece.due > world.time:
-            book(world, piece)
-        elif (piece.action <= MOVE) & piece.alive:
-            _move_or_wait(world, piece)
-            _set_idle(world, piece)
+        if unit.due > world.time:
+            schedule(world, unit)
+        elif (unit.action <= MOVE) & unit.alive:
+            _move_or_wait(world, unit)
+            _set_idle(world, unit)
         else:
-            _carry_out(world, piece)
+            _carry_out(world, unit)
 
 
 @kernel
 def advance_to_decision(world: World, latest: int) -> None:
-    """Go on until a player has an idle piece, the game is over or the frame `latest` has come."""
+    """Go on until a player has an idle unit, the game is over or the frame `latest` has come."""
     while world.sides[0].idle + world.sides[1].idle == 0 and is_running(world, latest):
         advance(world, latest)
 
@@ -57,41 +57,41 @@ def is_running(world: World, latest: int) -> bool:
 
 
 @inline
-def _move_or_wait(world: World, piece: Piece) -> None:
+def _move_or_wait(world: World, unit: UnitRecord) -> None:
     """Most orders are one of these. A wait is a move to the same cell, which spares a branch."""
-    moves, tile = piece.action == MOVE, world.tiles[piece.cell]
-    cell = either(moves, piece.target, piece.cell)
-    world.tiles[piece.cell] = piece.beneath
+    moves, tile = unit.action == MOVE, world.tiles[unit.cell]
+    cell = either(moves, unit.target, unit.cell)
+    world.tiles[unit.cell] = unit.beneath
     world.tiles[cell] = tile
-    piece.beneath = either(moves, FREE_TILE, piece.beneath)
-    piece.cell, piece.x, piece.y = cell, world.column[cell], world.row[cell]
+    unit.beneath = either(moves, FREE_TILE, unit.beneath)
+    unit.cell, unit.x, unit.y = cell, world.column[cell], world.row[cell]
 
 
 @inline
-def _carry_out(world: World, piece: Piece) -> None:
-    """The piece may have died earlier in this frame. Its order counts all the same."""
-    action = piece.action
+def _carry_out(world: World, unit: UnitRecord) -> None:
+    """The unit may have died earlier in this frame. Its order counts all the same."""
+    action = unit.action
     if action == ATTACK:
-        _attack(world, piece)
+        _attack(world, unit)
     elif action == HARVEST:
-        _harvest(world, piece)
+        _harvest(world, unit)
     elif action == RETURN:
-        _return_load(world, piece)
+        _return_load(world, unit)
     elif action == PRODUCE:
-        _produce(world, piece)
+        _produce(world, unit)
     else:
-        release_claims(world, piece)
-    if piece.alive:
-        _set_idle(world, piece)
+        release_claims(world, unit)
+    if unit.alive:
+        _set_idle(world, unit)
     else:
-        free_slot(world, piece)
+        free_slot(world, unit)
 
 
 @inline
-def _set_idle(world: World, piece: Piece) -> None:
-    piece.action = IDLE
-    world.sides[piece.owner].idle += 1
-    _list_as_ready(world, piece.slot)
+def _set_idle(world: World, unit: UnitRecord) -> None:
+    unit.action = IDLE
+    world.sides[unit.owner].idle += 1
+    _list_as_ready(world, unit.slot)
 
 
 @inline
@@ -101,39 +101,39 @@ def _list_as_ready(world: World, slot: int) -> None:
 
 
 @inline
-def _attack(world: World, piece: Piece) -> None:
-    if not has_mark(world, piece.target, OCCUPIED):
+def _attack(world: World, unit: UnitRecord) -> None:
+    if not has_mark(world, unit.target, OCCUPIED):
         return
-    kind, victim = kind_of(world, piece), piece_at(world, piece.target)
-    victim.hp -= kind.min_damage
-    if kind.max_damage > kind.min_damage:
-        victim.hp -= below(world.dice, kind.max_damage - kind.min_damage + 1)
+    unit_type, victim = type_of(world, unit), unit_at(world, unit.target)
+    victim.hp -= unit_type.min_damage
+    if unit_type.max_damage > unit_type.min_damage:
+        victim.hp -= below(world.rng, unit_type.max_damage - unit_type.min_damage + 1)
     if victim.hp <= 0:
-        remove_piece(world, victim)
+        remove_unit(world, victim)
 
 
 @inline
-def _harvest(world: World, piece: Piece) -> None:
-    if piece.resources != 0 or not has_mark(world, piece.target, PILE):
+def _harvest(world: World, unit: UnitRecord) -> None:
+    if unit.resources != 0 or not has_mark(world, unit.target, PILE):
         return
-    pile = piece_at(world, piece.target)
-    piece.resources = kind_of(world, piece).harvest_amount
-    pile.resources -= piece.resources
+    pile = unit_at(world, unit.target)
+    unit.resources = type_of(world, unit).harvest_amount
+    pile.resources -= unit.resources
     if pile.resources <= 0:
-        remove_piece(world, pile)
+        remove_unit(world, pile)
 
 
 @inline
-def _return_load(world: World, piece: Piece) -> None:
-    if piece.resources > 0 and has_mark(world, piece.target, STOCKPILE):
-        world.sides[piece.owner].stock += piece.resources
-        piece.resources = 0
+def _return_load(world: World, unit: UnitRecord) -> None:
+    if unit.resources > 0 and has_mark(world, unit.target, STOCKPILE):
+        world.sides[unit.owner].stock += unit.resources
+        unit.resources = 0
 
 
 @inline
-def _produce(world: World, piece: Piece) -> None:
-    side, cost = world.sides[piece.owner], world.kinds[piece.product].cost
-    release_claims(world, piece)
+def _produce(world: World, unit: UnitRecord) -> None:
+    side, cost = world.sides[unit.owner], world.types[unit.product].cost
+    release_claims(world, unit)
     if side.stock >= cost and has_room(world):
         side.stock -= cost
-        _list_as_ready(world, add_piece(world, piece.product, piece.owner, piece.target))
+        _list_as_ready(world, add_unit(world, unit.product, unit.owner, unit.target))

@@ -8,11 +8,11 @@ Piles can be dug away, so a field leads through them at a toll.
 
 import numpy as np
 
-from engine.jit import inline, kernel
-from engine.kernels.tiles import OCCUPIED, PILE, WALL_TILE, has_mark, piece_at
+from engine.compiler.jit import inline, kernel
+from engine.compiler.records import Array, Record, array, widen
+from engine.kernels.tiles import OCCUPIED, PILE, WALL_TILE, has_mark, unit_at
 from engine.kernels.timer import Timer, count_work
 from engine.kernels.world import MAX_CELLS, NOBODY, NONE, World, cell_manhattan, member
-from engine.records import Array, Record, array, widen
 
 UNREACHABLE = 2**15 - 1
 PILE_TOLL = 24
@@ -33,7 +33,7 @@ class Anchor(Record):
 class Distances(Record):
     timer: Timer
     """Once it has expired no field is made, and the Manhattan distance stands in."""
-    piles_surveyed: int
+    piles_digest: int
     """A digest of the piles that the fields were made for; 0 before the first survey."""
     anchor_count: int
     anchors: Array[Anchor] = array(Anchor, _MAX_ANCHORS)
@@ -46,12 +46,12 @@ class Distances(Record):
 
 
 @kernel
-def survey(distances: Distances, world: World) -> None:
+def update_distances(distances: Distances, world: World) -> None:
     """Start afresh if the piles have changed. One record serves one terrain."""
     digest = _digest_of_piles(world)
-    if digest == distances.piles_surveyed:
+    if digest == distances.piles_digest:
         return
-    distances.piles_surveyed = digest
+    distances.piles_digest = digest
     distances.anchor_count = 0
     for cell in range(world.cell_count):
         distances.ground[cell] = _ground_at(world, cell)
@@ -59,8 +59,8 @@ def survey(distances: Distances, world: World) -> None:
     radius = _anchor_radius(world)
     room = min(_MAX_ANCHORS, _POOL_SIZE // world.cell_count)
     for cell in range(world.cell_count):
-        is_adrift = distances.ground[cell] != WALL and distances.from_anchor[cell] == UNREACHABLE
-        if is_adrift and distances.anchor_count < room:
+        lacks_anchor = distances.ground[cell] != WALL and distances.from_anchor[cell] == UNREACHABLE
+        if lacks_anchor and distances.anchor_count < room:
             _add_anchor(distances, world, cell, radius if distances.ground[cell] == FLOOR else 0)
 
 
@@ -103,7 +103,7 @@ def _digest_of_piles(world: World) -> int:
 def _ground_at(world: World, cell: int) -> int:
     if has_mark(world, cell, PILE):
         return DIGGABLE
-    tile = piece_at(world, cell).beneath if has_mark(world, cell, OCCUPIED) else world.tiles[cell]
+    tile = unit_at(world, cell).beneath if has_mark(world, cell, OCCUPIED) else world.tiles[cell]
     return WALL if tile == WALL_TILE else FLOOR
 
 

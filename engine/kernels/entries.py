@@ -1,23 +1,23 @@
 """The kernels that Python calls to fill, step and question a world."""
 
-from engine.jit import entry, inline
+from engine.compiler.jit import entry, inline
+from engine.compiler.records import Array, Record
 from engine.kernels.advancing import advance, is_running
-from engine.kernels.calendar import clear_calendar
 from engine.kernels.copying import clear_grid, copy_world
 from engine.kernels.issuing import issue
 from engine.kernels.legality import Choices, can_afford, is_legal, list_legal_orders
-from engine.kernels.lives import add_piece
 from engine.kernels.packing import action_of, claims_cell, product_of, target_of, wait
-from engine.kernels.starting import begin_action, duration, stake_claims, start
+from engine.kernels.starting import begin_action, duration, make_claims, start
 from engine.kernels.tiles import UNCLAIMED, has_mark
-from engine.kernels.world import NONE, PRODUCE, Piece, World, cell_at
-from engine.records import Array, Record
+from engine.kernels.timing_wheel import clear_wheel
+from engine.kernels.units import add_unit
+from engine.kernels.world import NONE, PRODUCE, UnitRecord, World, cell_at
 
 ACCEPTED, ILLEGAL, CELL_CLAIMED, OVERSPENT = range(4)
 
 
-class PieceRow(Record):
-    kind: int
+class UnitRow(Record):
+    type: int
     owner: int
     x: int
     y: int
@@ -32,16 +32,16 @@ class OrderRow(Record):
 
 
 @entry
-def fill(world: World, pieces: Array[PieceRow], underway: Array[OrderRow]) -> None:
-    """Replace the pieces and their orders. Each piece takes the slot of its row's number."""
+def fill(world: World, units: Array[UnitRow], underway: Array[OrderRow]) -> None:
+    """Replace the units and their orders. Each unit takes the slot of its row's number."""
     _empty(world)
-    for index in range(len(pieces)):
-        row = pieces[index]
-        piece = world.pieces[add_piece(world, row.kind, row.owner, cell_at(world, row.x, row.y))]
-        piece.resources, piece.hp = row.resources, row.hp
+    for index in range(len(units)):
+        row = units[index]
+        unit = world.units[add_unit(world, row.type, row.owner, cell_at(world, row.x, row.y))]
+        unit.resources, unit.hp = row.resources, row.hp
     for index in range(len(underway)):
         given = underway[index]
-        _resume(world, world.pieces[given.slot], given.order, given.started)
+        _resume(world, world.units[given.slot], given.order, given.started)
 
 
 @entry
@@ -52,7 +52,7 @@ def copy(target: World, source: World) -> None:
 @entry
 def issue_all(world: World, rows: Array[OrderRow]) -> None:
     for index in range(len(rows)):
-        issue(world, world.pieces[rows[index].slot], rows[index].order)
+        issue(world, world.units[rows[index].slot], rows[index].order)
 
 
 @entry
@@ -65,26 +65,26 @@ def run_until(world: World, frame: int) -> None:
 
 @entry
 def legal_orders(world: World, slot: int, choices: Choices) -> None:
-    list_legal_orders(world, world.pieces[slot], choices)
+    list_legal_orders(world, world.units[slot], choices)
 
 
 @entry
 def judge_orders(trial: World, rows: Array[OrderRow], verdicts: Array[int]) -> None:
-    """Judge orders for distinct idle pieces, starting in a spare world those that pass."""
+    """Judge orders for distinct idle units, starting in a spare world those that pass."""
     for index in range(len(rows)):
-        piece, order = trial.pieces[rows[index].slot], rows[index].order
-        verdicts[index] = _verdict(trial, piece, order)
+        unit, order = trial.units[rows[index].slot], rows[index].order
+        verdicts[index] = _verdict(trial, unit, order)
         if verdicts[index] == ACCEPTED:
-            start(trial, piece, order)
+            start(trial, unit, order)
 
 
 @inline
-def _verdict(world: World, piece: Piece, order: int) -> int:
-    if not is_legal(world, piece, order):
+def _verdict(world: World, unit: UnitRecord, order: int) -> int:
+    if not is_legal(world, unit, order):
         return ILLEGAL
     if claims_cell(action_of(order)) and not has_mark(world, target_of(order), UNCLAIMED):
         return CELL_CLAIMED
-    if action_of(order) == PRODUCE and not can_afford(world, piece.owner, product_of(order)):
+    if action_of(order) == PRODUCE and not can_afford(world, unit.owner, product_of(order)):
         return OVERSPENT
     return ACCEPTED
 
@@ -94,19 +94,19 @@ def _empty(world: World) -> None:
     clear_grid(world)
     world.births = world.orders_given = world.clashes = world.slots_used = world.ready_count = 0
     world.free_slot = NONE
-    clear_calendar(world)
+    clear_wheel(world)
     for owner in range(3):
         side = world.sides[owner]
         side.committed = side.idle = side.count = 0
 
 
 @inline
-def _resume(world: World, piece: Piece, order: int, started: int) -> None:
+def _resume(world: World, unit: UnitRecord, order: int, started: int) -> None:
     """An order whose cell is taken could only come from a state that was tampered with."""
-    frames = duration(world, piece, order)
+    frames = duration(world, unit, order)
     if claims_cell(action_of(order)) and not has_mark(world, target_of(order), UNCLAIMED):
         order = wait(frames)
-    stake_claims(world, piece, order)
+    make_claims(world, unit, order)
     frames_left = max(started + frames - world.time, 1)
-    begin_action(world, piece, action_of(order), target_of(order), frames_left)
-    piece.started = started
+    begin_action(world, unit, action_of(order), target_of(order), frames_left)
+    unit.started = started

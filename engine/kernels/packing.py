@@ -1,6 +1,6 @@
 """An order as one integer: its action, its product, and its target cell or frames to wait."""
 
-from engine.jit import inline
+from engine.compiler.jit import inline
 from engine.kernels.world import ATTACK, HARVEST, MOVE, PRODUCE, RETURN, WAIT
 from engine.limits import MAX_TYPES
 

@@ -1,17 +1,17 @@
-"""The next step towards a goal: a short A* round other pieces, guided by a distance field."""
+"""The next step towards a goal: a short A* round other units, guided by a distance field."""
 
-from engine.jit import inline, kernel
+from engine.compiler.jit import inline, kernel
+from engine.compiler.records import Array, Record, array
 from engine.kernels.distances import Distances, distance_in, field_towards
-from engine.kernels.tiles import EMPTY, MOBILE, UNCLAIMED, has_mark, piece_at
+from engine.kernels.tiles import EMPTY, MOBILE, UNCLAIMED, has_mark, unit_at
 from engine.kernels.world import MAX_CELLS, MOVE, NONE, World, cell_manhattan, cell_squared_distance
-from engine.records import Array, Record, array
 
 _EXPANSIONS_PER_STEP = 12
 _MAX_LOOKAHEAD = 16
 _STACK_SIZE = 4 * _EXPANSIONS_PER_STEP * _MAX_LOOKAHEAD + 4
 
 
-class Lead(Record):
+class OpenCell(Record):
     """A cell to look at, and the first step of the way to it."""
 
     cell: int
@@ -21,7 +21,7 @@ class Lead(Record):
 
 class Stack(Record):
     count: int
-    leads: Array[Lead] = array(Lead, _STACK_SIZE)
+    leads: Array[OpenCell] = array(OpenCell, _STACK_SIZE)
 
 
 class Paths(Record):
@@ -95,7 +95,7 @@ def _is_passable(paths: Paths, world: World, start: int, cell: int, is_first: bo
     if not has_mark(world, cell, MOBILE):
         return False
     is_far = cell_manhattan(world, start, cell) > paths.crowd_radius
-    return is_far or piece_at(world, cell).action == MOVE
+    return is_far or unit_at(world, cell).action == MOVE
 
 
 @inline

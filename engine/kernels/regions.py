@@ -6,12 +6,12 @@ simulated game costs nothing like the map's area.
 
 import numpy as np
 
-from engine.jit import inline, kernel
+from engine.compiler.jit import inline, kernel
+from engine.compiler.records import Array, Record, array, widen
 from engine.kernels.distances import DIGGABLE, FLOOR, Distances
 from engine.kernels.tiles import PILE, has_mark
 from engine.kernels.world import MAX_CELLS, NOBODY, World
 from engine.limits import MAX_UNITS
-from engine.records import Array, Record, array, widen
 
 _NO_LABEL = 0
 
@@ -29,7 +29,7 @@ class Regions(Record):
 
 @kernel
 def label_regions(regions: Regions, distances: Distances, world: World) -> None:
-    """From the ground of the last survey. `follow_piles` must come next."""
+    """From the ground of the last survey. `update_regions` must come next."""
     regions.label_count, regions.pile_count = 1, 0
     for cell in range(world.cell_count):
         regions.label_of[cell] = _NO_LABEL
@@ -43,7 +43,7 @@ def label_regions(regions: Regions, distances: Distances, world: World) -> None:
 
 
 @kernel
-def follow_piles(regions: Regions, world: World) -> None:
+def update_regions(regions: Regions, world: World) -> None:
     """Join the regions round the piles that this world no longer has."""
     regions.version += 1
     regions.piles_left = world.sides[NOBODY].count
@@ -57,10 +57,10 @@ def follow_piles(regions: Regions, world: World) -> None:
 
 
 @inline
-def keep_up(regions: Regions, world: World) -> None:
+def refresh_regions(regions: Regions, world: World) -> None:
     """Within one game, the number of piles tells whether any has gone."""
     if regions.piles_left != world.sides[NOBODY].count:
-        follow_piles(regions, world)
+        update_regions(regions, world)
 
 
 @inline

@@ -1,13 +1,13 @@
-"""The grid. A tile holds marks in its low byte and the slot of its piece above them."""
+"""The grid. A tile holds marks in its low byte and the slot of its unit above them."""
 
 import numpy as np
 
-from engine.jit import inline
-from engine.kernels.world import Piece, World, kind_of
-from engine.records import widen
+from engine.compiler.jit import inline
+from engine.compiler.records import widen
+from engine.kernels.world import UnitRecord, World, type_of
 
 EMPTY = 1
-"""No wall and no piece: a move to here is legal."""
+"""No wall and no unit: a move to here is legal."""
 UNCLAIMED = 2
 """Empty, and no order under way leads here: a move to here succeeds."""
 OWNED_BY_0 = 4
@@ -44,15 +44,15 @@ def has_mark(world: World, cell: int, marks: int) -> bool:
 
 
 @inline
-def piece_at(world: World, cell: int) -> Piece:
-    """The piece on an `OCCUPIED` cell."""
-    return world.pieces[widen(world.tiles[cell]) >> _SLOT_SHIFT]
+def unit_at(world: World, cell: int) -> UnitRecord:
+    """The unit on an `OCCUPIED` cell."""
+    return world.units[widen(world.tiles[cell]) >> _SLOT_SHIFT]
 
 
 @inline
-def put_on_grid(world: World, piece: Piece) -> None:
-    marks = kind_of(world, piece).marks | owned_by(piece.owner)
-    world.tiles[piece.cell] = piece.slot << _SLOT_SHIFT | marks
+def put_on_grid(world: World, unit: UnitRecord) -> None:
+    marks = type_of(world, unit).marks | owned_by(unit.owner)
+    world.tiles[unit.cell] = unit.slot << _SLOT_SHIFT | marks
 
 
 @inline

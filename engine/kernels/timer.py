@@ -2,8 +2,8 @@
 
 from time import perf_counter
 
-from engine.jit import inline
-from engine.records import Record
+from engine.compiler.jit import inline
+from engine.compiler.records import Record
 
 _WORK_BETWEEN_POLLS = 100_000
 """Looking at one unit or cell is 1, so this takes about half a millisecond."""

@@ -5,10 +5,10 @@ Cells are numbered row by row on a grid with a border of walls, so no kernel tes
 
 import numpy as np
 
-from engine.jit import inline
-from engine.kernels.dice import Dice
+from engine.compiler.jit import inline
+from engine.compiler.records import Array, Record, array, widen
+from engine.kernels.rng import Rng
 from engine.limits import MAX_SIDE, MAX_TYPES, MAX_UNITS
-from engine.records import Array, Record, array, widen
 
 NONE = -1
 """No unit, cell, type or order."""
@@ -19,14 +19,14 @@ OFF_MAP = 0
 
 # The wall at the end of one row also starts the next.
 MAX_CELLS = (MAX_SIDE + 1) * (MAX_SIDE + 2) + 1
-CALENDAR_DAYS = 32
+WHEEL_BUCKETS = 32
 TABULATED_STOCKS = 128
 
 IDLE = -1
 WAIT, MOVE, HARVEST, RETURN, PRODUCE, ATTACK = range(6)
 
 
-class Kind(Record):
+class TypeRecord(Record):
     """A unit type."""
 
     cost: int
@@ -53,20 +53,20 @@ class Kind(Record):
     """How many of them each small stock can pay for."""
 
 
-class Piece(Record):
+class UnitRecord(Record):
     """A unit, building or pile, with its order under way."""
 
     slot: int
     serial: int
     """Its rank in order of birth."""
     alive: bool
-    kind: int
+    type: int
     owner: int
     cell: int
     x: int
     y: int
     beneath: int
-    """The tile that it leaves behind: a map may stand a piece on a wall."""
+    """The tile that it leaves behind: a map may stand a unit on a wall."""
     hp: int
     resources: int
     action: int
@@ -78,13 +78,13 @@ class Piece(Record):
     """Its order's rank among all orders given."""
 
 
-class Calendar(Record):
+class TimingWheel(Record):
     """A linked list of slots for each day."""
 
-    booked_days: int
+    used_buckets: int
     """A bit for each day whose list is not empty."""
-    last_link: Array[int] = array(np.int16, CALENDAR_DAYS)
-    links: Array[int] = array(np.int16, CALENDAR_DAYS + MAX_UNITS)
+    last_link: Array[int] = array(np.int16, WHEEL_BUCKETS)
+    links: Array[int] = array(np.int16, WHEEL_BUCKETS + MAX_UNITS)
     """The first slot of each day, then the slot that follows each slot."""
 
 
@@ -102,16 +102,16 @@ class World(Record):
     """A copy takes the first group of fields, and of its arrays only the part in use."""
 
     time: int
-    dice: Dice
+    rng: Rng
     births: int
     orders_given: int
     clashes: int
     slots_used: int
     free_slot: int
-    """The first of a chain, in which each piece's `target` is the next free slot."""
-    pieces: Array[Piece] = array(Piece, MAX_UNITS)
+    """The first of a chain, in which each unit's `target` is the next free slot."""
+    units: Array[UnitRecord] = array(UnitRecord, MAX_UNITS)
     sides: Array[Side] = array(Side, 3)
-    calendar: Calendar
+    wheel: TimingWheel
 
     # Fixed for a game.
     width: int
@@ -121,27 +121,27 @@ class World(Record):
     steps: Array[int] = array(int, 4)
     """What a step in each direction adds to a cell's number."""
     clash_strategy: int
-    kinds: Array[Kind] = array(Kind, MAX_TYPES)
+    types: Array[TypeRecord] = array(TypeRecord, MAX_TYPES)
     column: Array[int] = array(np.int16, MAX_CELLS)
     row: Array[int] = array(np.int16, MAX_CELLS)
 
-    # Follows from the terrain and the pieces.
+    # Follows from the terrain and the units.
     tiles: Array[int] = array(np.int32, MAX_CELLS)
 
     # Left by the last advance.
     ready_count: int
     ready: Array[int] = array(int, 2 * MAX_UNITS)
-    """The pieces whose orders ended and those just born; some may have died since."""
+    """The units whose orders ended and those just born; some may have died since."""
 
 
 @inline
-def member(world: World, side: Side, index: int) -> Piece:
-    return world.pieces[side.slots[index]]
+def member(world: World, side: Side, index: int) -> UnitRecord:
+    return world.units[side.slots[index]]
 
 
 @inline
-def kind_of(world: World, piece: Piece) -> Kind:
-    return world.kinds[piece.kind]
+def type_of(world: World, unit: UnitRecord) -> TypeRecord:
+    return world.types[unit.type]
 
 
 @inline
@@ -150,8 +150,8 @@ def spendable(side: Side) -> int:
 
 
 @inline
-def enemies_of(world: World, piece: Piece) -> Side:
-    return world.sides[1 - piece.owner]
+def enemies_of(world: World, unit: UnitRecord) -> Side:
+    return world.sides[1 - unit.owner]
 
 
 @inline
@@ -165,12 +165,12 @@ def cell_at(world: World, x: int, y: int) -> int:
 
 
 @inline
-def manhattan(one: Piece, other: Piece) -> int:
+def manhattan(one: UnitRecord, other: UnitRecord) -> int:
     return abs(one.x - other.x) + abs(one.y - other.y)
 
 
 @inline
-def squared_distance(one: Piece, other: Piece) -> int:
+def squared_distance(one: UnitRecord, other: UnitRecord) -> int:
     dx, dy = one.x - other.x, one.y - other.y
     return dx * dx + dy * dy
 

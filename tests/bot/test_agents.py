@@ -23,9 +23,9 @@ class Sleeper(Agent):
 
 @pytest.mark.parametrize("name", preset_names())
 def test_every_preset_loads_and_pickles(name):
-    recipe = load_agent(name)
-    assert recipe.description
-    assert pickle.loads(pickle.dumps(recipe)).settings == recipe.settings
+    factory = load_agent(name)
+    assert factory.description
+    assert pickle.loads(pickle.dumps(factory)).settings == factory.settings
 
 
 def test_overrides_take_toml_values_and_bare_words():

@@ -9,8 +9,8 @@ import pytest
 from bot.agents import load_agent
 from bot.strategy.beliefs import visible_cells
 from engine.budget import Deadline
+from engine.compiler.jit import entry
 from engine.game import Game
-from engine.jit import entry
 from engine.kernels.timer import Timer, count_work, start_timer
 from engine.maps import own_map
 from engine.state import State, Unit

@@ -43,17 +43,17 @@ def written(folder, body, top="", files=NEIGHBOURS):
     return f"py:{folder / 'agent.py'}:Mine"
 
 
-def answer(recipe):
+def answer(factory):
     with ThreadPoolExecutor(1) as thread:
-        return thread.submit(recipe.build(0).act).result()
+        return thread.submit(factory.build(0).act).result()
 
 
-def in_another_process(*recipes):
+def in_another_process(*factories):
     program = (
         "import pickle, sys; recipes = pickle.load(sys.stdin.buffer);"
         "print(*(each.build(0).act() for each in recipes))"
     )
-    command, sent = [sys.executable, "-P", "-c", program], pickle.dumps(recipes)
+    command, sent = [sys.executable, "-P", "-c", program], pickle.dumps(factories)
     return subprocess.check_output(command, input=sent).decode().split()
 
 
@@ -79,8 +79,8 @@ def in_another_process(*recipes):
     ],
 )
 def test_neighbours_of_the_same_name_are_each_players_own(tmp_path, top, body):
-    recipes = [load_agent(written(tmp_path / name, body, top)) for name in ("new", "old")]
-    assert [answer(each) for each in recipes * 2] == ["new", "old"] * 2
+    factories = [load_agent(written(tmp_path / name, body, top)) for name in ("new", "old")]
+    assert [answer(each) for each in factories * 2] == ["new", "old"] * 2
 
 
 def test_the_same_file_twice_shares_nothing(tmp_path):
@@ -97,15 +97,15 @@ def test_a_player_does_not_find_anothers_neighbour(tmp_path):
 
 def test_a_neighbour_hides_nothing_that_is_installed(tmp_path):
     files = dict.fromkeys(["json.py", "psutil.py", "engine/__init__.py"], "1 / 0")
-    recipe = load_agent(written(tmp_path, "return psutil.__name__", "import json, psutil", files))
-    assert (answer(recipe), list(recipe.settings["files"])) == ("psutil", ["agent.py"])
+    factory = load_agent(written(tmp_path, "return psutil.__name__", "import json, psutil", files))
+    assert (answer(factory), list(factory.settings["files"])) == ("psutil", ["agent.py"])
 
 
 def test_neighbours_travel_to_a_worker_that_lacks_them(tmp_path):
     body = "import loose.part; return loose.part.NAME"
-    recipes = [load_agent(written(tmp_path / "all" / name, body)) for name in ("new", "old")]
+    factories = [load_agent(written(tmp_path / "all" / name, body)) for name in ("new", "old")]
     shutil.rmtree(tmp_path / "all")
-    assert in_another_process(*recipes) == ["new", "old"]
+    assert in_another_process(*factories) == ["new", "old"]
 
 
 def test_a_neighbours_cached_kernel_loads_in_a_later_run(tmp_path):
@@ -118,8 +118,8 @@ def test_a_neighbours_cached_kernel_loads_in_a_later_run(tmp_path):
 
 def test_a_player_is_made_of_what_it_imports_now_or_later(tmp_path):
     top = f"{SHELF}\nimportlib.import_module('she' + 'lved')"
-    recipe = load_agent(written(tmp_path, "import pack", top))
-    assert set(recipe.settings["files"]) == {"agent.py", *NEIGHBOURS} - {"loose/part.py"}
+    factory = load_agent(written(tmp_path, "import pack", top))
+    assert set(factory.settings["files"]) == {"agent.py", *NEIGHBOURS} - {"loose/part.py"}
 
 
 def test_an_exit_at_import_is_explained(tmp_path):

@@ -4,7 +4,7 @@ import pytest
 
 from bot.arena.maps import resolve_map
 from bot.arena.players import resolve_player
-from bot.paths import user_path
+from bot.files import user_path
 from engine.errors import InputError
 from engine.table import builtin_table
 

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from engine.cache import kernel_folder
-from engine.jit import INTERPRETED, entry
+from engine.compiler.cache import kernel_folder
+from engine.compiler.jit import INTERPRETED, entry
 
 COUNT_COMPILES = """
 from numba.core import event
@@ -31,7 +31,7 @@ def test_the_folder_follows_the_source_its_imports_and_the_flags(tmp_path, monke
         (root / "engine/top.py").write_text("from engine.low import X\n")
         (root / "engine/low.py").write_text(imported)
         (root / "engine/unrelated.py").write_text(version)
-        monkeypatch.setattr("engine.cache._PACKAGES_ROOT", root)
+        monkeypatch.setattr("engine.compiler.cache._PACKAGES_ROOT", root)
         return kernel_folder(str(root / "engine/top.py"), bounds_checked=bounds_checked)
 
     first = folder("a", "X = 1")
@@ -62,7 +62,7 @@ DAMAGE = {
 def cache(tmp_path, monkeypatch):
     if INTERPRETED:
         pytest.skip("nothing is compiled")
-    monkeypatch.setattr("engine.jit.kernel_folder", lambda *_, **__: tmp_path)
+    monkeypatch.setattr("engine.compiler.jit.kernel_folder", lambda *_, **__: tmp_path)
     return tmp_path
 
 

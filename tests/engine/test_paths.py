@@ -1,16 +1,16 @@
 import pytest
 
+from engine.compiled_state import CompiledState
 from engine.generator import generate_map
-from engine.kernels.distances import PILE_TOLL, UNREACHABLE, distance, survey
+from engine.kernels.distances import PILE_TOLL, UNREACHABLE, distance, update_distances
 from engine.kernels.paths import Paths
 from engine.maps import from_drawing
-from engine.mirror import Mirror
 from engine.table import builtin_table
 
 
 def measurer(state):
-    world, distances = Mirror(state).world, Paths.new().distances
-    survey(distances, world)
+    world, distances = CompiledState(state).world, Paths.new().distances
+    update_distances(distances, world)
 
     def cell(x, y):
         return (y + 1) * (state.width + 1) + x + 1

@@ -1,7 +1,7 @@
 import resource
 
+from engine.compiler.records import as_numpy
 from engine.kernels.world import World
-from engine.records import as_numpy
 
 
 def page_faults():

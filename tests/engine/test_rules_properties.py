@@ -27,30 +27,30 @@ def hasty(table):
     return replace(state, units=tuple(units))
 
 
-def any_order(dice, game, unit):
-    if dice.random() < 0.85:
-        return dice.choice(game.legal_orders(unit.id))
-    action = dice.choice(list(Action))
+def any_order(rng, game, unit):
+    if rng.random() < 0.85:
+        return rng.choice(game.legal_orders(unit.id))
+    action = rng.choice(list(Action))
     if action == Action.ATTACK:
-        return Order.attack(unit.id, dice.randint(-1, 7), dice.randint(-1, 6))
-    product = dice.choice(["Worker", "Light", "Base"]) if action == Action.PRODUCE else None
-    return Order(unit.id, action, dice.randint(-1, 4), product)
+        return Order.attack(unit.id, rng.randint(-1, 7), rng.randint(-1, 6))
+    product = rng.choice(["Worker", "Light", "Base"]) if action == Action.PRODUCE else None
+    return Order(unit.id, action, rng.randint(-1, 4), product)
 
 
-def random_orders(dice, game):
+def random_orders(rng, game):
     """Mostly for idle units; now and then illegal, or for a busy unit."""
     state = game.state()
     units = state.idle_units(0) + state.idle_units(1)
-    units += [unit for unit in state.units if unit.player >= 0 and dice.random() < 0.005]
-    return [any_order(dice, game, unit) for unit in units]
+    units += [unit for unit in state.units if unit.player >= 0 and rng.random() < 0.005]
+    return [any_order(rng, game, unit) for unit in units]
 
 
 @pytest.mark.parametrize("seed", range(16))
 def test_kernels_agree_with_the_plain_rules(seed):
-    dice, start = random.Random(seed), hasty(builtin_table(1 + seed % 2, (1, 3)[seed // 2 % 2]))
+    rng, start = random.Random(seed), hasty(builtin_table(1 + seed % 2, (1, 3)[seed // 2 % 2]))
     game, plain = Game(start), PlainGame(start)
     while game.time < 400 and not game.is_over:
-        orders = random_orders(dice, game)
+        orders = random_orders(rng, game)
         game.issue(orders)
         game.advance()
         for order in orders:
@@ -62,13 +62,13 @@ def test_kernels_agree_with_the_plain_rules(seed):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_listed_orders_are_exactly_the_legal_ones(seed):
-    dice, game = random.Random(seed), Game(hasty(builtin_table()))
+    rng, game = random.Random(seed), Game(hasty(builtin_table()))
     for _ in range(60):
-        game.step(random_orders(dice, game), [])
+        game.step(random_orders(rng, game), [])
     plain = PlainGame(game.state())
     for unit in game.state().units_of(0) + game.state().units_of(1):
-        errands = (Action.MOVE, Action.HARVEST, Action.RETURN)
-        candidates = [Order(unit.id, action, way) for action in errands for way in range(4)]
+        hauls = (Action.MOVE, Action.HARVEST, Action.RETURN)
+        candidates = [Order(unit.id, action, way) for action in hauls for way in range(4)]
         candidates += [
             Order.produce(unit.id, way, name) for name in plain.table.numbers for way in range(4)
         ]
@@ -79,11 +79,11 @@ def test_listed_orders_are_exactly_the_legal_ones(seed):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_clones_go_on_alike_even_with_dice(seed):
-    dice, game = random.Random(seed), Game(hasty(builtin_table(3, 2)), seed)
+    rng, game = random.Random(seed), Game(hasty(builtin_table(3, 2)), seed)
     for _ in range(10):
         twin = game.clone()
         for _ in range(20):
-            orders = random_orders(dice, game)
+            orders = random_orders(rng, game)
             game.step(orders, [])
             twin.step(orders, [])
         assert twin.state() == game.state()
@@ -91,11 +91,11 @@ def test_clones_go_on_alike_even_with_dice(seed):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_reloaded_state_goes_on_alike(seed):
-    dice, game = random.Random(seed), Game(hasty(builtin_table()))
+    rng, game = random.Random(seed), Game(hasty(builtin_table()))
     reloaded = Game(game.state())
     for _ in range(200):
         reloaded.load(game.state())
-        orders = random_orders(dice, game)
+        orders = random_orders(rng, game)
         game.step(orders, [])
         reloaded.step(orders, [])
         assert [unit[1:] for unit in reloaded.state().units] == [
@@ -105,9 +105,9 @@ def test_a_reloaded_state_goes_on_alike(seed):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_vetted_orders_are_never_cancelled(seed):
-    dice, game = random.Random(seed), Game(hasty(builtin_table()))
+    rng, game = random.Random(seed), Game(hasty(builtin_table()))
     for frame in range(300):
-        accepted, _ = game.vet(frame % 2, random_orders(dice, game))
+        accepted, _ = game.vet(frame % 2, random_orders(rng, game))
         game.issue(accepted)
         underway = {each.order.unit_id: each.order for each in game.state().underway}
         assert all(underway[order.unit_id].action == order.action for order in accepted)

@@ -13,44 +13,44 @@ _VALUE = re.compile(rb'(?<=[=:,\[ ])(?:"[^"]*"(?!:)|true|false)')
 _RECORD = re.compile(rb"<[^<>]*/>|\{[^{}]*\},|\[[^\[\]]*\],|(?m:^.*\n)")
 
 
-def damaged(sample, dice):
+def damaged(sample, rng):
     kinds = [_number, _word, _record, _odd_value, with_bytes_damaged]
-    for _ in range(dice.choice([1, 1, 1, 2, 3, 6])):
-        sample = dice.choices(kinds, weights=[12, 3, 3, 1, 1])[0](sample, dice)
+    for _ in range(rng.choice([1, 1, 1, 2, 3, 6])):
+        sample = rng.choices(kinds, weights=[12, 3, 3, 1, 1])[0](sample, rng)
     return sample
 
 
-def _replace(pattern, sample, dice, change):
+def _replace(pattern, sample, rng, change):
     matches = list(pattern.finditer(sample))
     if not matches:
         return sample
-    match = dice.choice(matches)
+    match = rng.choice(matches)
     return sample[: match.start()] + change(match[0]) + sample[match.end() :]
 
 
-def _number(sample, dice):
-    number = dice.choice(_NUMBERS) if dice.random() < 0.6 else dice.randint(0, 6)
-    return _replace(_NUMBER, sample, dice, lambda _: b"%d" % number)
+def _number(sample, rng):
+    number = rng.choice(_NUMBERS) if rng.random() < 0.6 else rng.randint(0, 6)
+    return _replace(_NUMBER, sample, rng, lambda _: b"%d" % number)
 
 
-def _word(sample, dice):
+def _word(sample, rng):
     """One name or value in another's place."""
-    pattern = dice.choice([_TOKEN, _VALUE, _VALUE])
-    return _replace(pattern, sample, dice, lambda _: dice.choice(pattern.findall(sample)))
+    pattern = rng.choice([_TOKEN, _VALUE, _VALUE])
+    return _replace(pattern, sample, rng, lambda _: rng.choice(pattern.findall(sample)))
 
 
-def _record(sample, dice):
-    return _replace(_RECORD, sample, dice, lambda record: record * dice.choice([0, 0, 2, 40]))
+def _record(sample, rng):
+    return _replace(_RECORD, sample, rng, lambda record: record * rng.choice([0, 0, 2, 40]))
 
 
-def _odd_value(sample, dice):
-    pattern = dice.choice([_NUMBER, _VALUE])
-    return _replace(pattern, sample, dice, lambda _: dice.choice(_ODD_VALUES))
+def _odd_value(sample, rng):
+    pattern = rng.choice([_NUMBER, _VALUE])
+    return _replace(pattern, sample, rng, lambda _: rng.choice(_ODD_VALUES))
 
 
-def with_bytes_damaged(sample, dice):
+def with_bytes_damaged(sample, rng):
     """Also for zip and gzip containers."""
-    start = dice.randrange(len(sample) + 1)
-    end = start + dice.choice([0, 1, 1, 8, len(sample)])
-    junk = dice.choice([dice.randbytes(dice.randint(0, 3)), b"[" * 3000, b"<a>" * 3000])
+    start = rng.randrange(len(sample) + 1)
+    end = start + rng.choice([0, 1, 1, 8, len(sample)])
+    junk = rng.choice([rng.randbytes(rng.randint(0, 3)), b"[" * 3000, b"<a>" * 3000])
     return sample[:start] + junk + sample[end:]

@@ -39,14 +39,14 @@ AGENTS = ["a3n", "a3n-paper", "a2n", "htn", "htn-paper", "naive", "ranged-rush",
 HANG_SECONDS = 120
 VERSION_1 = Path(games.__file__).with_name("version-1.jsonl")
 
-recipe = cache(load_agent)
+factory = cache(load_agent)
 
 
 @pytest.fixture(scope="module")
 def frames():
     """The frames of a crowded game on which a player has units both idle and busy."""
     for name in AGENTS:
-        recipe(name).warm_up()
+        factory(name).warm_up()
     played = games.random_game(frames=60)[0]
     return [(state, turns) for state, turns in played if state.underway and turns[0].orders]
 
@@ -80,18 +80,18 @@ def legal_reply(agent, state, seat, judge):
     return orders
 
 
-def play_on(state, dice, player=None):
+def play_on(state, rng, player=None):
     """Let an agent play both seats for a while, and check that its orders are legal."""
-    player = player or recipe(dice.choice(AGENTS))
+    player = player or factory(rng.choice(AGENTS))
     game, judge, agents = Game(state), Game(state), [player.build(seed) for seed in (0, 1)]
-    is_fogged = dice.random() < 0.2
+    is_fogged = rng.random() < 0.2
     for _ in range(3):
         replies = []
         for seat, agent in enumerate(agents):
             seen = fog.view(game.state(), seat) if is_fogged else game.state()
             replies.append(legal_reply(agent, seen, seat, judge))
         game.step(*replies)
-        game.advance_to(game.time + dice.choice([0, 10, 300]))
+        game.advance_to(game.time + rng.choice([0, 10, 300]))
     for agent in agents:
         agent.close()
 
@@ -110,39 +110,39 @@ def codec(request):
 
 
 def test_states(codec, frames):
-    def case(dice):
-        state, _ = dice.choice(frames)
-        play_on(codec.decode_state(damaged(codec.encode_state(state), dice), state.table), dice)
+    def case(rng):
+        state, _ = rng.choice(frames)
+        play_on(codec.decode_state(damaged(codec.encode_state(state), rng), state.table), rng)
 
     fuzz(case)
 
 
 def test_tables(codec, frames):
-    def case(dice):
-        state, _ = dice.choice(frames)
-        table = codec.decode_table(damaged(codec.encode_table(state.table), dice))
-        play_on(replace(state, table=table), dice)
+    def case(rng):
+        state, _ = rng.choice(frames)
+        table = codec.decode_table(damaged(codec.encode_table(state.table), rng))
+        play_on(replace(state, table=table), rng)
 
     fuzz(case)
 
 
 def test_orders(codec, frames):
-    def case(dice):
-        state, turns = dice.choice(frames)
+    def case(rng):
+        state, turns = rng.choice(frames)
         sample = codec.encode_orders([*turns[0].orders, *(order for order, _ in state.underway)])
-        orders, game = codec.decode_orders(damaged(sample, dice)), Game(state)
+        orders, game = codec.decode_orders(damaged(sample, rng)), Game(state)
         game.vet(0, orders)
         game.step(as_microrts_takes(orders, state, 0), turns[1].orders)
-        play_on(game.state(), dice)
+        play_on(game.state(), rng)
 
     fuzz(case)
 
 
 def test_maps(frames, tmp_path):
-    def case(dice):
-        state, _ = dice.choice(frames)
-        (tmp_path / "map.xml").write_bytes(damaged(map_xml(state), dice))
-        play_on(read_map(tmp_path / "map.xml", state.table), dice)
+    def case(rng):
+        state, _ = rng.choice(frames)
+        (tmp_path / "map.xml").write_bytes(damaged(map_xml(state), rng))
+        play_on(read_map(tmp_path / "map.xml", state.table), rng)
 
     fuzz(case)
 
@@ -153,10 +153,10 @@ def test_traces(frames, tmp_path):
     with zipfile.ZipFile(zipped) as archive:
         packed, text = zipped.read_bytes(), archive.read("game.xml")
 
-    def case(dice):
-        is_zip = dice.random() < 0.2
+    def case(rng):
+        is_zip = rng.random() < 0.2
         path = zipped if is_zip else plain
-        path.write_bytes(with_bytes_damaged(packed, dice) if is_zip else damaged(text, dice))
+        path.write_bytes(with_bytes_damaged(packed, rng) if is_zip else damaged(text, rng))
         use_replay(path)
 
     fuzz(case)
@@ -165,9 +165,9 @@ def test_traces(frames, tmp_path):
 def test_replays(frames, tmp_path):
     path, text = tmp_path / "game.replay", VERSION_1.read_bytes()
 
-    def case(dice):
-        packed = gzip.compress(damaged(text, dice), mtime=0)
-        path.write_bytes(with_bytes_damaged(packed, dice) if dice.random() < 0.1 else packed)
+    def case(rng):
+        packed = gzip.compress(damaged(text, rng), mtime=0)
+        path.write_bytes(with_bytes_damaged(packed, rng) if rng.random() < 0.1 else packed)
         use_replay(path)
 
     fuzz(case)
@@ -176,7 +176,7 @@ def test_replays(frames, tmp_path):
 @cache
 def preset_text(name):
     """All its settings spelt out, but for the networks, whose weights would draw all the damage."""
-    settings = without_nulls(recipe(name).settings)
+    settings = without_nulls(factory(name).settings)
     settings.pop("networks", None)
     if "portfolio" in settings:
         settings["portfolio"] = settings["portfolio"][:1]
@@ -192,8 +192,8 @@ def without_nulls(node):
 def test_presets(frames, tmp_path):
     path = tmp_path / "mine.toml"
 
-    def case(dice):
-        path.write_bytes(damaged(preset_text(dice.choice(AGENTS)), dice))
-        play_on(dice.choice(frames)[0], dice, load_agent(str(path)))
+    def case(rng):
+        path.write_bytes(damaged(preset_text(rng.choice(AGENTS)), rng))
+        play_on(rng.choice(frames)[0], rng, load_agent(str(path)))
 
     fuzz(case)

@@ -7,7 +7,7 @@ import pytest
 from engine.errors import InputError, UserError
 from engine.game import warm_up
 from engine.outcome import Reason
-from protocol import switchboard
+from protocol import bot_server as switchboard
 from protocol.session import Bot
 from protocol.sockets import LOOPBACK, Address, accept_bot, dial, listen
 from protocol.worker import Worker
@@ -69,7 +69,7 @@ def listening_bot(games, **bot):
         return peers[-1]
 
     with listen(ANY_PORT) as listener, closing(Worker("switchboard")) as worker:
-        board = switchboard.Switchboard(listener, Bot(agent=Acting, fallback=Acting, **bot))
+        board = switchboard.BotServer(listener, Bot(agent=Acting, fallback=Acting, **bot))
         run = worker.submit(lambda: board.run(games))
         yield call, results
         results += run.result(PATIENCE)

@@ -50,20 +50,20 @@ class Generation:
 
 
 def evolve(
-    genes: Sequence[Gene], breeding: Breeding, judge: Judge, dice: Random, start: Vector | None
+    genes: Sequence[Gene], breeding: Breeding, judge: Judge, rng: Random, start: Vector | None
 ) -> Iterator[Generation]:
     """Generation 0 is drawn uniformly, but for `start`.
 
     With an elite, a play-off of the whole archive comes last, so that no newcomer wins by luck.
     """
-    drawn = [tuple(gene.draw(dice) for gene in genes) for _ in range(breeding.parents)]
+    drawn = [tuple(gene.draw(rng) for gene in genes) for _ in range(breeding.parents)]
     newcomers = drawn if start is None else [start, *drawn[1:]]
     archive: tuple[Individual, ...] = ()
     for number in range(breeding.generations + 1):
         generation = _select(number, archive, breeding.elite, newcomers, judge)
         archive = generation.archive[: breeding.parents]
         yield replace(generation, archive=archive)
-        newcomers = _breed([each.vector for each in archive], genes, breeding, dice)
+        newcomers = _breed([each.vector for each in archive], genes, breeding, rng)
     if breeding.elite:
         yield _select(breeding.generations + 1, archive, len(archive), [], judge)
 
@@ -88,20 +88,20 @@ def _select(
 
 
 def _breed(
-    parents: list[Vector], genes: Sequence[Gene], breeding: Breeding, dice: Random
+    parents: list[Vector], genes: Sequence[Gene], breeding: Breeding, rng: Random
 ) -> list[Vector]:
     children: list[Vector] = []
     for first in range(0, breeding.children, 2):
-        children += _cross(parents[first % len(parents)], parents[(first + 1) % len(parents)], dice)
+        children += _cross(parents[first % len(parents)], parents[(first + 1) % len(parents)], rng)
     return [
         tuple(
-            gene.draw(dice) if dice.random() < breeding.mutation else value
+            gene.draw(rng) if rng.random() < breeding.mutation else value
             for gene, value in zip(genes, child, strict=True)
         )
         for child in children[: breeding.children]
     ]
 
 
-def _cross(one: Vector, other: Vector, dice: Random) -> tuple[Vector, Vector]:
-    pairs = [pair if dice.random() < 0.5 else pair[::-1] for pair in zip(one, other, strict=True)]
+def _cross(one: Vector, other: Vector, rng: Random) -> tuple[Vector, Vector]:
+    pairs = [pair if rng.random() < 0.5 else pair[::-1] for pair in zip(one, other, strict=True)]
     return tuple(first for first, _ in pairs), tuple(second for _, second in pairs)

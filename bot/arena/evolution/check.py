@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from bot.agents import PresetRecipe
-from bot.arena.evolution.bouts import Verdict
-from bot.arena.evolution.ring import Fixture, Ring, game_seed
+from bot.agents import PresetFactory
+from bot.arena.evolution.evaluator import Evaluator, Fixture, game_seed
+from bot.arena.evolution.fitness_game import Verdict
 from bot.arena.evolution.stages import Setup
 from bot.arena.tournament.scores import Observation, score_from
 
 
 @dataclass(frozen=True, kw_only=True)
-class Showing:
+class Fitness:
     """A score from 0 to 1, with the interval that a tournament would give it."""
 
     games: int
@@ -19,7 +19,7 @@ class Showing:
     high: float
 
 
-def check(evolved: PresetRecipe, setup: Setup, ring: Ring) -> dict[str, Showing]:
+def check(evolved: PresetFactory, setup: Setup, ring: Evaluator) -> dict[str, Fitness]:
     """Under "before" and "after"; empty if the regime asks for no check."""
     regime = setup.regime
     fixtures = [
@@ -35,11 +35,11 @@ def check(evolved: PresetRecipe, setup: Setup, ring: Ring) -> dict[str, Showing]
     return {"before": _showing(fixtures, before), "after": _showing(fixtures, after)}
 
 
-def _showing(fixtures: list[Fixture], verdicts: list[Verdict]) -> Showing:
+def _showing(fixtures: list[Fixture], verdicts: list[Verdict]) -> Fitness:
     score = score_from(
         [
             Observation(game.opponent.name, game.map.name, game.seed, game.seat, 1 - end.cost, end)
             for game, end in zip(fixtures, verdicts, strict=True)
         ]
     )
-    return Showing(games=score.games, score=score.score, low=score.low, high=score.high)
+    return Fitness(games=score.games, score=score.score, low=score.low, high=score.high)

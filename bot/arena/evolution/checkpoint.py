@@ -13,7 +13,7 @@ import orjson
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
-from bot.arena.evolution.bouts import Verdict
+from bot.arena.evolution.fitness_game import Verdict
 from bot.arena.fingerprint import code_fingerprint
 from bot.arena.resume import differences, warn_of_other_code
 from engine.errors import InputError, UserError

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from bot.agents import PresetRecipe
+from bot.agents import PresetFactory
 from engine.errors import InputError
 
 Vector = tuple[float, ...]
@@ -29,14 +29,14 @@ class Gene:
     high: float
     is_whole: bool = False
 
-    def draw(self, dice: Random) -> float:
+    def draw(self, rng: Random) -> float:
         if self.is_whole:
-            return dice.randint(int(self.low), int(self.high))
+            return rng.randint(int(self.low), int(self.high))
         places = _DIGITS - math.floor(math.log10(self.high - self.low))
-        return min(max(round(dice.uniform(self.low, self.high), places), self.low), self.high)
+        return min(max(round(rng.uniform(self.low, self.high), places), self.low), self.high)
 
 
-def parse_genes(texts: Iterable[str], agent: PresetRecipe) -> tuple[Gene, ...]:
+def parse_genes(texts: Iterable[str], agent: PresetFactory) -> tuple[Gene, ...]:
     """From `KEY=LOW:HIGH` texts. The key of a list or a table stands for all that it holds."""
     genes: dict[str, Gene] = {}
     for text in texts:
@@ -49,7 +49,7 @@ def parse_genes(texts: Iterable[str], agent: PresetRecipe) -> tuple[Gene, ...]:
     return tuple(genes.values())
 
 
-def present_vector(agent: PresetRecipe, genes: Iterable[Gene]) -> Vector | None:
+def present_vector(agent: PresetFactory, genes: Iterable[Gene]) -> Vector | None:
     """The agent's own values, if all lie in their ranges."""
     leaves = _leaves(agent.values.model_dump(mode="json"))
     pairs = [(gene, leaves[gene.key]) for gene in genes]
@@ -57,7 +57,7 @@ def present_vector(agent: PresetRecipe, genes: Iterable[Gene]) -> Vector | None:
     return tuple(own for _, own in pairs) if fits else None
 
 
-def with_values(agent: PresetRecipe, values: Mapping[str, float]) -> PresetRecipe:
+def with_values(agent: PresetFactory, values: Mapping[str, float]) -> PresetFactory:
     document = agent.values.model_dump(mode="json")
     for key, value in values.items():
         *path, last = (int(part) if part.isdecimal() else part for part in key.split("."))
@@ -72,7 +72,7 @@ def with_values(agent: PresetRecipe, values: Mapping[str, float]) -> PresetRecip
         raise InputError(f"a range leads to a setting that is refused: {fault}") from error
 
 
-def _genes_of(text: str, agent: PresetRecipe) -> list[Gene]:
+def _genes_of(text: str, agent: PresetFactory) -> list[Gene]:
     match = _RANGE.fullmatch(text)
     if match is None:
         raise InputError(f"the range {text!r} is not of the form KEY=LOW:HIGH")

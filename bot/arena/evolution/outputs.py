@@ -7,7 +7,7 @@ from typing import Any
 import tomlkit
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from bot.agents import PresetRecipe
+from bot.agents import PresetFactory
 from bot.arena.evolution.algorithm import Generation
 from bot.files import write_whole
 from bot.presets.files import FORMAT_VERSION
@@ -26,7 +26,7 @@ _templates = Environment(
 )
 
 
-def write_preset(folder: Path, agent: PresetRecipe) -> None:
+def write_preset(folder: Path, agent: PresetFactory) -> None:
     """With every setting, so that it plays the same whatever becomes of other presets."""
     heading = {"version": FORMAT_VERSION, "kind": agent.kind, "description": agent.description}
     settings = agent.values.model_dump(mode="json", exclude_none=True)

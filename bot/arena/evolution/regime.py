@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import Field, ValidationError
 
 from bot.arena.evolution.algorithm import Breeding
+from bot.files import user_path
 from bot.htn.settings import Size, TaskKey
-from bot.paths import user_path
 from bot.presets.files import SUFFIX, read_preset
 from bot.settings import AgentSettings
 from engine.errors import InputError

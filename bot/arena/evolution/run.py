@@ -7,16 +7,16 @@ import structlog
 from rich import progress
 
 from bot import logs
-from bot.agents import PresetRecipe
+from bot.agents import PresetFactory
 from bot.arena import match
 from bot.arena.evolution.algorithm import Generation
-from bot.arena.evolution.check import Showing, check
+from bot.arena.evolution.check import Fitness, check
 from bot.arena.evolution.checkpoint import Checkpoint, open_checkpoint
+from bot.arena.evolution.evaluator import Evaluator, Fixture, job_of
+from bot.arena.evolution.generations import train, values_of
 from bot.arena.evolution.genes import with_values
 from bot.arena.evolution.outputs import History, write_plot, write_preset
-from bot.arena.evolution.ring import Fixture, Ring, job_of
 from bot.arena.evolution.stages import Setup, Stage
-from bot.arena.evolution.training import train, values_of
 from bot.arena.runner import Runner
 
 log = structlog.get_logger()
@@ -24,10 +24,10 @@ log = structlog.get_logger()
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
-    agent: PresetRecipe
+    agent: PresetFactory
     history: History
     """A stage whose task never started has no generations."""
-    check: dict[str, Showing]
+    check: dict[str, Fitness]
     games: int
     """Resumed ones included."""
     played: int
@@ -48,20 +48,20 @@ def run_evolution(
     ):
         log.info("evolution", folder=str(folder), already_played=len(checkpoint.verdicts))
         setup = replace(setup, agent=_as_it_began(setup.agent, checkpoint))
-        ring = Ring(runner, checkpoint, setup.terms, bar)
+        ring = Evaluator(runner, checkpoint, setup.terms, bar)
         agent, history = _train_all(setup, ring, folder)
         showings = check(agent, setup, ring)
     games = len(checkpoint.verdicts)
     return Outcome(agent=agent, history=history, check=showings, games=games, played=ring.played)
 
 
-def _as_it_began(agent: PresetRecipe, checkpoint: Checkpoint) -> PresetRecipe:
+def _as_it_began(agent: PresetFactory, checkpoint: Checkpoint) -> PresetFactory:
     """A shipped preset may have changed along with the code."""
     values = {key: value for key, value in checkpoint.agent.items() if key != "kind"}
     return replace(agent, values=agent.values.model_validate(values))
 
 
-def _train_all(setup: Setup, ring: Ring, folder: Path) -> tuple[PresetRecipe, History]:
+def _train_all(setup: Setup, ring: Evaluator, folder: Path) -> tuple[PresetFactory, History]:
     agent = replace(setup.agent, description=f"Evolved from {setup.agent.name}")
     history: dict[str, list[Generation]] = {}
     for phase in setup.phases:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from bot.agents import PresetRecipe
+from bot.agents import PresetFactory
 from bot.arena.job import GameJob
 from bot.arena.tally import Tally
 from bot.replay.format import Engine
@@ -21,7 +21,7 @@ _KINDS = ("script", "search", "htn")
 def can_sprint(job: GameJob) -> bool:
     sources = [player.source for player in job.players]
     is_plain = job.engine == Engine.PYTHON and not (job.terms.fog or job.terms.strict_time)
-    return is_plain and all(isinstance(s, PresetRecipe) and s.kind in _KINDS for s in sources)
+    return is_plain and all(isinstance(s, PresetFactory) and s.kind in _KINDS for s in sources)
 
 
 def sprint(job: GameJob, seats: Sequence[Seat]) -> tuple[Result, str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import structlog
 
-from bot.agents import PresetRecipe, load_agent
+from bot.agents import PresetFactory, load_agent
 from bot.arena.evolution.genes import Gene, parse_genes
 from bot.arena.evolution.regime import Regime
 from bot.arena.job import Terms
@@ -44,7 +44,7 @@ Phase = tuple[Stage, ...]
 @dataclass(frozen=True, kw_only=True)
 class Setup:
     regime: Regime
-    agent: PresetRecipe
+    agent: PresetFactory
     opponents: tuple[Player, ...]
     terms: Terms
     phases: tuple[Phase, ...]
@@ -65,7 +65,7 @@ class Setup:
 
 def set_up(regime: Regime, microrts: Path | None = None) -> Setup:
     agent = load_agent(regime.agent, regime.overrides)
-    if not isinstance(agent, PresetRecipe):
+    if not isinstance(agent, PresetFactory):
         raise InputError(f"only a preset or a TOML file can be evolved, not {regime.agent}")
     maps = tuple(resolve_maps(regime.maps, builtin_table(regime.table), microrts))
     phases: list[Phase]
@@ -118,7 +118,7 @@ def _opponents(regime: Regime, microrts: Path | None) -> tuple[Player, ...]:
         raise InputError(f"an opponent cannot play: {error}. --against chooses others") from error
 
 
-def _task_phases(regime: Regime, agent: PresetRecipe, maps: tuple[Map, ...]) -> list[Phase]:
+def _task_phases(regime: Regime, agent: PresetFactory, maps: tuple[Map, ...]) -> list[Phase]:
     if not isinstance(agent.values, PlanningSettings):
         raise InputError(f"agent {agent.name} has no tasks: say what to evolve with --vary")
     size_of = agent.values.thresholds.size_of

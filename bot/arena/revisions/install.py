@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from bot import processes
 from bot.files import whole_folder
-from engine.cache import cache_folder
+from engine.compiler.cache import cache_folder
 from engine.errors import InputError, SetupError
 
 _PROJECT = "microrts-bot"

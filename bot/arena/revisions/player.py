@@ -15,7 +15,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from bot.agents import Recipe
+from bot.agents import AgentFactory
 from bot.arena.revisions.install import find_commit, install
 from bot.processes import Child
 from engine.agent import Agent, Thoughts
@@ -33,7 +33,7 @@ _THOUGHTS: TypeAdapter[Thoughts | None] = TypeAdapter(Thoughts | None)
 
 
 @dataclass(frozen=True, kw_only=True)
-class RevisionRecipe(Recipe):
+class RevisionFactory(AgentFactory):
     repository: Path
     commit: str
     agent: str
@@ -65,7 +65,7 @@ class RevisionRecipe(Recipe):
         return process
 
 
-def load_revision(text: str, overrides: Sequence[str]) -> RevisionRecipe:
+def load_revision(text: str, overrides: Sequence[str]) -> RevisionFactory:
     """`REV[:AGENT]`, installed, and checked by the revision itself."""
     revision, colon, agent = text.partition(":")
     agent = agent if colon else _DEFAULT_AGENT
@@ -73,7 +73,7 @@ def load_revision(text: str, overrides: Sequence[str]) -> RevisionRecipe:
     if file.anchor or ".." in file.parts or str(file).startswith("~"):
         raise InputError(f"git:{text}: name the agent's file from the top of the repository")
     repository, commit = find_commit(revision)
-    recipe = RevisionRecipe(
+    factory = RevisionFactory(
         name=f"git:{text}",
         description=f"{agent} at commit {commit[:12]}",
         repository=repository,
@@ -81,8 +81,8 @@ def load_revision(text: str, overrides: Sequence[str]) -> RevisionRecipe:
         agent=agent,
         overrides=tuple(overrides),
     )
-    _pool.release(_pool.acquire(recipe))
-    return recipe
+    _pool.release(_pool.acquire(factory))
+    return factory
 
 
 class RevisionAgent(Agent):
@@ -139,12 +139,12 @@ class _RemoteError(UserError):
 class _Process:
     """Runs `child.py`, with a recipe's agent loaded."""
 
-    def __init__(self, recipe: RevisionRecipe) -> None:
-        self.recipe = recipe
+    def __init__(self, factory: RevisionFactory) -> None:
+        self.factory = factory
         self.is_warm = False
         self.in_call = threading.Lock()
         """A slow `thoughts` is left on its thread, and the next call must not get its reply."""
-        installation = install(recipe.repository, recipe.commit)
+        installation = install(factory.repository, factory.commit)
         variables = {
             "PYTHONPATH": os.curdir,
             "MICRORTS_BOT_CACHE": str(installation.cache),
@@ -163,7 +163,7 @@ class _Process:
                 f"cannot run {installation.python}: {error.strerror}; "
                 f"delete {installation.environment} to have it installed again"
             ) from error
-        self.set_up("load", recipe.agent, recipe.overrides)
+        self.set_up("load", factory.agent, factory.overrides)
 
     def set_up(self, method: str, *arguments: object) -> None:
         """A call whose failure is nobody's loss."""
@@ -172,8 +172,8 @@ class _Process:
         except UserError as error:
             self.end()
             if isinstance(error, _RemoteError) and error.kind == InputError.__name__:
-                raise InputError(f"{self.recipe.name}: {error.message}") from None
-            raise SetupError(f"{self.recipe.name} cannot start: {error}") from None
+                raise InputError(f"{self.factory.name}: {error.message}") from None
+            raise SetupError(f"{self.factory.name} cannot start: {error}") from None
 
     def call(self, method: str, *arguments: object) -> Any:
         requests, replies = self.child.stdin, self.child.stdout
@@ -204,13 +204,13 @@ class _Pool:
         """The one that has waited longest is first."""
         self._busy: set[_Process] = set()
 
-    def acquire(self, recipe: RevisionRecipe) -> _Process:
+    def acquire(self, factory: RevisionFactory) -> _Process:
         with self._lock:
             self._end([each for each in self._idle if each.child.poll() is not None])
-            process = next((each for each in self._idle if each.recipe.key == recipe.key), None)
+            process = next((each for each in self._idle if each.factory.key == factory.key), None)
             if process:
                 self._idle.remove(process)
-        process = process or _Process(recipe)
+        process = process or _Process(factory)
         with self._lock:
             self._busy.add(process)
         return process
@@ -222,10 +222,10 @@ class _Pool:
                 self._idle.append(process)
                 self._end(self._idle[:-_MOST_IDLE_PROCESSES])
 
-    def end_hung(self, recipe: RevisionRecipe) -> None:
+    def end_hung(self, factory: RevisionFactory) -> None:
         """For the time between two games, when a call that is still open has been given up on."""
         with self._lock:
-            own = (each for each in self._busy if each.recipe.key == recipe.key)
+            own = (each for each in self._busy if each.factory.key == factory.key)
             self._end([each for each in own if each.in_call.locked()])
 
     def close(self) -> None:

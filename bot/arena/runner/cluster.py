@@ -13,7 +13,7 @@ from distributed import Client, KilledWorker
 from distributed.comm.addressing import get_address_host_port
 
 from bot.arena.runner.cores import own_core
-from bot.arena.runner.crew import Crew, WorkerDiedError
+from bot.arena.runner.process_pool import ProcessPool, WorkerDiedError
 from engine.errors import InputError, UserError
 
 CONNECT_SECONDS = 10
@@ -21,7 +21,7 @@ IDLE_SECONDS = 30.0
 """After this long without a job a process ends by itself, since its client may have been killed."""
 
 log = structlog.get_logger()
-_crews: dict[str, Crew] = {}
+_crews: dict[str, ProcessPool] = {}
 """On a Dask worker: the processes of each run."""
 
 
@@ -76,8 +76,8 @@ class ClusterPool:
         return UserError(f"lost the Dask scheduler at {self._scheduler}")
 
 
-def _crew_of(run: str) -> Crew:
-    return _crews.setdefault(run, Crew(IDLE_SECONDS))
+def _crew_of(run: str) -> ProcessPool:
+    return _crews.setdefault(run, ProcessPool(IDLE_SECONDS))
 
 
 def _run_batch(run: str, request: bytes, timed: bool) -> bytes:

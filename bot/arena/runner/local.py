@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import structlog
 
 from bot.arena.runner.cores import usable_cores
-from bot.arena.runner.crew import Crew
+from bot.arena.runner.process_pool import ProcessPool
 
 log = structlog.get_logger()
 
@@ -17,7 +17,7 @@ class LocalPool:
         if timed and self._size > cores:
             log.warning("timed games get a core each", asked=workers, workers=cores)
             self._size = cores
-        self._crew = Crew()
+        self._crew = ProcessPool()
         self._threads = ThreadPoolExecutor(self._size, thread_name_prefix="runner")
 
     def size(self) -> int:

@@ -11,8 +11,8 @@ from typing import Generic, Protocol, Self, TypeGuard, TypeVar
 
 import structlog
 
-from bot.arena.runner.crew import WorkerDiedError
 from bot.arena.runner.local import LocalPool
+from bot.arena.runner.process_pool import WorkerDiedError
 from bot.arena.runner.worker import Failure
 from engine.errors import InputError, SetupError, UserError
 

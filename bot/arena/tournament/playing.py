@@ -10,7 +10,7 @@ from bot.arena.match import header_of, play
 from bot.arena.runner import retire_worker
 from bot.arena.tournament.schedule import Fixture
 from bot.replay.recorder import Recording
-from bot.replay.spool import MemorySpool
+from bot.replay.writers import MemoryWriter
 from engine.errors import UserError
 from engine.outcome import Reason
 
@@ -37,7 +37,7 @@ def play_assignment(assignment: Assignment) -> tuple[GameRecord, bytes | None]:
 
 
 def _recorded(job: GameJob) -> tuple[GameRecord, bytes | None]:
-    spool = MemorySpool()
+    spool = MemoryWriter()
     return play(job, [Recording(spool, header_of(job))]), spool.content
 
 

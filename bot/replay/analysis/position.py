@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import takewhile
 
-from bot.agents import Recipe
+from bot.agents import AgentFactory
 from bot.replay.model import Replay
 from engine import fog
 from engine.agent import Thoughts
@@ -16,8 +16,8 @@ from engine.budget import Budget
 from engine.errors import UserError
 from engine.orders import Order
 from engine.state import State
-from protocol.clock import pregame_budget
 from protocol.answers import checked_thoughts, orders_of
+from protocol.clock import pregame_budget
 from protocol.worker import describe
 
 PREGAME_MS = 1000
@@ -29,7 +29,7 @@ RUN_UP_FRAME_MS = 100
 class Question:
     frame: int
     seats: tuple[int, ...] = (0, 1)
-    recipe: Recipe | None = None
+    factory: AgentFactory | None = None
     budget: Budget
     seed: int = 0
 
@@ -64,8 +64,8 @@ def examine(replay: Replay, question: Question) -> Position:
             )
         # Through fog, a client's recording does not hold what its opponent saw.
         is_seen = seat in turns or not replay.is_fogged
-        if question.recipe and is_seen:
-            answers.append(_ask(question.recipe, replay, seat, question))
+        if question.factory and is_seen:
+            answers.append(_ask(question.factory, replay, seat, question))
     deciding = (
         later.time
         for later, _ in replay.frames()
@@ -90,9 +90,9 @@ def position_report(position: Position) -> Iterator[str]:
         yield from (f"  {order}" for order in answer.orders or ["no orders"])
 
 
-def _ask(recipe: Recipe, replay: Replay, seat: int, question: Question) -> Answer:
+def _ask(factory: AgentFactory, replay: Replay, seat: int, question: Question) -> Answer:
     """The agent gets a run-up, since one that plans over many frames knows nothing on its first."""
-    recipe.warm_up()
+    factory.warm_up()
     so_far = takewhile(lambda each: each.time <= question.frame, replay.states())
     *run_up, state = (
         fog.view(each, seat) if replay.header.fog else each
@@ -100,7 +100,7 @@ def _ask(recipe: Recipe, replay: Replay, seat: int, question: Question) -> Answe
     )
     pregame, step = (pregame_budget(ms, question.budget) for ms in (PREGAME_MS, RUN_UP_FRAME_MS))
     try:
-        with closing(recipe.build(question.seed)) as agent:
+        with closing(factory.build(question.seed)) as agent:
             agent.prepare(replay.start, pregame.deadline(time.perf_counter()))
             for earlier in run_up:
                 agent.act(earlier, seat, step.deadline(time.perf_counter()))
@@ -109,10 +109,10 @@ def _ask(recipe: Recipe, replay: Replay, seat: int, question: Question) -> Answe
     except Exception as error:  # A user's agent may raise anything.
         place = traceback.extract_tb(error.__traceback__)[-1]
         raise UserError(
-            f"{recipe.name} failed in {place.filename}, line {place.lineno}: {describe(error)}"
+            f"{factory.name} failed in {place.filename}, line {place.lineno}: {describe(error)}"
         ) from error
     return Answer(
-        name=recipe.name,
+        name=factory.name,
         player=seat,
         is_recorded=False,
         orders=_described(orders, state),

@@ -6,14 +6,14 @@ import numpy as np
 import structlog
 from numpy.typing import NDArray
 
-from bot.scripts.family.network import (
+from bot.strategy.script.network import (
     FIGHTER_CLASSES,
     HIDDEN,
     MAX_CANDIDATES,
     ORDER_FEATURES,
     SITUATION_FEATURES,
 )
-from bot.strategy.lab import Networks
+from bot.strategy.simulator import Networks
 
 Floats = NDArray[np.float32]
 
@@ -36,29 +36,29 @@ class _Examples(NamedTuple):
     leads: Floats
 
 
-def untrained(dice: np.random.Generator) -> Networks:
+def untrained(rng: np.random.Generator) -> Networks:
     """Networks that value all orders alike, so that units follow their intentions."""
-    networks = dice.normal(0, 0.3, (FIGHTER_CLASSES, _INPUTS + 1, HIDDEN)).astype(np.float32)
+    networks = rng.normal(0, 0.3, (FIGHTER_CLASSES, _INPUTS + 1, HIDDEN)).astype(np.float32)
     networks[:, -1] = 0
     return networks
 
 
-def fit(networks: Networks, lessons: NDArray[Any], dice: np.random.Generator) -> Networks:
-    classes = lessons["dilemma"]["fighter_class"]
+def fit(networks: Networks, samples: NDArray[Any], rng: np.random.Generator) -> Networks:
+    classes = samples["dilemma"]["fighter_class"]
     return np.stack(
         [
-            _descend(network, _examples(lessons[classes == number]), dice)
+            _descend(network, _examples(samples[classes == number]), rng)
             for number, network in enumerate(networks)
         ]
     )
 
 
-def _examples(lessons: NDArray[Any]) -> _Examples:
-    dilemmas = lessons["dilemma"]
-    situations = np.repeat(dilemmas["situation"][:, None], MAX_CANDIDATES, axis=1)
-    inputs = np.concatenate([situations, dilemmas["candidates"]["features"]], axis=2)
-    present = (np.arange(MAX_CANDIDATES) < dilemmas["candidate_count"][:, None]).astype(np.float32)
-    leads = _centred(lessons["outcomes"], present).astype(np.float32)
+def _examples(samples: NDArray[Any]) -> _Examples:
+    choices = samples["dilemma"]
+    situations = np.repeat(choices["situation"][:, None], MAX_CANDIDATES, axis=1)
+    inputs = np.concatenate([situations, choices["candidates"]["features"]], axis=2)
+    present = (np.arange(MAX_CANDIDATES) < choices["candidate_count"][:, None]).astype(np.float32)
+    leads = _centred(samples["outcomes"], present).astype(np.float32)
     return _Examples(inputs, present, leads.clip(-_LARGEST_LEAD, _LARGEST_LEAD))
 
 
@@ -67,14 +67,14 @@ def _centred(values: NDArray[Any], present: Floats) -> NDArray[Any]:
     return np.asarray((values - mean) * present)
 
 
-def _descend(network: Floats, examples: _Examples, dice: np.random.Generator) -> Floats:
+def _descend(network: Floats, examples: _Examples, rng: np.random.Generator) -> Floats:
     """AdamW, with a rate that falls to nothing."""
     if len(examples.leads) < _BATCH:
-        _log.warning("a network has too few lessons to be refitted", lessons=len(examples.leads))
+        _log.warning("a network has too few lessons to be refitted", samples=len(examples.leads))
         return network
     direction, scale = np.zeros_like(network), np.zeros_like(network)
     for step in range(1, _STEPS + 1):
-        batch = dice.integers(len(examples.leads), size=_BATCH)
+        batch = rng.integers(len(examples.leads), size=_BATCH)
         gradient = _gradient(network, _Examples(*(part[batch] for part in examples)))
         direction += (1 - _MOMENTUM) * (gradient - direction)
         scale += (1 - _SCALE_MEMORY) * (gradient**2 - scale)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linprog
 
-from bot.strategy.lab import SEED_RANGE, Lab, Networks
 from bot.strategy.race import Race, RaceSettings
+from bot.strategy.simulator import SEED_RANGE, GameSimulator, Networks
 from bot.strategy.strategies import Genes
 from engine.state import State
 
@@ -26,7 +26,7 @@ _GAMES_TO_WIN = 18
 
 
 @dataclass(frozen=True, kw_only=True)
-class Season:
+class LeagueJob:
     """A job: grow one map's league."""
 
     start: State
@@ -35,14 +35,14 @@ class Season:
     """Strategies from all maps, which newcomers may borrow from."""
     networks: Networks
     newcomers: int
-    heats: int
+    trials: int
     seed: int
 
 
-def play_season(season: Season) -> list[tuple[Genes, float]]:
+def grow_league(job: LeagueJob) -> list[tuple[Genes, float]]:
     """The best members with their shares of the mixture, largest first."""
-    league = _League(season)
-    for _ in range(season.newcomers):
+    league = _League(job)
+    for _ in range(job.newcomers):
         league.admit(league.best_reply())
     ranked = sorted(
         zip(league.members, league.mixture().tolist(), strict=True), key=lambda each: -each[1]
@@ -58,12 +58,12 @@ def equilibrium(payoffs: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 class _League:
-    def __init__(self, season: Season) -> None:
-        self._season, self._dice = season, random.Random(season.seed)
-        self._lab = Lab(season.start, season.networks)
+    def __init__(self, job: LeagueJob) -> None:
+        self._job, self._rng = job, random.Random(job.seed)
+        self._simulator = GameSimulator(job.start, job.networks)
         self.members: list[Genes] = []
         self._payoffs = np.zeros((0, 0))
-        for genes in season.members:
+        for genes in job.members:
             self.admit(genes)
 
     def admit(self, genes: Genes) -> None:
@@ -71,13 +71,13 @@ class _League:
             return
         count = len(self.members)
         self.members.append(genes)
-        self._lab.set_plans(count, [genes], _NOISE)
-        fixtures = [
-            (count, other, game % 2, self._dice.randrange(*SEED_RANGE))
+        self._simulator.set_plans(count, [genes], _NOISE)
+        games = [
+            (count, other, game % 2, self._rng.randrange(*SEED_RANGE))
             for other in range(count)
             for game in range(_GAMES_PER_CELL)
         ]
-        row = self._lab.play(fixtures).reshape(count, _GAMES_PER_CELL).mean(axis=1)
+        row = self._simulator.play(games).reshape(count, _GAMES_PER_CELL).mean(axis=1)
         self._payoffs = np.pad(self._payoffs, (0, 1), constant_values=0.5)
         self._payoffs[count, :count], self._payoffs[:count, count] = row, 1 - row
 
@@ -87,17 +87,15 @@ class _League:
         return np.asarray((1 - _DOUBT) * balance + _DOUBT * merit / merit.sum())
 
     def best_reply(self) -> Genes:
-        dice, mixture, first = self._dice, self.mixture().tolist(), len(self.members)
-        (leader,) = dice.choices(self.members, mixture)
-        known = dice.sample(self._season.known, min(len(self._season.known), _MAX_BORROWED))
-        race = Race(RaceSettings(games_to_win=_GAMES_TO_WIN), leader, known, dice)
-        for _ in range(self._season.heats):
-            entrants = race.entrants()
-            self._lab.set_plans(first, entrants, _NOISE)
-            enemies = dice.choices(range(first), mixture, k=_ENEMIES_PER_HEAT)
-            games = [(enemy, dice.randrange(2), dice.randrange(*SEED_RANGE)) for enemy in enemies]
-            fixtures = [
-                (first + number, *game) for number in range(len(entrants)) for game in games
-            ]
-            race.record(self._lab.play(fixtures).reshape(len(entrants), -1))
+        rng, mixture, first = self._rng, self.mixture().tolist(), len(self.members)
+        (leader,) = rng.choices(self.members, mixture)
+        known = rng.sample(self._job.known, min(len(self._job.known), _MAX_BORROWED))
+        race = Race(RaceSettings(games_to_win=_GAMES_TO_WIN), leader, known, rng)
+        for _ in range(self._job.trials):
+            candidates = race.candidates()
+            self._simulator.set_plans(first, candidates, _NOISE)
+            enemies = rng.choices(range(first), mixture, k=_ENEMIES_PER_HEAT)
+            draws = [(enemy, rng.randrange(2), rng.randrange(*SEED_RANGE)) for enemy in enemies]
+            games = [(first + number, *game) for number in range(len(candidates)) for game in draws]
+            race.record(self._simulator.play(games).reshape(len(candidates), -1))
         return race.leader

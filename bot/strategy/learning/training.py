@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from bot.strategy.lab import Networks
-from bot.strategy.learning.drill import Drill, run_drill
 from bot.strategy.learning.fitting import fit, untrained
-from bot.strategy.learning.league import Season, play_season
+from bot.strategy.learning.league import LeagueJob, grow_league
+from bot.strategy.learning.sampling import SamplingJob, collect_samples
+from bot.strategy.simulator import Networks
 from bot.strategy.strategies import ARCHETYPES, RECKLESS_ARCHETYPES, Genes
 from engine.state import State
 
@@ -20,18 +20,18 @@ MapJobs = Callable[[Callable[[Any], Any], list[Any]], Sequence[Any]]
 League = Sequence[tuple[Genes, float]]
 
 _PORTFOLIO_SIZE = 48
-_DRILLS_REMEMBERED = 4
+_ITERATIONS_REMEMBERED = 4
 
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
     rounds: int
     drills: int
-    """In a round; each collects `lessons` on all maps together, and refits the networks."""
-    lessons: int
+    """In a round; each collects `samples` on all maps together, and refits the networks."""
+    samples: int
     newcomers: int
-    """To each map's league in a round, each after a race of `heats` heats."""
-    heats: int
+    """To each map's league in a round, each after a race of `trials` trials."""
+    trials: int
     seed: int
 
 
@@ -49,49 +49,49 @@ class Training:
     ) -> None:
         self.portfolio, self.networks = list(portfolio), networks
         self._maps, self._schedule = maps, schedule
-        self._dice = random.Random(schedule.seed)
+        self._rng = random.Random(schedule.seed)
         self._leagues: Sequence[League] = [[(genes, 1.0) for genes in portfolio]] * len(maps)
-        self._lessons: deque[Any] = deque(maxlen=_DRILLS_REMEMBERED)
+        self._samples: deque[Any] = deque(maxlen=_ITERATIONS_REMEMBERED)
 
     def steps(self, run: MapJobs) -> Iterator[str]:
         """Train, naming each step as it ends."""
         for _ in range(self._schedule.rounds):
             for _ in range(self._schedule.drills):
-                self._drill(run)
+                self._iterate_policy(run)
                 yield "drill"
             if self._schedule.newcomers:
-                self._season(run)
+                self._job(run)
                 yield "season"
 
-    def _drill(self, run: MapJobs) -> None:
+    def _iterate_policy(self, run: MapJobs) -> None:
         drills = [
-            Drill(
+            SamplingJob(
                 start=start,
                 members=league,
                 networks=self.networks,
-                lessons=self._schedule.lessons // len(self._maps) + 1,
-                seed=self._dice.getrandbits(32),
+                samples=self._schedule.samples // len(self._maps) + 1,
+                seed=self._rng.getrandbits(32),
             )
             for start, league in zip(self._maps, self._leagues, strict=True)
         ]
-        self._lessons.append(np.concatenate(run(run_drill, drills)))
-        dice = np.random.default_rng(self._dice.getrandbits(32))
-        self.networks = fit(self.networks, np.concatenate(self._lessons), dice)
+        self._samples.append(np.concatenate(run(collect_samples, drills)))
+        rng = np.random.default_rng(self._rng.getrandbits(32))
+        self.networks = fit(self.networks, np.concatenate(self._samples), rng)
 
-    def _season(self, run: MapJobs) -> None:
+    def _job(self, run: MapJobs) -> None:
         seasons = [
-            Season(
+            LeagueJob(
                 start=start,
                 members=[genes for genes, _ in league],
                 known=[*self.portfolio, *ARCHETYPES],
                 networks=self.networks,
                 newcomers=self._schedule.newcomers,
-                heats=self._schedule.heats,
-                seed=self._dice.getrandbits(32),
+                trials=self._schedule.trials,
+                seed=self._rng.getrandbits(32),
             )
             for start, league in zip(self._maps, self._leagues, strict=True)
         ]
-        self._leagues = run(play_season, seasons)
+        self._leagues = run(grow_league, seasons)
         self.portfolio = _portfolio(self._leagues)
 
 

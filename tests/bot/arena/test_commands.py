@@ -6,10 +6,10 @@ from contextlib import nullcontext
 
 import pytest
 
-from bot.arena import chatter
-from bot.arena.chatter import GAME_BYTES, LOG_BYTES, chatter_log
+from bot import bot_logs as chatter
 from bot.arena.commands import started
 from bot.arena.players import resolve_player
+from bot.bot_logs import GAME_BYTES, LOG_BYTES, bot_log
 from engine.errors import SetupError
 from tests.disk import files_limited_to
 
@@ -31,7 +31,7 @@ def test_a_chatty_bot_is_never_blocked_and_its_log_is_capped(tmp_path, is_disk_f
     command = script(tmp_path, "echo port $1; head -c 20000000 /dev/zero; echo last words >&2")
     with files_limited_to(100) if is_disk_full else nullcontext(), started(command, 7) as bot:
         assert bot.wait(120) == 0
-    log = chatter_log("cmd").read_bytes()
+    log = bot_log("cmd").read_bytes()
     assert log.startswith(b"port 7\n")
     assert log.endswith(b"last words\n") != is_disk_full
     assert len(log) < GAME_BYTES + 100
@@ -45,9 +45,9 @@ def test_a_program_that_has_gone_is_a_fault_in_the_set_up(tmp_path):
 
 
 def test_a_full_log_keeps_its_end_and_whoever_has_it_open():
-    with chatter_log("java").open("ab", buffering=0) as jvm:
+    with bot_log("java").open("ab", buffering=0) as jvm:
         jvm.write(bytes(LOG_BYTES) + b"old ")
-        log = chatter_log("java")
+        log = bot_log("java")
         jvm.write(b"new")
     assert log.read_bytes().endswith(b"old new")
     assert log.stat().st_size < LOG_BYTES
@@ -59,5 +59,5 @@ def test_the_folder_keeps_only_the_newest_logs(tmp_path, monkeypatch):
     for age in range(4):
         (log := tmp_path / "logs" / f"{age}.log").write_bytes(bytes(100))
         os.utime(log, (time.time() - age,) * 2)
-    own = chatter_log("cmd")
+    own = bot_log("cmd")
     assert {each.name for each in own.parent.iterdir()} == {"0.log", "1.log", own.name}

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.arena.java.bots import NAMED_BOTS
 from bot.arena.players import resolve_player
+from bot.java.bots import NAMED_BOTS
 from engine.budget import DEFAULT_BUDGET, Budget
 from engine.errors import InputError
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import orjson
 import pytest
 
-from bot.arena.evolution.bouts import Verdict
 from bot.arena.evolution.checkpoint import open_checkpoint
+from bot.arena.evolution.fitness_game import Verdict
 from bot.arena.evolution.outputs import costs_by_generation
 from bot.arena.evolution.regime import load_regime
 from bot.arena.evolution.run import run_evolution

@@ -22,7 +22,7 @@ from bot.arena.tournament.run import RunOptions, run_tournament
 from bot.arena.tournament.tournament import Tournament
 from bot.replay.format import Engine
 from engine.budget import Budget, Deadline
-from engine.cache import cache_folder
+from engine.compiler.cache import cache_folder
 from engine.errors import InputError, SetupError
 from engine.outcome import Reason
 from tests.bot.arena.games import game, job
@@ -306,8 +306,8 @@ def test_a_revision_that_cannot_start_loses_no_game():
 
 
 def test_a_worker_without_the_repository_says_so(tmp_path):
-    recipe = resolve_player("git:HEAD:light-rush").source
-    elsewhere = replace(recipe, repository=tmp_path / "gone", commit="1" * 40, key=None)
+    factory = resolve_player("git:HEAD:light-rush").source
+    elsewhere = replace(factory, repository=tmp_path / "gone", commit="1" * 40, key=None)
     with pytest.raises(SetupError, match="each machine of a cluster needs a clone"):
         elsewhere.warm_up()
 

@@ -5,8 +5,8 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.agents import preset_names
-from bot.arena.java.bots import NAMED_BOTS
 from bot.cli.main import app
+from bot.java.bots import NAMED_BOTS
 from bot.replay.verify import verify
 from engine.errors import InputError
 from tests.java import needs_java

@@ -11,8 +11,8 @@ import orjson
 import psutil
 import pytest
 
-from bot.entry.cargo import pack
 from bot.entry.jar import Naming, compile_classes, write_jar
+from bot.entry.packed_agent import pack
 from engine.maps import from_drawing
 from protocol.mapfile import map_xml
 from tests.bot.arena.processes import is_running, wait_until

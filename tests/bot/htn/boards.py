@@ -1,7 +1,7 @@
 """Hand-built states, and the planner's view of them."""
 
 from bot.agents import load_agent
-from bot.htn.survey import Surveyor
+from bot.htn.reading import SituationReader
 from engine.maps import from_drawing
 
 SETTINGS = load_agent("htn-initial").values
@@ -22,8 +22,8 @@ def mid_board(stock=5, **changes):
 
 
 def surveyor(state):
-    return Surveyor(state, 0, SETTINGS.thresholds, SETTINGS.for_map(state).targets)
+    return SituationReader(state, 0, SETTINGS.thresholds, SETTINGS.for_map(state).targets)
 
 
 def situation(state):
-    return surveyor(state).survey(state)[0]
+    return surveyor(state).read(state)[0]

@@ -24,7 +24,7 @@ def thoughts_on(agent, state):
 
 def test_a_switch_is_told_once_with_its_reason(monkeypatch):
     log = CapturingLogger()
-    monkeypatch.setattr("bot.htn.commander.log", log)
+    monkeypatch.setattr("bot.htn.follower.log", log)
     agent = load_agent("htn-paper").build(0)
     assert thoughts_on(agent, mid_board()).plan == "CollectResources"
     alarm = thoughts_on(agent, mid_board(L=[(4, 4)]))

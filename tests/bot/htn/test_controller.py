@@ -72,8 +72,8 @@ def test_without_a_plan_it_attacks_and_says_so_once():
 def test_a_wall_of_piles_parts_the_players_until_it_is_dug_through():
     closed = board(8, **SMALL | {"piles": FENCE})
     watcher = surveyor(closed)
-    before = watcher.survey(closed)[0]
-    after = watcher.survey(board(8, **SMALL | {"piles": FENCE[1:]}))[0]
+    before = watcher.read(closed)[0]
+    after = watcher.read(board(8, **SMALL | {"piles": FENCE[1:]}))[0]
     assert (before.reaches_pile, before.reaches_enemy) == (True, False)
     assert (before.threat_distance, before.barracks_target) == (math.inf, 1)
     assert (after.reaches_enemy, after.threat_distance, after.barracks_target) == (True, 4, 0)

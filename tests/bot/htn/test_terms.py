@@ -3,14 +3,14 @@ from dataclasses import replace
 import pytest
 
 from bot.htn import forms
-from bot.htn.commander import aim
+from bot.htn.follower import aim
 from bot.htn.forms import Term
 from bot.search.objective import Objective
 from bot.search.terms import task_value
+from engine.compiled_state import CompiledState
+from engine.compiler.records import as_numpy
 from engine.kernels import distances
-from engine.mirror import Mirror
 from engine.orders import Direction, Order
-from engine.records import as_numpy
 from engine.state import Underway
 from tests.bot.htn.boards import mid_board, surveyor
 
@@ -45,15 +45,19 @@ STATE = replace(
 
 def evaluate(form, state=STATE, weights=None, *, walks=False):
     """The total, and the value of each of the form's terms."""
-    objective, world, fields = Objective.new(), Mirror(state).world, distances.Distances.new()
+    objective, world, fields = (
+        Objective.new(),
+        CompiledState(state).world,
+        distances.Distances.new(),
+    )
     # The stock target follows the starting stock, which is 5.
     watcher = surveyor(WHOLE)
-    as_numpy(objective.role_of_kind)[: len(watcher.roles)] = list(watcher.roles.values())
+    as_numpy(objective.role_of_type)[: len(watcher.roles)] = list(watcher.roles.values())
     form.write(objective, weights or [1] * len(form.terms))
-    aim(objective, state, *watcher.survey(state), form.heading)
+    aim(objective, state, *watcher.read(state), form.heading)
     if walks:
         objective.walks = True
-        distances.survey(fields, world)
+        distances.read(fields, world)
     total = task_value(world, objective, fields, 0)
     return total, {term: objective.values[term] for term in form.terms}
 

@@ -71,15 +71,15 @@ def play(start, take_turn, frames):
 
 def random_game(seed=0, table=None, frames=200):
     """Each order is legal alone, so some clash."""
-    dice = random.Random(seed)
+    rng = random.Random(seed)
 
     def take_turn(game, player):
         orders = []
         for unit in game.state().idle_units(player):
             legal = game.legal_orders(unit.id)
             keen = [order for order in legal if order.action not in (Action.WAIT, Action.MOVE)]
-            orders.append(dice.choice(keen if keen and dice.random() < 0.6 else legal))
-        return Turn(orders=tuple(orders), milliseconds=dice.randrange(400) / 4)
+            orders.append(rng.choice(keen if keen and rng.random() < 0.6 else legal))
+        return Turn(orders=tuple(orders), milliseconds=rng.randrange(400) / 4)
 
     return play(from_drawing(CROWDED, table, stocks=(12, 12)), take_turn, frames)
 

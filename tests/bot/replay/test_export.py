@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageColor
 
-from bot.arena.java.installation import find_installation
+from bot.java.installation import find_installation
 from bot.replay import looks
 from bot.replay.export import export
 from bot.replay.format import REMOTE

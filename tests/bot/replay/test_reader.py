@@ -110,14 +110,14 @@ def places_in(node):
 
 @settings(max_examples=250, deadline=None, derandomize=True)
 @given(
-    dice=st.randoms(use_true_random=True),
+    rng=st.randoms(use_true_random=True),
     value=st.sampled_from(
         [None, -1, 0, 5, 99, 2**31 - 1, 2**63, -(2**62), 1e300, "", "Base", [], {}]
     ),
 )
-def test_a_changed_value_is_used_or_refused_but_never_crashes(tmp_path_factory, dice, value):
+def test_a_changed_value_is_used_or_refused_but_never_crashes(tmp_path_factory, rng, value):
     lines = [orjson.loads(line) for line in VERSION_1.read_bytes().splitlines()]
-    node, key = dice.choice(list(places_in(lines)))
+    node, key = rng.choice(list(places_in(lines)))
     node[key] = value
     path = games.write_lines(tmp_path_factory.getbasetemp() / "fuzzed.replay", lines)
     for use in (verify, lambda path: write_page(path, path.with_suffix(".html"))):

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.replay import spool
+from bot.replay import writers as spool
 from bot.replay.format import REMOTE, Engine
 from bot.replay.reader import open_replay
 from bot.replay.recorder import Recorder, fresh_path

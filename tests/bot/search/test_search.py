@@ -42,14 +42,14 @@ def searched(preset, state, *overrides, iterations=200, seed=0, player=0):
 
 
 def root_arms(preset, *overrides):
-    grower = searched(preset, from_drawing(MIDGAME), "authors_rushes=false", *overrides)[0].growers[
+    worker = searched(preset, from_drawing(MIDGAME), "authors_rushes=false", *overrides)[0].workers[
         0
     ]
-    tree, root = grower.search.tree, grower.search.tree.nodes[ROOT]
+    tree, root = worker.search.tree, worker.search.tree.nodes[ROOT]
     arms = []
     for bandit in tree.bandits[root.first_bandit :][: root.bandit_count]:
         own = tree.arms[bandit.first_arm :][: bandit.arm_count]
-        arms += grower.mirror.unpack_all((int(arm.slot), int(arm.order)) for arm in own)
+        arms += worker.compiled.unpack_all((int(arm.slot), int(arm.order)) for arm in own)
     return sorted(arms, key=repr)
 
 
@@ -109,7 +109,7 @@ def test_the_authors_random_pick_is_drawn_anew_and_told_truly():
     for _ in range(12):
         searcher.decide(state, 0, Deadline(iterations=20))
         (told,) = searcher.thoughts().unrestricted
-        tree = searcher.growers[0].search.tree
+        tree = searcher.workers[0].search.tree
         arms = [int(bandit.arm_count) for bandit in tree.bandits[:5]]
         assert [unit.id for unit, count in zip(state.units, arms, strict=False) if count > 1] == [
             told
@@ -199,7 +199,7 @@ def test_the_two_forms_of_the_evaluation_differ_on_wounded_units():
 def test_a_full_pool_stops_growth_but_not_the_search(max_nodes):
     state = from_drawing(MIDGAME)
     searcher, orders = searched("naive", state, f"max_nodes={max_nodes}", iterations=2000)
-    tree = searcher.growers[0].search.tree
+    tree = searcher.workers[0].search.tree
     assert (tree.node_count, tree.nodes[ROOT].visits) == (max_nodes, 2000)
     assert Game(state).vet(0, orders) == (orders, [])
     assert len(orders) == len(state.units_of(0))
@@ -212,7 +212,7 @@ def test_threads_share_the_iterations_and_repeat_exactly(iterations):
         for _ in range(2)
     )
     assert first.thoughts() == second.thoughts()
-    roots = [grower.search.tree.nodes[ROOT].visits for grower in first.growers]
+    roots = [worker.search.tree.nodes[ROOT].visits for worker in first.workers]
     assert roots == [iterations - iterations // 2, iterations // 2]
 
 

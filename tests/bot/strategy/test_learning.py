@@ -4,7 +4,10 @@ from typer.testing import CliRunner
 
 from bot.agents import load_agent
 from bot.cli.main import app
-from bot.scripts.family.network import (
+from bot.strategy.learning.fitting import fit, untrained
+from bot.strategy.learning.league import equilibrium
+from bot.strategy.learning.sampling import Sample
+from bot.strategy.script.network import (
     HIDDEN,
     MAX_CANDIDATES,
     Activations,
@@ -12,9 +15,6 @@ from bot.scripts.family.network import (
     value_of,
     weigh_situation,
 )
-from bot.strategy.learning.fitting import fit, untrained
-from bot.strategy.learning.league import equilibrium
-from bot.strategy.learning.sampling import Lesson
 from bot.strategy.strategies import ARCHETYPES
 from engine.errors import InputError
 
@@ -26,23 +26,23 @@ def test_the_equilibrium_leaves_out_what_is_dominated():
 
 def test_the_compiled_network_gives_what_was_fitted():
     """The right order depends on the situation, which no linear model could learn."""
-    dice = np.random.default_rng(0)
-    lessons = np.zeros(2000, Lesson.DTYPE)
-    dilemmas = lessons["dilemma"]
-    dilemmas["candidate_count"], dilemmas["situation"][:, 0] = 2, 1
-    flags = dilemmas["situation"][:, 1] = dice.integers(2, size=len(lessons))
-    dilemmas["candidates"]["features"][:, 0, 0] = 1
-    lessons["outcomes"] = dice.normal(0, 0.3, (len(lessons), MAX_CANDIDATES))
-    lessons["outcomes"][:, 0] += 2 * flags - 1
+    rng = np.random.default_rng(0)
+    samples = np.zeros(2000, Sample.DTYPE)
+    choices = samples["dilemma"]
+    choices["candidate_count"], choices["situation"][:, 0] = 2, 1
+    flags = choices["situation"][:, 1] = rng.integers(2, size=len(samples))
+    choices["candidates"]["features"][:, 0, 0] = 1
+    samples["outcomes"] = rng.normal(0, 0.3, (len(samples), MAX_CANDIDATES))
+    samples["outcomes"][:, 0] += 2 * flags - 1
 
-    fitted = fit(untrained(dice), lessons, dice)[0]
+    fitted = fit(untrained(rng), samples, rng)[0]
 
     assert fitted.shape[1] == HIDDEN
     network, activations = fitted.ravel().view(Network.DTYPE)[0], Activations.new()
-    for lesson, flag in zip(lessons[:6], flags[:6], strict=True):
-        weigh_situation(network, lesson.dilemma, activations)
+    for sample, flag in zip(samples[:6], flags[:6], strict=True):
+        weigh_situation(network, sample.choice, activations)
         first, second = (
-            value_of(network, each, activations) for each in lesson.dilemma.candidates[:2]
+            value_of(network, each, activations) for each in sample.choice.candidates[:2]
         )
         assert first - second == pytest.approx(2 * flag - 1, abs=0.1)
 
@@ -54,7 +54,7 @@ def test_league_writes_a_preset_that_loads_and_never_replaces_one(tmp_path):
         "--drills=1",
         "--lessons=1500",
         "--newcomers=1",
-        "--heats=2",
+        "--trials=2",
         "--workers=1",
     ]
     command = ["league", "--maps", "duel8x8", "--out", str(out), *sizes]

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from bot.agents import load_agent
-from bot.strategy.lab import Lab
 from bot.strategy.opponents import ModelSettings, OpponentModel
 from bot.strategy.race import Race, RaceSettings
+from bot.strategy.simulator import GameSimulator
 from bot.strategy.strategies import ARCHETYPES, FIELDS, VALUES, crossed, genes_of, mutated
 from engine.budget import Deadline
 from engine.errors import InputError
@@ -25,30 +25,35 @@ SEED = 2**45
 
 
 def test_varied_strategies_keep_to_their_values():
-    dice, genes = random.Random(0), ARCHETYPES[0]
+    rng, genes = random.Random(0), ARCHETYPES[0]
     for _ in range(300):
-        genes = crossed(mutated(genes, dice), dice.choice(ARCHETYPES), dice)
+        genes = crossed(mutated(genes, rng), rng.choice(ARCHETYPES), rng)
         assert all(value in VALUES[name] for name, value in zip(FIELDS, genes, strict=True))
 
 
 def test_simulated_games_are_the_same_whole_or_in_slices():
-    lab, fixtures = Lab(DUEL, NETWORKS), [(0, 1, 0, SEED), (0, 1, 1, SEED), (1, 0, 0, SEED)]
-    lab.set_plans(0, [WORKER_RUSH, IDLER], 0.1)
-    whole = lab.play(fixtures)
-    lab.start(fixtures)
-    while (sliced := lab.go_on(1)[1]) is None:
-        lab.load(replace(DUEL, time=7))
+    simulator, games = (
+        GameSimulator(DUEL, NETWORKS),
+        [(0, 1, 0, SEED), (0, 1, 1, SEED), (1, 0, 0, SEED)],
+    )
+    simulator.set_plans(0, [WORKER_RUSH, IDLER], 0.1)
+    whole = simulator.play(games)
+    simulator.start(games)
+    while (sliced := simulator.go_on(1)[1]) is None:
+        simulator.load(replace(DUEL, time=7))
     assert sliced.tolist() == whole.tolist()
     assert (whole > 0.5).tolist() == [True, True, False]
 
 
 def value_of_a_standoff(horizon, frame_limit):
     """We have the larger stock and spend it, until a stall; walls keep both sides apart."""
-    lab = Lab(from_drawing("b . . . # B .\n. . . . # . .", stocks=(30, 0)), NETWORKS, horizon)
-    lab.staff.frame_limit = frame_limit
-    lab.set_plans(0, [IDLER], 0.0)
-    lab.start([(0, 0, 0, SEED)])
-    left, (value,) = lab.go_on(100)
+    simulator = GameSimulator(
+        from_drawing("b . . . # B .\n. . . . # . .", stocks=(30, 0)), NETWORKS, horizon
+    )
+    simulator.workspace.frame_limit = frame_limit
+    simulator.set_plans(0, [IDLER], 0.0)
+    simulator.start([(0, 0, 0, SEED)])
+    left, (value,) = simulator.go_on(100)
     return value, 100 - left
 
 
@@ -61,11 +66,11 @@ def test_a_lead_counts_for_less_in_a_game_that_stalls_or_runs_out_than_in_an_ope
     assert 4 < slices_to_stall < 40
 
 
-def run_race(merit, heats, **settings):
-    dice, noise = random.Random(0), np.random.default_rng(0)
-    race, changes = Race(RaceSettings(**settings), IDLER, ARCHETYPES, dice), 0
-    for _ in range(heats):
-        chances = np.array([[merit(genes)] * 2 for genes in race.entrants()])
+def run_race(merit, trials, **settings):
+    rng, noise = random.Random(0), np.random.default_rng(0)
+    race, changes = Race(RaceSettings(**settings), IDLER, ARCHETYPES, rng), 0
+    for _ in range(trials):
+        chances = np.array([[merit(genes)] * 2 for genes in race.candidates()])
         changes += race.record(1.0 * (noise.random(chances.shape) < chances)) is not None
     return dict(zip(FIELDS, race.leader, strict=True)), changes
 
@@ -84,14 +89,14 @@ def test_each_check_keeps_a_race_among_equals_from_changing_its_leader_by_luck(c
 
 
 def test_the_model_comes_to_believe_the_plan_that_predicts_the_orders():
-    lab, game = Lab(DUEL, NETWORKS), Game(DUEL)
-    lab.set_plans(0, [genes_of({"opener": 0}), WORKER_RUSH, IDLER], 0.0)
+    simulator, game = GameSimulator(DUEL, NETWORKS), Game(DUEL)
+    simulator.set_plans(0, [genes_of({"opener": 0}), WORKER_RUSH, IDLER], 0.0)
     model, enemy = (
-        OpponentModel(ModelSettings(), lab, 3, seed=0),
+        OpponentModel(ModelSettings(), simulator, 3, seed=0),
         load_agent("worker-rush").build(0),
     )
     for _ in range(200):
-        lab.load(game.state())
+        simulator.load(game.state())
         model.observe(game.state())
         model.expect(game.state(), 1, Deadline(iterations=1))
         game.step([], enemy.act(game.state(), 1, Deadline(iterations=1)))
@@ -159,7 +164,7 @@ def test_a_deadline_in_the_past_still_gives_every_unit_an_order():
         ("portfolio=[{opener=3}]", "opener must be from 0 to 2"),
         ("portfolio=[{tanks=3}]", "no field 'tanks'"),
         ("portfolio=[]", "portfolio"),
-        ("fight.max_heats=2", "max_heats must not be below first_heats"),
+        ("fight.max_trials=2", "max_trials must not be below first_trials"),
         ("networks.melee=[[1.0]]", "networks.melee"),
     ],
 )

@@ -160,7 +160,7 @@ def test_the_command_evolves_any_setting_of_any_preset(tmp_path):
 
 def test_other_code_reads_a_run_but_adds_no_games(tmp_path, bouts, monkeypatch):
     first = run(tmp_path)
-    monkeypatch.setattr("bot.arena.evolution.ring.code_fingerprint", lambda: "edited")
+    monkeypatch.setattr("bot.arena.evolution.evaluator.code_fingerprint", lambda: "edited")
     assert run(tmp_path).agent == first.agent
     with pytest.raises(UserError, match="the code of the rules or agents"):
         run(tmp_path, check_rounds=2)

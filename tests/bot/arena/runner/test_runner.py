@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from bot.arena.runner import Failure, Runner, cluster, usable_cores
-from bot.arena.runner.crew import Crew
+from bot.arena.runner.process_pool import ProcessPool
 from engine.errors import InputError, SetupError, UserError
 from tests.bot.arena.processes import dask_cluster, is_running, started, wait_until
 from tests.bot.arena.runner import jobs
@@ -63,7 +63,7 @@ def test_a_fault_in_the_set_up_ends_the_run_and_gets_no_answer():
 
 
 def test_a_worker_that_ends_when_idle_leaves_nothing():
-    crew = Crew(idle_seconds=1)
+    crew = ProcessPool(idle_seconds=1)
     (daemon,), _ = pickle.loads(crew.run(pickle.dumps((jobs.leave_a_daemon, [None]))))
     wait_until(lambda: not is_running(daemon))
 

@@ -1,0 +1,100 @@
+"""Worker processes that are kept between batches, with their kernels and JVMs warm."""
+
+import sys
+import threading
+from multiprocessing import Pipe
+
+from bot.processes import Child
+
+_STANDARD_ERROR = 2
+
+
+class WorkerDiedError(Exception):
+    """A worker process ended before it had answered its batch."""
+
+
+class ProcessPool:
+    """Starts a worker whenever none is free. Any number of threads may call `run`."""
+
+    def __init__(self, idle_seconds: float | None = None) -> None:
+        self._idle_seconds = idle_seconds
+        self._lock = threading.Lock()
+        self._workers: set[_Worker] = set()
+        self._free: list[_Worker] = []
+        self._closed = False
+
+    def run(self, request: bytes) -> bytes:
+        worker = self._hire()
+        try:
+            reply = worker.ask(request)
+        except (EOFError, OSError):
+            with self._lock:
+                self._workers.discard(worker)
+            raise WorkerDiedError(_cause_of_death(worker.end())) from None
+        if worker.is_retiring:
+            worker.end()  # The next to hire finds it dead and strikes it off.
+        with self._lock:
+            self._free.append(worker)
+        return reply
+
+    def close(self) -> None:
+        """End every worker, also in the middle of a job."""
+        with self._lock:
+            self._closed = True
+            workers = list(self._workers)
+        for worker in workers:
+            worker.dismiss()
+        for worker in workers:
+            worker.end()
+
+    def _hire(self) -> "_Worker":
+        with self._lock:
+            if self._closed:
+                raise WorkerDiedError("the run is over")
+            while self._free:
+                worker = self._free.pop()
+                if worker.is_alive():
+                    return worker
+                self._workers.discard(worker)
+            worker = _Worker(self._idle_seconds)
+            self._workers.add(worker)
+            return worker
+
+
+class _Worker:
+    def __init__(self, idle_seconds: float | None) -> None:
+        self.is_retiring = False
+        self._connection, channel = Pipe()
+        self._process = Child(
+            [sys.executable, "-P", "-u", "-m", "bot.arena.runner", str(channel.fileno())],
+            pass_fds=[channel.fileno()],
+            stdout=_STANDARD_ERROR,  # What a job prints must not land among the results.
+        )
+        channel.close()
+        self._connection.send((sys.path, idle_seconds))
+        threading.Thread(target=self._clear_up_after_exit, daemon=True).start()
+
+    def ask(self, request: bytes) -> bytes:
+        self._connection.send_bytes(request)
+        reply = self._connection.recv_bytes()
+        self.is_retiring = self._connection.recv()
+        return reply
+
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def dismiss(self) -> None:
+        self._process.terminate()
+
+    def end(self) -> int:
+        """Let the process tidy up, end all that it started, and return its status."""
+        return self._process.stop()
+
+    def _clear_up_after_exit(self) -> None:
+        """An idle worker ends by itself, and a dead one's fork may hold its connection open."""
+        self._process.wait()
+        self.end()
+
+
+def _cause_of_death(status: int) -> str:
+    return f"signal {-status}" if status < 0 else f"exit status {status}"

@@ -1,0 +1,143 @@
+"""Reading a state for the planner: units by role, who can reach whom, and where to head."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bot.htn.forms import Heading
+from bot.htn.settings import Targets, Thresholds
+from bot.htn.situation import Situation
+from bot.scripts.roles import Roles, assign_roles
+from bot.search.objective import BARRACKS, BASE, HEAVY, LIGHT, MAX_HOMES, RANGED, WORKER
+from engine.compiled_state import floor_of
+from engine.kernels.world import NONE
+from engine.orders import OFFSETS
+from engine.state import NEUTRAL, State, Unit
+from engine.table import UnitType
+
+
+@dataclass(frozen=True, kw_only=True)
+class GoalCandidates:
+    """The units that goals are chosen from. Piles and enemies that can be reached come alone."""
+
+    homes: list[Unit]
+    piles: list[Unit]
+    mobile_enemies: list[Unit]
+    enemy_buildings: list[Unit]
+
+    def goals(self, home: Unit, heading: Heading) -> tuple[Unit, Unit, Unit]:
+        """Where the home's empty workers, loaded workers and army should head."""
+        if heading == Heading.ECONOMY:
+            return _nearest(home, self.piles), home, home
+        first, second = self.mobile_enemies, self.enemy_buildings
+        target = _nearest(home, first or second if heading == Heading.INTRUDER else second or first)
+        return target, target, target
+
+
+class SituationReader:
+    """Serves one player in one game, from the first state on which it has to decide."""
+
+    def __init__(self, state: State, player: int, thresholds: Thresholds, targets: Targets) -> None:
+        self._player, self._thresholds, self._targets = player, thresholds, targets
+        self._starting_stock = state.stocks[player]
+        roles, types = Roles.new(), state.table.types
+        assign_roles(roles, state.table)
+        self._base_cost, self._barracks_cost = (
+            0 if unit_type == NONE else types[unit_type].cost
+            for unit_type in (roles.base, roles.barracks)
+        )
+        self.roles = {
+            each.name: _role_of(each, unit_type == roles.light)
+            for unit_type, each in enumerate(types)
+        }
+        self._regions = Regions(state)
+
+    def read(self, state: State) -> tuple[Situation, GoalCandidates]:
+        own, enemies = state.units_of(self._player), state.units_of(1 - self._player)
+        piles = [unit for unit in state.units_of(NEUTRAL) if state.table[unit.type].is_resource]
+        self._regions.update(piles)
+        within_reach = {self._regions.of(unit) for unit in own}
+        near_piles = [pile for pile in piles if self._regions.around(pile) & within_reach]
+        near_enemies = [unit for unit in enemies if self._regions.of(unit) in within_reach]
+        bases = [unit for unit in own if self.roles[unit.type] == BASE]
+        mobile, buildings = self._split(near_enemies or enemies)
+        own_roles = [self.roles[unit.type] for unit in own]
+        enemy_roles = [self.roles[unit.type] for unit in enemies]
+        situation = Situation(
+            thresholds=self._thresholds,
+            targets=self._targets,
+            width=state.width,
+            span=state.width + state.height,
+            base_cost=self._base_cost,
+            barracks_cost=self._barracks_cost,
+            starting_stock=self._starting_stock,
+            stock=state.stocks[self._player],
+            bases=len(bases),
+            barracks=own_roles.count(BARRACKS),
+            workers=own_roles.count(WORKER),
+            army=sum(role > WORKER for role in own_roles),
+            enemy_workers=enemy_roles.count(WORKER),
+            enemy_army=sum(role > WORKER for role in enemy_roles),
+            reaches_pile=bool(near_piles),
+            reaches_enemy=bool(near_enemies),
+            reaches_enemy_building=bool(near_enemies and buildings),
+            threat_distance=self._threat_distance(bases[:MAX_HOMES], mobile),
+        )
+        homes = bases[:MAX_HOMES] or own[:1]
+        return situation, GoalCandidates(
+            homes=homes, piles=near_piles, mobile_enemies=mobile, enemy_buildings=buildings
+        )
+
+    def _split(self, units: list[Unit]) -> tuple[list[Unit], list[Unit]]:
+        mobile = [unit for unit in units if self.roles[unit.type] >= WORKER]
+        return mobile, [unit for unit in units if self.roles[unit.type] < WORKER]
+
+    def _threat_distance(self, bases: list[Unit], enemies: list[Unit]) -> float:
+        region = self._regions.of
+        pairs = ((base, enemy) for base in bases for enemy in enemies)
+        gaps = (_manhattan(base, enemy) for base, enemy in pairs if region(base) == region(enemy))
+        return min(gaps, default=math.inf)
+
+
+class Regions:
+    """The connected parts of the floor. Walls and piles part them; units can move or fall."""
+
+    def __init__(self, state: State) -> None:
+        self._floor = np.pad(floor_of(state), 1)
+        self._pile_cells: list[tuple[int, int]] | None = None
+        self._labels: list[list[int]] = []
+
+    def update(self, piles: Sequence[Unit]) -> None:
+        from scipy import ndimage  # Too slow to import for agents of other kinds.
+
+        cells = [(pile.y + 1, pile.x + 1) for pile in piles]
+        if cells != self._pile_cells:
+            passable = self._floor.copy()
+            for cell in cells:
+                passable[cell] = False
+            self._pile_cells, self._labels = cells, ndimage.label(passable)[0].tolist()
+
+    def of(self, unit: Unit) -> int:
+        """A unit that a map stands on a wall belongs to a region beside it."""
+        return self._labels[unit.y + 1][unit.x + 1] or max(self.around(unit), default=0)
+
+    def around(self, unit: Unit) -> set[int]:
+        return {self._labels[unit.y + 1 + dy][unit.x + 1 + dx] for dx, dy in OFFSETS.values()} - {0}
+
+
+def _role_of(unit_type: UnitType, is_fastest: bool) -> int:
+    if not unit_type.can_move:
+        return BASE if unit_type.is_stockpile else BARRACKS
+    if unit_type.can_harvest:
+        return WORKER
+    return RANGED if unit_type.attack_range > 1 else LIGHT if is_fastest else HEAVY
+
+
+def _nearest(home: Unit, units: list[Unit]) -> Unit:
+    return min(units, key=lambda unit: _manhattan(home, unit), default=home)
+
+
+def _manhattan(one: Unit, other: Unit) -> int:
+    return abs(one.x - other.x) + abs(one.y - other.y)

@@ -1,0 +1,70 @@
+"""Compiling our Java classes, in `src`, against the microRTS that they will run with."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import structlog
+
+from bot import processes
+from bot.java.bots import JavaBot
+from bot.java.cache import cached_folder
+from bot.java.installation import Installation
+from engine.errors import SetupError
+
+_SOURCES = Path(__file__).with_name("src")
+_OLDEST_JAVA = "11"
+
+log = structlog.get_logger()
+
+
+def java_tool(name: str) -> str:
+    """The path of `java` or `javac`: in JAVA_HOME, or else on the PATH."""
+    home = os.environ.get("JAVA_HOME")
+    tool = (home and shutil.which(name, path=Path(home, "bin"))) or shutil.which(name)
+    if not tool:
+        raise SetupError(
+            f"the Java game needs a JDK, version {_OLDEST_JAVA} or later, and there is no `{name}` "
+            "on the PATH or in JAVA_HOME. Install one: `sudo apt install default-jdk-headless` "
+            "(Debian, Ubuntu) or `brew install openjdk` (macOS)"
+        )
+    return tool
+
+
+def join_paths(paths: Iterable[Path]) -> str:
+    return os.pathsep.join(map(str, paths))
+
+
+def host_class_path(installation: Installation) -> list[Path]:
+    return [_compiled("host", installation.class_path), *installation.class_path]
+
+
+def bot_class_path(bot: JavaBot, installation: Installation) -> list[Path]:
+    path = [*installation.class_path, *bot.class_path(installation)]
+    return [_compiled(bot.adapter, tuple(path)), *path] if bot.adapter else path
+
+
+@cache
+def _compiled(package: str, class_path: tuple[Path, ...]) -> Path:
+    sources = sorted((_SOURCES / package).glob("*.java"))
+    digest = hashlib.sha256(repr([(path, path.stat().st_mtime) for path in class_path]).encode())
+    for source in sources:
+        digest.update(source.read_bytes())
+
+    def compile_into(folder: Path) -> None:
+        log.info("compiling Java classes, once", package=package)
+        options = ["--release", _OLDEST_JAVA, "-proc:none", "-J-XX:TieredStopAtLevel=1"]
+        places = ["-cp", join_paths(class_path), "-d", str(folder), *map(str, sources)]
+        run = processes.run([java_tool("javac"), *options, *places])
+        if run.returncode:
+            raise SetupError(
+                f"javac cannot compile against {class_path[0]}. It takes a microRTS with all its "
+                f"sources built, a JDK of version {_OLDEST_JAVA} or later that is no older than "
+                "the one that built it, and room in the cache:\n"
+                + "\n".join(run.stderr.splitlines()[:6])
+            )
+
+    return cached_folder(f"{package}-{digest.hexdigest()[:16]}", compile_into)

@@ -1,0 +1,89 @@
+"""Which units are unrestricted, and which are too far from them to matter."""
+
+from bot.strategy.fight.workspace import FightSearch
+from bot.strategy.script.neighbours import is_about_to_arm, next_cell
+from engine.compiler.jit import inline, kernel
+from engine.kernels.issuing import issue_legal
+from engine.kernels.packing import wait
+from engine.kernels.timer import Timer, count_work
+from engine.kernels.world import (
+    IDLE,
+    NOBODY,
+    NONE,
+    PRODUCE,
+    UnitRecord,
+    World,
+    cell_manhattan,
+    enemies_of,
+    manhattan,
+    member,
+    type_of,
+)
+
+_FAR = 2**30
+_BYSTANDER_DISTANCE = 12
+
+
+@kernel
+def find_unrestricted(fight: FightSearch, world: World, timer: Timer) -> None:
+    """The idle units that are closest to a fight, closest first."""
+    side = world.sides[fight.player]
+    fight.unit_count = 0
+    for index in range(side.count):
+        unit = member(world, side, index)
+        if unit.action == IDLE and type_of(world, unit).can_move:
+            if count_work(timer, world.slots_used):
+                return
+            urgency = _steps_out_of_range(world, unit)
+            if urgency <= fight.contact_margin:
+                _insert(fight, unit.slot, urgency)
+
+
+@kernel
+def freeze_bystanders(fight: FightSearch, world: World, timer: Timer) -> None:
+    """They would only cost time and add noise."""
+    for slot in range(world.slots_used):
+        unit = world.units[slot]
+        is_free = unit.alive and unit.owner != NOBODY and unit.action != PRODUCE
+        if is_free and _distance_from_fight(fight, world, unit) > _BYSTANDER_DISTANCE:
+            if count_work(timer, world.slots_used):
+                return
+            issue_legal(world, unit, wait(2 * fight.playout_frames))
+
+
+@inline
+def _steps_out_of_range(world: World, unit: UnitRecord) -> int:
+    enemies, least = enemies_of(world, unit), _FAR
+    for index in range(enemies.count):
+        enemy = member(world, enemies, index)
+        unit_type, cell = type_of(world, enemy), next_cell(enemy)
+        if is_about_to_arm(world, enemy):
+            unit_type, cell = world.types[enemy.product], enemy.target
+        reach = max(unit_type.attack_range, type_of(world, unit).attack_range)
+        if unit_type.can_attack:
+            least = min(least, cell_manhattan(world, unit.cell, cell) - reach)
+    return least
+
+
+@inline
+def _insert(fight: FightSearch, slot: int, urgency: int) -> None:
+    units, place = fight.units, fight.unit_count
+    while place > 0 and units[place - 1].urgency > urgency:
+        if place < fight.max_unrestricted:
+            units[place].slot, units[place].urgency = (
+                units[place - 1].slot,
+                units[place - 1].urgency,
+            )
+        place -= 1
+    if place < fight.max_unrestricted:
+        units[place].slot, units[place].urgency = slot, urgency
+        fight.unit_count = min(fight.unit_count + 1, fight.max_unrestricted)
+        units[fight.unit_count - 1].chosen = NONE
+
+
+@inline
+def _distance_from_fight(fight: FightSearch, world: World, unit: UnitRecord) -> int:
+    least = _FAR
+    for index in range(fight.unit_count):
+        least = min(least, manhattan(unit, world.units[fight.units[index].slot]))
+    return least

@@ -1,0 +1,99 @@
+"""What a fighter means to do: attack, defend, or wait at the rally point out of the way."""
+
+from bot.strategy.script.features import Intent
+from bot.strategy.script.fighting import hold
+from bot.strategy.script.neighbours import next_cell, power_near
+from bot.strategy.script.plan import Strategy
+from bot.strategy.script.walking import any_free_neighbour, head_for, touches_loaded_friend
+from bot.strategy.script.workspace import NO_WAY, ScriptWorkspace, steps
+from engine.compiler.jit import inline, kernel
+from engine.kernels.packing import attack, move, wait
+from engine.kernels.tiles import MOBILE, OCCUPIED, has_mark
+from engine.kernels.world import NONE, UnitRecord, World, cell_squared_distance, type_of
+
+_RALLY_DEPTH = 2
+_SOLDIERS_PER_RANK = 3
+_CALM_DISTANCE = 9
+_CALM_WAIT = 20
+_HOME_GROUND = 6
+_SUPPORT_RADIUS = 5
+
+
+@kernel
+def soldier_intent(
+    world: World,
+    workspace: ScriptWorkspace,
+    strategy: Strategy,
+    unit: UnitRecord,
+    home: int,
+    attacks: bool,
+) -> Intent:
+    scan = workspace.scan
+    if scan.victim != NONE:
+        victim = world.units[scan.victim]
+        return Intent(attack(victim.cell), victim.cell)
+    target = scan.target if attacks or home == NONE else scan.intruder
+    if target != NONE and _awaits_support(world, workspace, strategy, unit, home):
+        return Intent(hold(world, scan), NONE)
+    if target != NONE:
+        return _close_in(world, workspace, unit, world.units[target])
+    if home == NONE:
+        return _stand_by(world, workspace)
+    return _rally(world, workspace, strategy, unit, home)
+
+
+@inline
+def _awaits_support(
+    world: World, workspace: ScriptWorkspace, strategy: Strategy, unit: UnitRecord, home: int
+) -> bool:
+    needed = strategy.local_odds * workspace.scan.enemy_power / 100
+    if needed == 0 or home == NONE or workspace.summary.is_desperate:
+        return False
+    is_abroad = steps(workspace, world, unit.cell, home) > _HOME_GROUND
+    side = world.sides[unit.owner]
+    return is_abroad and power_near(world, workspace, side, unit.cell, _SUPPORT_RADIUS) < needed
+
+
+@inline
+def _close_in(
+    world: World, workspace: ScriptWorkspace, unit: UnitRecord, enemy: UnitRecord
+) -> Intent:
+    goal, range_squared = next_cell(enemy), type_of(world, unit).range_squared
+    if cell_squared_distance(world, unit.cell, goal) <= range_squared:
+        return Intent(hold(world, workspace.scan), goal)
+    return head_for(world, workspace, unit, goal, range_squared)
+
+
+@inline
+def _rally(
+    world: World, workspace: ScriptWorkspace, strategy: Strategy, unit: UnitRecord, home: int
+) -> Intent:
+    """Wait in a band on the enemy's side of the base."""
+    scan, from_home = workspace.scan, steps(workspace, world, unit.cell, home)
+    depth = _RALLY_DEPTH + workspace.summary.soldiers // _SOLDIERS_PER_RANK
+    if strategy.rally_distance + depth < from_home < NO_WAY:
+        return head_for(world, workspace, unit, home, 1)
+    can_advance = scan.target != NONE or _CALM_DISTANCE < scan.enemy_distance < NO_WAY
+    if from_home < strategy.rally_distance and can_advance and scan.enemy_distance > from_home:
+        return head_for(world, workspace, unit, scan.enemy_cell, 1)
+    if _is_in_the_way(world, unit) and type_of(world, unit).can_move:
+        step = any_free_neighbour(world, workspace, unit)
+        if step != NONE:
+            return Intent(move(step), NONE)
+    return _stand_by(world, workspace)
+
+
+@inline
+def _stand_by(world: World, workspace: ScriptWorkspace) -> Intent:
+    is_calm = workspace.scan.armed_distance > _CALM_DISTANCE and workspace.scan.threat_count == 0
+    return Intent(wait(_CALM_WAIT) if is_calm else hold(world, workspace.scan), NONE)
+
+
+@inline
+def _is_in_the_way(world: World, unit: UnitRecord) -> bool:
+    """Next to a building, a pile or a worker with a load."""
+    found = touches_loaded_friend(world, unit)
+    for direction in range(4):
+        cell = unit.cell + world.steps[direction]
+        found |= has_mark(world, cell, OCCUPIED) & (not has_mark(world, cell, MOBILE))
+    return found

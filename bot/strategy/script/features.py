@@ -1,0 +1,224 @@
+"""The features of an order. They turn on when each enemy could first start an attack on a cell.
+
+A unit that moves stays on its old cell until the move ends, and an attack needs its victim in range
+when it starts. Features are scaled to lie within about 0 and 1.
+"""
+
+from typing import NamedTuple
+
+from bot.strategy.script import network as net
+from bot.strategy.script.neighbours import frames_into_range, squared_length
+from bot.strategy.script.summary import hp_left
+from bot.strategy.script.workspace import EnemyScan, ScriptWorkspace, Threat, steps
+from engine.compiler.jit import inline, kernel
+from engine.compiler.records import Array, either
+from engine.kernels.packing import action_of, target_of
+from engine.kernels.starting import duration
+from engine.kernels.tiles import EMPTY, direction_count, directions_with, has_mark, surroundings
+from engine.kernels.world import ATTACK, MOVE, NONE, WAIT, TypeRecord, UnitRecord, World, type_of
+
+_NEVER = 2**40
+_FORESIGHT = 25
+"""An attack that is this many frames away does not show in the features."""
+
+
+class Intent(NamedTuple):
+    """What a unit would do if nobody could hurt it."""
+
+    order: int
+    goal: int
+    """The cell that it is heading for, or `NONE`."""
+
+
+class _Outlook(NamedTuple):
+    """Where and when an order leaves the unit."""
+
+    x: int
+    y: int
+    ready: int
+    moves: bool
+
+
+@kernel
+def describe_order(
+    world: World,
+    workspace: ScriptWorkspace,
+    unit: UnitRecord,
+    intent: Intent,
+    order: int,
+    features: Array[float],
+) -> None:
+    action, frames = action_of(order), duration(world, unit, order)
+    cell = target_of(order) if action == MOVE else unit.cell
+    outlook = _Outlook(world.column[cell], world.row[cell], world.time + frames, action == MOVE)
+    gain = 0
+    if action == MOVE and intent.goal != NONE:
+        gain = steps(workspace, world, unit.cell, intent.goal) - steps(
+            workspace, world, cell, intent.goal
+        )
+    features[net.IS_INTENDED] = order == intent.order
+    features[net.PROGRESS] = max(min(gain, 1), -1)
+    features[net.WAITS] = action == WAIT
+    features[net.MOVES] = action == MOVE
+    features[net.ATTACKS] = action == ATTACK
+    features[net.DURATION] = min(frames / net.MOVE_FRAMES, 3.0)
+    features[net.ROOM] = direction_count(directions_with(surroundings(world, cell), EMPTY)) / 4
+    _describe_blow(world, workspace, unit, action == ATTACK, features)
+    _describe_danger(world, workspace, unit, outlook, features)
+    _describe_prospects(world, workspace.scan, unit, outlook, features)
+    _describe_place(workspace.scan, outlook, features)
+    _describe_duels(world, workspace, unit, outlook, features)
+    _describe_escapes(world, workspace.scan, cell, features)
+
+
+@inline
+def _describe_duels(
+    world: World,
+    workspace: ScriptWorkspace,
+    unit: UnitRecord,
+    outlook: _Outlook,
+    features: Array[float],
+) -> None:
+    """Who would strike first, if the unit and an enemy each went for the other."""
+    scan, lead, first_blow = workspace.scan, _NEVER, _NEVER
+    targets = next_exposure = 0
+    for index in range(scan.threat_count):
+        threat = scan.threats[index]
+        approach = frames_into_range(
+            workspace, unit.type, threat.x - outlook.x, threat.y - outlook.y
+        )
+        blow = max(outlook.ready + approach, either(threat.is_moving, threat.ready, 0))
+        strike = _first_strike(workspace, threat, outlook.x, outlook.y)
+        lead, first_blow = min(lead, strike - blow), min(first_blow, blow)
+        targets += approach == 0
+        next_exposure += strike <= blow
+    features[net.INITIATIVE] = max(min(lead / net.MOVE_FRAMES, 1.0), -1.0)
+    features[net.FIRST_BLOW] = _imminence(first_blow - world.time)
+    features[net.NEXT_EXPOSURE] = min(next_exposure, 3) / 2
+    features[net.TARGETS] = min(targets, 3) / 2
+
+
+@inline
+def _describe_escapes(world: World, scan: EnemyScan, cell: int, features: Array[float]) -> None:
+    """The free cells beside this one that lie further from the nearest threat."""
+    threat, escapes = scan.threats[scan.nearest_threat], 0
+    x, y = world.column[cell], world.row[cell]
+    escapes += (y <= threat.y) & has_mark(world, cell - world.stride, EMPTY)
+    escapes += (y >= threat.y) & has_mark(world, cell + world.stride, EMPTY)
+    escapes += (x <= threat.x) & has_mark(world, cell - 1, EMPTY)
+    escapes += (x >= threat.x) & has_mark(world, cell + 1, EMPTY)
+    features[net.ESCAPES] = escapes / 2
+
+
+@inline
+def _describe_blow(
+    world: World,
+    workspace: ScriptWorkspace,
+    unit: UnitRecord,
+    attacks: bool,
+    features: Array[float],
+) -> None:
+    features[net.DAMAGE_DEALT] = features[net.KILLS] = 0.0
+    if attacks:
+        unit_type, victim = type_of(world, unit), world.units[workspace.scan.victim]
+        left = hp_left(workspace, victim)
+        worth = _worth(type_of(world, victim))
+        features[net.DAMAGE_DEALT] = (
+            worth * min(unit_type.max_damage / left, 1.0) * type_of(world, victim).can_attack
+        )
+        features[net.KILLS] = worth * (unit_type.max_damage >= left)
+
+
+@inline
+def _describe_danger(
+    world: World,
+    workspace: ScriptWorkspace,
+    unit: UnitRecord,
+    outlook: _Outlook,
+    features: Array[float],
+) -> None:
+    """Damage, by how sure it is: before the unit can answer, as it can, too soon to flee, later."""
+    free_hits = exposure = sole_exposure = cornered = approached = 0
+    scan, first_blow, first_shot = workspace.scan, _NEVER, _NEVER
+    escape = outlook.ready + type_of(world, unit).move_time
+    for index in range(scan.threat_count):
+        threat = scan.threats[index]
+        unit_type = world.types[threat.type]
+        strike, damage = (
+            _first_strike(workspace, threat, outlook.x, outlook.y),
+            unit_type.max_damage,
+        )
+        on_the_way = _first_strike(workspace, threat, unit.x, unit.y) + unit_type.attack_time
+        free_hits += damage * (either(outlook.moves, on_the_way, strike) < outlook.ready)
+        exposure += damage * (strike <= outlook.ready)
+        sole_exposure += damage * ((strike <= outlook.ready) & (not threat.has_other_victim))
+        cornered += damage * (strike + unit_type.attack_time < escape)
+        approached += damage * (strike <= escape)
+        first_blow = min(first_blow, either(unit_type.attack_range > 1, _NEVER, strike))
+        first_shot = min(first_shot, either(unit_type.attack_range > 1, strike, _NEVER))
+    share = 1 / max(unit.hp, 1)
+    features[net.FREE_HITS] = min(free_hits * share, 1.0)
+    features[net.EXPOSURE] = min(exposure * share, 2.0)
+    features[net.LETHAL_EXPOSURE] = exposure >= unit.hp
+    features[net.SOLE_EXPOSURE] = min(sole_exposure * share, 1.0)
+    features[net.CORNERED] = min(cornered * share, 1.0)
+    features[net.APPROACHED] = min(approached * share, 2.0)
+    features[net.MELEE_SOON] = _imminence(first_blow - outlook.ready)
+    features[net.SHOT_SOON] = _imminence(first_shot - outlook.ready)
+
+
+@inline
+def _first_strike(workspace: ScriptWorkspace, threat: Threat, x: int, y: int) -> int:
+    """The first frame on which the enemy could start an attack on the cell."""
+    return threat.ready + frames_into_range(workspace, threat.type, threat.x - x, threat.y - y)
+
+
+@inline
+def _imminence(frames: int) -> float:
+    return max(_FORESIGHT - frames, 0) * (1 / _FORESIGHT) if frames > -_FORESIGHT else 2.0
+
+
+@inline
+def _describe_prospects(
+    world: World, scan: EnemyScan, unit: UnitRecord, outlook: _Outlook, features: Array[float]
+) -> None:
+    """The blows that the unit will be in range for afterwards, or a step away from."""
+    unit_type = type_of(world, unit)
+    best = lethal = sure = a_step_away = 0.0
+    delay = 0
+    for index in range(scan.threat_count):
+        threat = scan.threats[index]
+        squared = squared_length(threat.x - outlook.x, threat.y - outlook.y)
+        if squared > (unit_type.attack_range + 1) ** 2:
+            continue
+        gain = _worth(world.types[threat.type]) * min(unit_type.max_damage / threat.hp, 1.0)
+        a_step_away = max(a_step_away, gain)
+        if squared <= unit_type.range_squared:
+            best, delay = max(best, gain), max(delay, threat.ready - outlook.ready)
+            lethal = max(lethal, gain * (unit_type.max_damage >= threat.hp))
+            sure = max(sure, gain * (threat.ready > outlook.ready and not threat.is_moving))
+    features[net.PROSPECT], features[net.NEXT_PROSPECT] = best, a_step_away
+    features[net.LETHAL_PROSPECT], features[net.SURE_PROSPECT] = lethal, sure
+    features[net.PROSPECT_DELAY] = min(delay / net.MOVE_FRAMES, 1.0)
+
+
+@inline
+def _describe_place(scan: EnemyScan, outlook: _Outlook, features: Array[float]) -> None:
+    threat = scan.threats[scan.nearest_threat]
+    gap = abs(threat.x - outlook.x) + abs(threat.y - outlook.y)
+    company = ahead = neighbours = 0
+    for index in range(scan.friend_count):
+        friend = scan.friends[index]
+        company += abs(friend.x - outlook.x) + abs(friend.y - outlook.y) <= 2
+        neighbours += abs(friend.x - outlook.x) + abs(friend.y - outlook.y) <= 1
+        ahead += abs(friend.x - threat.x) + abs(friend.y - threat.y) <= gap
+    features[net.ITS_DISTANCE] = min(gap, 8) / 4
+    features[net.IN_LINE] = (threat.x == outlook.x) | (threat.y == outlook.y)
+    features[net.COMPANY] = min(company, 4) / 2
+    features[net.NEIGHBOURS] = neighbours / 2
+    features[net.FRIENDS_AHEAD] = min(ahead, 4) / 2
+
+
+@inline
+def _worth(unit_type: TypeRecord) -> float:
+    return min(unit_type.cost, 6) / 2

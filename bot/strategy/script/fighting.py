@@ -1,0 +1,82 @@
+"""Choosing an order near the enemy, by a network that was fitted to playouts."""
+
+import math
+
+from bot.strategy.script.features import Intent, describe_order
+from bot.strategy.script.network import FightChoice, value_of, weigh_situation
+from bot.strategy.script.plan import Plan
+from bot.strategy.script.situation import describe_situation
+from bot.strategy.script.workspace import EnemyScan, ScriptWorkspace
+from engine.compiler.jit import inline, kernel
+from engine.kernels.packing import attack, move, wait
+from engine.kernels.rng import uniform
+from engine.kernels.tiles import UNCLAIMED, has_mark
+from engine.kernels.world import NONE, UnitRecord, World, type_of
+
+LONGEST_HOLD = 8
+
+_GLANCE_FRAMES = 4
+"""How soon a holding unit looks again at enemies whose orders it cannot see yet."""
+_WORTH_OF_PURPOSE = 0.05
+"""What the intended order gains beyond the network's short sight, at a caution of 100%."""
+_DESPERATION = 3.0
+
+
+@kernel
+def choose_fight_order(
+    world: World,
+    workspace: ScriptWorkspace,
+    plan: Plan,
+    unit: UnitRecord,
+    role: int,
+    intent: Intent,
+) -> int:
+    """The best of the intended order, an attack, holding and the four moves."""
+    choice, network = workspace.choice, workspace.networks[role]
+    choice.slot, choice.fighter_class = unit.slot, role
+    _list_candidates(world, workspace, unit, intent.order)
+    describe_situation(world, workspace, unit, choice.situation)
+    weigh_situation(network, choice, workspace.activations)
+    purpose = _WORTH_OF_PURPOSE * 100 / plan.strategy.caution
+    purpose *= _DESPERATION if workspace.summary.is_desperate else 1.0
+    best, highest = intent.order, -math.inf
+    for index in range(choice.candidate_count):
+        candidate = choice.candidates[index]
+        describe_order(world, workspace, unit, intent, candidate.order, candidate.features)
+        value = value_of(network, candidate, workspace.activations) + purpose * (index == 0)
+        value += plan.noise * uniform(workspace.context.rng)
+        if value > highest:
+            best, highest = candidate.order, value
+    return best
+
+
+@kernel
+def hold(world: World, scan: EnemyScan) -> int:
+    """A wait that ends when the next enemy nearby has finished its order."""
+    frames = LONGEST_HOLD
+    for index in range(scan.threat_count):
+        left = scan.threats[index].ready - world.time
+        frames = min(frames, left if left > 0 else _GLANCE_FRAMES)
+    return wait(frames)
+
+
+@inline
+def _list_candidates(
+    world: World, workspace: ScriptWorkspace, unit: UnitRecord, intended: int
+) -> None:
+    choice, scan = workspace.choice, workspace.scan
+    choice.candidates[0].order, choice.candidate_count = intended, 1
+    _add_candidate(choice, hold(world, scan))
+    if scan.victim != NONE:
+        _add_candidate(choice, attack(world.units[scan.victim].cell))
+    for direction in range(4 if type_of(world, unit).can_move else 0):
+        cell = unit.cell + world.steps[direction]
+        if has_mark(world, cell, UNCLAIMED):
+            _add_candidate(choice, move(cell))
+
+
+@inline
+def _add_candidate(choice: FightChoice, order: int) -> None:
+    if order != choice.candidates[0].order:
+        choice.candidates[choice.candidate_count].order = order
+        choice.candidate_count += 1

@@ -1,0 +1,205 @@
+"""Who harvests, and where. The workers nearest a base's harvest route are its harvesters."""
+
+from bot.strategy.script.features import Intent
+from bot.strategy.script.plan import Strategy
+from bot.strategy.script.walking import head_for
+from bot.strategy.script.workspace import MAX_COST, NO_WAY, Home, ScriptWorkspace, steps
+from engine.compiler.jit import inline, kernel
+from engine.kernels.distances import PILE_TOLL
+from engine.kernels.packing import harvest, return_load
+from engine.kernels.regions import borders_on, region_of
+from engine.kernels.tiles import EMPTY, MOBILE, PILE, has_mark, unit_at
+from engine.kernels.world import (
+    HARVEST,
+    MOVE,
+    NOBODY,
+    NONE,
+    PRODUCE,
+    UnitRecord,
+    World,
+    cell_manhattan,
+    member,
+    type_of,
+)
+
+_LONGEST_RECALL = 12
+"""Workers further off the route than this are left to what they are doing."""
+_LOAD_BONUS = 6
+_TOWN_RADIUS = 6
+_STEPS_PER_EXTRA_HARVESTER = 10
+
+# What speaks against a pile. A step from there to the base costs 1.
+_STEP_COST = 2
+_DIGGING_COST = 3
+"""For each load that is left in it, and each step from there to the enemy."""
+_TAKEN_PENALTY = 4
+_WALLED_IN_PENALTY = 40
+
+
+@kernel
+def assign_harvesters(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> None:
+    summary, side = workspace.summary, world.sides[workspace.summary.player]
+    summary.harvesters_wanted = 0
+    for number in range(summary.home_count):
+        _join_town(world, workspace, strategy, number)
+    for index in range(side.count):
+        unit = member(world, side, index)
+        if type_of(world, unit).can_harvest:
+            _assign(world, workspace, unit)
+        elif unit.type == workspace.context.roles.barracks:
+            number = nearest_home(world, workspace, unit.cell)
+            if number != NONE:
+                summary.homes[number].barracks += 1
+
+
+@inline
+def town_of(workspace: ScriptWorkspace, number: int) -> Home:
+    return workspace.summary.homes[workspace.summary.homes[number].town]
+
+
+@kernel
+def is_harvester(world: World, workspace: ScriptWorkspace, worker: UnitRecord) -> bool:
+    """Older workers win ties, so that the crew stays the same."""
+    summary, side = workspace.summary, world.sides[worker.owner]
+    number, detour = summary.home_of[worker.slot], summary.detour_of[worker.slot]
+    if number == NONE or (detour > _LONGEST_RECALL and summary.workers > summary.harvesters_wanted):
+        return False
+    ahead = 0
+    for index in range(side.count):
+        other = member(world, side, index)
+        its_home = summary.home_of[other.slot] if type_of(world, other).can_harvest else NONE
+        if its_home != NONE and summary.homes[its_home].town == summary.homes[number].town:
+            lead = detour - summary.detour_of[other.slot]
+            ahead += lead > 0 or (lead == 0 and other.serial < worker.serial)
+    return ahead < town_of(workspace, number).quota
+
+
+@kernel
+def harvest_intent(
+    world: World, workspace: ScriptWorkspace, worker: UnitRecord, home: int, digs: bool
+) -> Intent:
+    """Its order is `NONE` when there is nothing to harvest or nowhere to take a load."""
+    goal = home if worker.resources != 0 else _choose_pile(world, workspace, worker, home, digs)
+    if goal in (NONE, worker.cell) or worker.resources < 0:
+        return Intent(NONE, NONE)
+    if cell_manhattan(world, worker.cell, goal) > 1:
+        return head_for(world, workspace, worker, goal, 1)
+    return Intent(return_load(goal) if worker.resources > 0 else harvest(goal), goal)
+
+
+@kernel
+def nearest_home(world: World, workspace: ScriptWorkspace, cell: int) -> int:
+    """The number of the nearest base that can be walked to, or `NONE`."""
+    best, least, region = NONE, NO_WAY, region_of(workspace.regions, cell)
+    for number in range(workspace.summary.home_count):
+        home = workspace.summary.homes[number].cell
+        way = steps(workspace, world, cell, home)
+        if way < least and region_of(workspace.regions, home) == region:
+            best, least = number, way
+    return best
+
+
+@kernel
+def nearest_pile(world: World, workspace: ScriptWorkspace, cell: int) -> int:
+    """The cell of the nearest pile that can be walked to, or `NONE`."""
+    known, piles = workspace.nearest_piles[cell], world.sides[NOBODY]
+    if known.version != workspace.regions.version:
+        known.version, known.cell, least = workspace.regions.version, NONE, NO_WAY
+        for index in range(piles.count):
+            pile = member(world, piles, index)
+            way = steps_to_pile(workspace, world, cell, pile)
+            if way < least and can_harvest_from(world, workspace, cell, pile):
+                known.cell, least = pile.cell, way
+    return known.cell
+
+
+@inline
+def steps_to_pile(workspace: ScriptWorkspace, world: World, cell: int, pile: UnitRecord) -> int:
+    """By the cell's field, since a map can have far more piles than are worth a field each."""
+    way = steps(workspace, world, pile.cell, cell) - PILE_TOLL
+    return max(way, cell_manhattan(world, cell, pile.cell))
+
+
+@inline
+def can_harvest_from(world: World, workspace: ScriptWorkspace, cell: int, pile: UnitRecord) -> bool:
+    is_pile = has_mark(world, pile.cell, PILE)
+    return is_pile and borders_on(
+        workspace.regions, world, pile.cell, region_of(workspace.regions, cell)
+    )
+
+
+@inline
+def _join_town(world: World, workspace: ScriptWorkspace, strategy: Strategy, number: int) -> None:
+    summary, home = workspace.summary, workspace.summary.homes[number]
+    home.pile, home.town, home.quota = nearest_pile(world, workspace, home.cell), number, 0
+    for earlier in range(number):
+        if steps(workspace, world, summary.homes[earlier].cell, home.cell) <= _TOWN_RADIUS:
+            home.town = summary.homes[earlier].town
+    if home.town != number:
+        town_of(workspace, number).workers += home.workers
+    if home.pile != NONE:
+        extra = cell_manhattan(world, home.cell, home.pile) // _STEPS_PER_EXTRA_HARVESTER
+        wanted = strategy.harvesters + min(extra, strategy.harvesters - 1)
+        town_of(workspace, number).quota += wanted
+        summary.harvesters_wanted += wanted
+
+
+@inline
+def _assign(world: World, workspace: ScriptWorkspace, worker: UnitRecord) -> None:
+    summary = workspace.summary
+    number = summary.home_of[worker.slot] = nearest_home(world, workspace, worker.cell)
+    if number == NONE:
+        return
+    home = summary.homes[number]
+    detour = steps(workspace, world, worker.cell, home.cell)
+    if home.pile != NONE:
+        detour += steps(workspace, world, worker.cell, home.pile) - steps(
+            workspace, world, home.cell, home.pile
+        )
+    if worker.resources > 0 or worker.action == HARVEST:
+        detour = min(detour, 0) - _LOAD_BONUS
+    summary.detour_of[worker.slot] = NO_WAY if worker.action == PRODUCE else detour
+    town_of(workspace, number).workers += detour <= _LONGEST_RECALL
+
+
+@inline
+def _choose_pile(
+    world: World, workspace: ScriptWorkspace, worker: UnitRecord, home: int, digs: bool
+) -> int:
+    piles, best, least = world.sides[NOBODY], NONE, MAX_COST
+    for index in range(piles.count):
+        pile = member(world, piles, index)
+        if _STEP_COST * cell_manhattan(world, worker.cell, pile.cell) >= least:
+            continue
+        way = steps_to_pile(workspace, world, worker.cell, pile)
+        cost = _STEP_COST * way
+        if digs:
+            beyond = steps_to_pile(workspace, world, workspace.scan.enemy_cell, pile)
+            cost += _DIGGING_COST * (beyond + pile.resources)
+        elif home != NONE:
+            cost += steps_to_pile(workspace, world, home, pile)
+        if cost < least and way > 1:
+            cost += _crowding(world, workspace, worker, pile)
+        if cost < least and can_harvest_from(world, workspace, worker.cell, pile):
+            best, least = pile.cell, cost
+    return best
+
+
+@inline
+def _crowding(
+    world: World, workspace: ScriptWorkspace, worker: UnitRecord, pile: UnitRecord
+) -> int:
+    penalty, region = _WALLED_IN_PENALTY, region_of(workspace.regions, worker.cell)
+    for direction in range(4):
+        cell = pile.cell + world.steps[direction]
+        if region_of(workspace.regions, cell) != region:
+            continue
+        if has_mark(world, cell, EMPTY):
+            return 0
+        if has_mark(world, cell, MOBILE):
+            occupant = unit_at(world, cell)
+            if occupant.action == MOVE:
+                return 0
+            if type_of(world, occupant).can_harvest:
+                penalty = _TAKEN_PENALTY
+    return penalty

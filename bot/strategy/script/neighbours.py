@@ -1,0 +1,135 @@
+"""The threats and the friends round a unit."""
+
+from bot.strategy.script.summary import hp_left
+from bot.strategy.script.workspace import MAX_NEIGHBOURS, REACH_SIDE, EnemyScan, ScriptWorkspace
+from engine.compiler.jit import inline, kernel
+from engine.compiler.records import either
+from engine.kernels.world import (
+    ATTACK,
+    MOVE,
+    PRODUCE,
+    Side,
+    UnitRecord,
+    World,
+    cell_manhattan,
+    manhattan,
+    member,
+    type_of,
+)
+
+_THREAT_MARGIN = 3
+"""Enemies count as threats from this many steps outside either unit's range."""
+_BIRTH_NOTICE = 25
+_FRIEND_RADIUS = 4
+
+
+@inline
+def next_cell(unit: UnitRecord) -> int:
+    return either(unit.action == MOVE, unit.target, unit.cell)
+
+
+@inline
+def squared_length(dx: int, dy: int) -> int:
+    return dx * dx + dy * dy
+
+
+@inline
+def frames_into_range(workspace: ScriptWorkspace, unit_type: int, dx: int, dy: int) -> int:
+    column, row = min(abs(dx), REACH_SIDE - 1), min(abs(dy), REACH_SIDE - 1)
+    return workspace.reaches[unit_type].frames[row * REACH_SIDE + column]
+
+
+@inline
+def is_about_to_arm(world: World, unit: UnitRecord) -> bool:
+    """Whether an armed unit will soon appear beside it, ready to strike."""
+    is_due = unit.action == PRODUCE and unit.due - world.time <= _BIRTH_NOTICE
+    return is_due and world.types[unit.product].can_attack
+
+
+@inline
+def note_threats(
+    world: World, workspace: ScriptWorkspace, unit: UnitRecord, enemy: UnitRecord, is_open: bool
+) -> None:
+    """List the enemy and what it is making, if near. `is_open` says that it can walk over."""
+    scan, unit_type = workspace.scan, type_of(world, enemy)
+    if is_about_to_arm(world, enemy):
+        product = world.types[enemy.product]
+        if is_open or product.attack_range > 1:
+            _add_threat(world, scan, unit, enemy, enemy.product, enemy.target, product.hp)
+    if unit_type.can_attack and (is_open or unit_type.attack_range > 1):
+        hp = hp_left(workspace, enemy)
+        _add_threat(world, scan, unit, enemy, enemy.type, next_cell(enemy), hp)
+        scan.enemy_power += _power(world, workspace, enemy)
+        scan.damage_due += unit_type.min_damage * (
+            enemy.action == ATTACK and enemy.target == unit.cell
+        )
+
+
+@inline
+def note_friends(world: World, workspace: ScriptWorkspace, unit: UnitRecord) -> float:
+    """List the armed friends close by, and return their power with the unit's own."""
+    scan, side, power = workspace.scan, world.sides[unit.owner], 0.0
+    scan.friend_count = 0
+    for index in range(side.count):
+        other = member(world, side, index)
+        gap = manhattan(unit, other)
+        if gap <= _FRIEND_RADIUS and type_of(world, other).can_attack:
+            power += _power(world, workspace, other)
+            if gap > 0:
+                _add_friend(world, scan, other)
+    return power
+
+
+@kernel
+def power_near(
+    world: World, workspace: ScriptWorkspace, side: Side, cell: int, radius: int
+) -> float:
+    power = 0.0
+    for index in range(side.count):
+        unit = member(world, side, index)
+        power += workspace.power_of_type[unit.type] * (
+            cell_manhattan(world, unit.cell, cell) <= radius
+        )
+    return power
+
+
+@inline
+def _power(world: World, workspace: ScriptWorkspace, unit: UnitRecord) -> float:
+    return workspace.power_of_type[unit.type] * (
+        0.5 + 0.5 * unit.hp / max(type_of(world, unit).hp, 1)
+    )
+
+
+@inline
+def _add_threat(
+    world: World,
+    scan: EnemyScan,
+    unit: UnitRecord,
+    enemy: UnitRecord,
+    unit_type: int,
+    cell: int,
+    hp: int,
+) -> None:
+    reach = (
+        max(world.types[unit_type].attack_range, type_of(world, unit).attack_range) + _THREAT_MARGIN
+    )
+    if cell_manhattan(world, unit.cell, cell) <= reach and scan.threat_count < MAX_NEIGHBOURS:
+        threat = scan.threats[scan.threat_count]
+        threat.x, threat.y, threat.type, threat.hp = (
+            world.column[cell],
+            world.row[cell],
+            unit_type,
+            max(hp, 1),
+        )
+        threat.ready, threat.is_moving = max(enemy.due, world.time), cell != enemy.cell
+        scan.threat_count += 1
+
+
+@inline
+def _add_friend(world: World, scan: EnemyScan, unit: UnitRecord) -> None:
+    if scan.friend_count < MAX_NEIGHBOURS:
+        friend, cell = scan.friends[scan.friend_count], next_cell(unit)
+        friend.range_squared = type_of(world, unit).range_squared
+        friend.type, friend.ready = unit.type, max(unit.due, world.time)
+        friend.x, friend.y = world.column[cell], world.row[cell]
+        scan.friend_count += 1

@@ -1,0 +1,178 @@
+"""What bases and barracks train, and on which side."""
+
+import math
+
+from bot.scripts.basics import can_make
+from bot.strategy.script.harvesting import nearest_home, town_of
+from bot.strategy.script.neighbours import power_near
+from bot.strategy.script.plan import HEAVY, LIGHT, RANGED, SOLDIER_CLASSES, Strategy
+from bot.strategy.script.workspace import NO_WAY, Home, ScriptWorkspace, steps
+from engine.compiler.jit import inline, kernel
+from engine.kernels.packing import action_of, produce, wait
+from engine.kernels.tiles import EMPTY, MOBILE, UNCLAIMED, has_mark
+from engine.kernels.world import (
+    NONE,
+    PRODUCE,
+    UnitRecord,
+    World,
+    cell_squared_distance,
+    enemies_of,
+    spendable,
+)
+
+_RICH = 12
+"""The stock that a barracks leaves alone while walls part it from every enemy."""
+_STEP_COST = 64
+_STRAIGHTNESS_SCALE = 8
+"""Between equal ways the straight line decides: its squared length over this, below a step."""
+_DEAD_END_COST = 2**20
+_ANY_COST = 2**62
+
+
+@kernel
+def base_order(
+    world: World, workspace: ScriptWorkspace, strategy: Strategy, base: UnitRecord
+) -> int:
+    summary, worker = workspace.summary, workspace.context.roles.worker
+    number = nearest_home(world, workspace, base.cell)
+    if number == NONE or not can_make(world, base, worker):
+        return until_income(world, workspace)
+    home, town = summary.homes[number], town_of(workspace, number)
+    if home.pile != NONE and _wants_harvester(world, workspace, town):
+        order = _train(world, workspace, base, worker, home.pile)
+        town.workers += action_of(order) == PRODUCE
+        return order
+    if _wants_fighting_worker(world, workspace, strategy, base):
+        return _train(world, workspace, base, worker, workspace.scan.enemy_cell)
+    return until_income(world, workspace)
+
+
+@kernel
+def barracks_order(
+    world: World, workspace: ScriptWorkspace, strategy: Strategy, barracks: UnitRecord
+) -> int:
+    summary, soldier = workspace.summary, _next_soldier(workspace, strategy)
+    spare = _spare(world, workspace)
+    if workspace.scan.enemy_distance >= NO_WAY:
+        soldier, spare = workspace.soldier_types[RANGED], spare - _RICH
+    elif summary.harvesters_wanted == 0 or summary.workers == 0:
+        soldier = soldier if can_make(world, barracks, soldier) else workspace.soldier_types[LIGHT]
+    if workspace.scan.threat_count > 0:
+        spare = spendable(world.sides[barracks.owner])
+    if (
+        soldier == NONE
+        or world.types[soldier].cost > spare
+        or not can_make(world, barracks, soldier)
+    ):
+        return until_income(world, workspace)
+    return _train(world, workspace, barracks, soldier, workspace.scan.enemy_cell)
+
+
+@inline
+def until_income(world: World, workspace: ScriptWorkspace) -> int:
+    return wait(workspace.summary.next_income - world.time)
+
+
+@inline
+def _spare(world: World, workspace: ScriptWorkspace) -> int:
+    """The stock that is not being saved for a building."""
+    summary = workspace.summary
+    saved = 0 if summary.project == NONE else world.types[summary.project].cost
+    return spendable(world.sides[summary.player]) - saved
+
+
+@inline
+def _soldiers_due(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> int:
+    """What it will soon cost to keep the barracks busy."""
+    soldier = _next_soldier(workspace, strategy)
+    return (
+        0 if soldier == NONE else world.types[soldier].cost * workspace.summary.barracks_free_soon
+    )
+
+
+@inline
+def _wants_harvester(world: World, workspace: ScriptWorkspace, town: Home) -> bool:
+    """Only a town's first may delay the first barracks, or a building that could start."""
+    summary, cost = workspace.summary, world.types[workspace.context.roles.worker].cost
+    may_use_savings = town.workers == 0 or (summary.barracks > 0 and summary.builder == NONE)
+    return town.workers < town.quota and (may_use_savings or _spare(world, workspace) >= cost)
+
+
+@inline
+def _wants_fighting_worker(
+    world: World, workspace: ScriptWorkspace, strategy: Strategy, base: UnitRecord
+) -> bool:
+    """Never at the cost of soldiers, and at the cost of a building only in an emergency."""
+    needed = world.types[workspace.context.roles.worker].cost + _soldiers_due(
+        world, workspace, strategy
+    )
+    if spendable(world.sides[base.owner]) < needed:
+        return False
+    if _spare(world, workspace) >= needed and _is_short_of_militia(workspace, strategy):
+        return True
+    return _is_outmatched(world, workspace, strategy, base)
+
+
+@inline
+def _is_short_of_militia(workspace: ScriptWorkspace, strategy: Strategy) -> bool:
+    summary = workspace.summary
+    wanted = summary.harvesters_wanted + strategy.militia
+    if summary.barracks < strategy.barracks:
+        wanted = max(wanted, strategy.workers_before_barracks)
+    return summary.workers < wanted and workspace.scan.enemy_distance < NO_WAY
+
+
+@inline
+def _is_outmatched(
+    world: World, workspace: ScriptWorkspace, strategy: Strategy, base: UnitRecord
+) -> bool:
+    if workspace.scan.armed_distance > strategy.muster_radius:
+        return False
+    radius = strategy.muster_radius
+    attackers = power_near(world, workspace, enemies_of(world, base), base.cell, radius)
+    defenders = power_near(world, workspace, world.sides[base.owner], base.cell, radius)
+    # Until there are soldiers, the harvesters must be spared. A worker's power is about 1.
+    spared = strategy.harvesters * (workspace.summary.barracks == 0)
+    return attackers > defenders - spared
+
+
+@kernel
+def _next_soldier(workspace: ScriptWorkspace, strategy: Strategy) -> int:
+    """The opener, and then the class that is furthest below its share."""
+    trained = workspace.summary.trained
+    if trained[LIGHT] + trained[HEAVY] + trained[RANGED] < strategy.opener_count:
+        return workspace.soldier_types[strategy.opener]
+    shares = (strategy.light_share, strategy.heavy_share, strategy.ranged_share)
+    best, least = strategy.opener, math.inf
+    for soldier_class in range(SOLDIER_CLASSES):
+        if (
+            shares[soldier_class] > 0
+            and (trained[soldier_class] + 0.5) / shares[soldier_class] < least
+        ):
+            best, least = soldier_class, (trained[soldier_class] + 0.5) / shares[soldier_class]
+    return workspace.soldier_types[best]
+
+
+@kernel
+def _train(
+    world: World, workspace: ScriptWorkspace, maker: UnitRecord, product: int, goal: int
+) -> int:
+    """On the free side nearest the lure, but not into a dead end if there is a choice."""
+    best, least = NONE, _ANY_COST
+    for direction in range(4):
+        cell = maker.cell + world.steps[direction]
+        if has_mark(world, cell, UNCLAIMED):
+            straight = cell_squared_distance(world, cell, goal) // _STRAIGHTNESS_SCALE
+            cost = _STEP_COST * steps(workspace, world, cell, goal) + min(straight, _STEP_COST - 1)
+            cost += _DEAD_END_COST * _is_dead_end(world, cell)
+            if cost < least:
+                best, least = cell, cost
+    return until_income(world, workspace) if best == NONE else produce(best, product)
+
+
+@inline
+def _is_dead_end(world: World, cell: int) -> bool:
+    has_exit = False
+    for direction in range(4):
+        has_exit |= has_mark(world, cell + world.steps[direction], EMPTY | MOBILE)
+    return not has_exit

@@ -1,0 +1,1 @@
+"""A user's own agent, `py:FILE:CLASS`, with modules of its own."""

@@ -1,0 +1,1 @@
+"""All that touches Numba's insides: decorators, records and the kernel cache."""

@@ -1,0 +1,101 @@
+"""A user's agent on its way through the jar."""
+
+import sys
+from importlib.metadata import version
+
+import pytest
+from structlog.testing import capture_logs
+
+from bot.agents import load_agent
+from bot.entry import packed_agent as cargo
+from bot.entry.jar import write_jar
+from engine.errors import InputError
+
+AGENT = """
+import json, engine.agent
+from cargo_friend import NAME
+
+class Mine(engine.agent.Agent):
+    def act(self, state, player, deadline):
+        import cargo_tools.deep
+"""
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """The user's folder. The working folder is another."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "home").mkdir()
+    return tmp_path / "home"
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def jar_of(folder, spec, *overrides):
+    write_jar(folder / "entry.jar", {}, cargo.pack(spec, overrides, []).members())
+    return folder / "entry.jar"
+
+
+def test_a_chain_of_presets_travels_with_its_overrides(home):
+    files = {"bases/base.toml": 'extends = "a2n"\nscripts.army = ["kiter"]'}
+    write(home, files | {"mine.toml": 'extends = "bases/base.toml"\nunrestricted = 3'})
+    spec, override = str(home / "mine.toml"), "scripts.workers=[nokav]"
+    expected, jar = load_agent(spec, [override]).settings, jar_of(home, spec, override)
+    (home / "mine.toml").unlink()
+    (home / "bases/base.toml").unlink()
+    assert cargo.unpack(jar).settings == expected != load_agent("a2n").settings
+
+
+def test_the_learnt_preset_travels_exactly(home):
+    with capture_logs() as logs:
+        assert cargo.unpack(jar_of(home, "a3n")).settings == load_agent("a3n").settings
+    assert logs == []
+
+
+def test_an_own_agent_takes_what_it_imports_and_nothing_else(home):
+    wanted = {
+        "mine.py": AGENT,
+        "cargo_friend.py": "import psutil\nNAME = 1",
+        "cargo_tools/deep.py": "from . import other\nimport cargo_far",
+        "cargo_far.py": "",
+        "data/weights.txt": "1",
+    }
+    write(home, wanted | dict.fromkeys(["diary.py", "json.py", "engine/x.py", "data/.env"], ""))
+    packed = cargo.pack(f"py:{home / 'mine.py'}:Mine", [], [home / "data"])
+    assert set(packed.files) == set(wanted)
+    assert (packed.agent, packed.requirements) == (
+        "py:mine.py:Mine",
+        [f"psutil=={version('psutil')}"],
+    )
+    with pytest.raises(InputError, match="outside the agent's folder"):
+        cargo.pack(f"py:{home / 'mine.py'}:Mine", [], [home / ".."])
+
+
+def test_a_module_that_the_organiser_cannot_install_is_refused(home, tmp_path):
+    write(tmp_path, {"elsewhere/cargo_private.py": ""})
+    sys.path.append(str(tmp_path / "elsewhere"))
+    write(home, {"lone.py": AGENT.replace("from cargo_friend import NAME", "import cargo_private")})
+    with pytest.raises(InputError, match="imports cargo_private, which did not come"):
+        cargo.pack(f"py:{home / 'lone.py'}:Mine", [], [])
+
+
+def test_another_build_is_warned_of_and_a_newer_format_refused(home, monkeypatch):
+    jar = jar_of(home, "light-rush")
+    monkeypatch.setattr(cargo, "fingerprint", lambda: "edited")
+    with capture_logs() as logs:
+        cargo.unpack(jar)
+    assert "--force-reinstall" in logs[0]["event"]
+    monkeypatch.setattr(cargo, "FORMAT_VERSION", 0)
+    with pytest.raises(InputError, match="entry format 1 is unknown"):
+        cargo.unpack(jar)
+
+
+def test_a_strangers_jar_is_refused(home):
+    write_jar(home / "other.jar", {"Other.class": b""}, {})
+    with pytest.raises(InputError, match="is not a jar as"):
+        cargo.unpack(home / "other.jar")
