@@ -11,7 +11,13 @@ from pydantic import ValidationError
 from bot.factory import AgentFactory
 from bot.htn.agent import HtnSettings
 from bot.htn.guided import GuidedHtnSettings
-from bot.presets.files import find_preset, preset_names, read_preset, with_overrides
+from bot.presets.files import (
+    find_preset,
+    preset_names,
+    read_preset,
+    with_current_keys,
+    with_overrides,
+)
 from bot.scripts.agent import ScriptSettings, play_scripts
 from bot.scripts.catalog import Script
 from bot.search.agent import SearchSettings
@@ -59,7 +65,7 @@ def load_agent(spec: str, overrides: Iterable[str] = ()) -> AgentFactory:
     """A preset's name, a TOML file or py:FILE:CLASS, changed by KEY=VALUE texts, and checked."""
     if spec.startswith(loading.PREFIX):
         return loading.load_user_agent(spec, with_overrides({}, overrides))
-    document = with_overrides(read_preset(find_preset(spec)), overrides)
+    document = with_current_keys(with_overrides(read_preset(find_preset(spec)), overrides))
     kind, description = str(document.pop("kind", "")), str(document.pop("description", ""))
     if kind not in KINDS:
         raise InputError(

@@ -14,6 +14,12 @@ MAX_BYTES = 2**20
 SUFFIX = ".toml"
 
 _FOLDER = Path(__file__).parent
+_RENAMED_KEYS = {
+    "first_heats": "first_trials",
+    "max_heats": "max_trials",
+    "enemies_per_heat": "enemies_per_trial",
+}
+"""Stored presets, such as those that `evolve` wrote, may hold the names on the left."""
 
 Document = dict[str, Any]
 
@@ -38,7 +44,7 @@ def read_preset(path: Path, descendants: tuple[Path, ...] = ()) -> Document:
     """The file's settings, on top of those of the presets that it extends, in their order."""
     if path.resolve() in descendants:
         raise InputError(f"{path}: the preset extends itself")
-    document = _parse(path)
+    document = with_current_keys(_parse(path))
     version = document.pop("version", FORMAT_VERSION)
     if version != FORMAT_VERSION:
         raise InputError(
@@ -63,6 +69,13 @@ def with_overrides(document: Document, overrides: Iterable[str]) -> Document:
             change = {name: change}
         document = _merged(document, change)
     return document
+
+
+def with_current_keys(document: Document) -> Document:
+    return {
+        _RENAMED_KEYS.get(key, key): with_current_keys(value) if isinstance(value, dict) else value
+        for key, value in document.items()
+    }
 
 
 def _parse(path: Path) -> Document:
