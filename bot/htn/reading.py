@@ -46,7 +46,7 @@ class SituationReader:
         assign_roles(roles, state.table)
         self._base_cost, self._barracks_cost = (
             0 if unit_type == NONE else types[unit_type].cost
-            for unit_type in (roles.base, roles.barracks)
+            for unit_type in (roles.stockpile, roles.barracks)
         )
         self.roles = {
             each.name: _role_of(each, unit_type == roles.light)

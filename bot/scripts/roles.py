@@ -10,7 +10,7 @@ from engine.table import Table, UnitType
 class Roles(Record):
     """A type's number for each role, or `NONE`. One type may fill several of the last three."""
 
-    base: int
+    stockpile: int
     """The base: where loads are returned."""
     barracks: int
     worker: int
@@ -30,7 +30,9 @@ def assign_roles(roles: Roles, table: Table) -> None:
     workers = [each for each in table.types if each.can_harvest and each.can_move]
     made = {name for each in table.types for name in each.produces}
     roles.worker = best(workers, lambda each: (each.name in made) - each.cost / (each.cost + 1))
-    roles.base = best((each for each in table.types if each.is_stockpile), lambda each: -each.cost)
+    roles.stockpile = best(
+        (each for each in table.types if each.is_stockpile), lambda each: -each.cost
+    )
     makers = [each for each in table.types if soldiers_of(each)]
     roles.barracks = best(makers, lambda each: len(soldiers_of(each)))
     soldiers = soldiers_of(table.types[roles.barracks]) if makers else []

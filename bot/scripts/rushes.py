@@ -44,9 +44,9 @@ def _work(world: World, context: Context, worker: UnitRecord, wants_barracks: bo
     counts, roles = context.counts, context.roles
     stock = world.sides[worker.owner].stock
     first_free = counts.first_worker
-    if counts.bases == 0 and roles.base != NONE and stock >= world.types[roles.base].cost:
+    if counts.bases == 0 and roles.stockpile != NONE and stock >= world.types[roles.stockpile].cost:
         if worker.slot == first_free:
-            return _build(world, worker, roles.base)
+            return _build(world, worker, roles.stockpile)
         first_free = counts.second_worker
     if worker.slot != first_free:
         return (

@@ -60,7 +60,9 @@ def choose_project(world: World, workspace: ScriptWorkspace, strategy: Strategy)
         _plan_barracks(world, workspace, strategy)
     if summary.project != NONE:
         short = world.types[summary.project].cost - spendable(world.sides[summary.player])
-        if short > (_EARLY_START if summary.project == roles.base and summary.home_count else 0):
+        if short > (
+            _EARLY_START if summary.project == roles.stockpile and summary.home_count else 0
+        ):
             summary.builder = NONE
 
 
@@ -98,7 +100,11 @@ def _wants_barracks(world: World, workspace: ScriptWorkspace, strategy: Strategy
 @inline
 def _may_expand(workspace: ScriptWorkspace, strategy: Strategy, wants_barracks: bool) -> bool:
     summary = workspace.summary
-    if workspace.context.roles.base == NONE or summary.bases_rising > 0 or summary.workers == 0:
+    if (
+        workspace.context.roles.stockpile == NONE
+        or summary.bases_rising > 0
+        or summary.workers == 0
+    ):
         return False
     if summary.home_count == 0:
         return True
@@ -111,7 +117,7 @@ def _may_expand(workspace: ScriptWorkspace, strategy: Strategy, wants_barracks: 
 
 @inline
 def _plan_base(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> None:
-    summary, base_type = workspace.summary, workspace.context.roles.base
+    summary, base_type = workspace.summary, workspace.context.roles.stockpile
     for number in range(summary.home_count):
         home = summary.homes[number]
         is_fed = home.pile != NONE and steps(workspace, world, home.cell, home.pile) <= _FAR_PILE
@@ -131,7 +137,7 @@ def _settlers_origin(world: World, workspace: ScriptWorkspace) -> int:
     """The cell of the oldest base, or else of the oldest worker that could build one."""
     if workspace.summary.home_count > 0:
         return workspace.summary.homes[0].cell
-    settler = _nearest_builder(world, workspace, workspace.context.roles.base, NONE)
+    settler = _nearest_builder(world, workspace, workspace.context.roles.stockpile, NONE)
     return NONE if settler == NONE else world.units[settler].cell
 
 
@@ -242,7 +248,7 @@ def _site_cost(
     place = workspace.summary.project_place
     from_place = steps(workspace, world, site, place)
     cost = _STEP_COST * steps(workspace, world, site, worker.cell) + _cramping(world, site)
-    if workspace.summary.project == workspace.context.roles.base:
+    if workspace.summary.project == workspace.context.roles.stockpile:
         return cost + _HAULING_COST * from_place
     if workspace.scan.enemy_distance < NO_WAY:
         cost += strategy.barracks_forward * steps(workspace, world, site, workspace.scan.enemy_cell)
