@@ -27,7 +27,7 @@ from bot.user_agents import loading
 from engine import game
 from engine.agent import Agent
 from engine.budget import Deadline
-from engine.compiler.pruning import prune_kernels
+from engine.compiler.cache import prune_kernels
 from engine.errors import InputError
 from engine.maps import DEFAULT_MAP, own_map
 from engine.outcome import Result

@@ -1,6 +1,7 @@
 """The decorators that compile kernels, and their cache.
 
 With `NUMBA_DISABLE_JIT=1` they change nothing, and kernels run as plain Python.
+Each of Numba's methods that is overridden here is listed in `compatibility.HOOKS`.
 """
 
 import contextlib
@@ -13,15 +14,7 @@ from typing import Any, cast
 
 import numpy as np
 from numba import config, types
-from numba.core.caching import (
-    CompileResultCacheImpl,
-    FunctionCache,
-    IndexDataCacheFile,
-    UserWideCacheLocator,
-)
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
-from numba.core.registry import CPUDispatcher
+from numba.core import caching, codegen, compiler, registry
 
 from engine.compiler.cache import kernel_folder
 from engine.compiler.lowering import Function, record_pointer
@@ -59,7 +52,7 @@ def _inner(function: Function, *, forceinline: bool) -> Function:
     return cast(Function, _InnerKernel(function, targetoptions=options, pipeline_class=_ToIr))
 
 
-class _Kernel(CPUDispatcher):
+class _Kernel(registry.CPUDispatcher):
     def typeof_pyval(self, value: Any) -> Any:
         is_record = isinstance(value, np.void)
         return record_pointer(value.dtype) if is_record else super().typeof_pyval(value)
@@ -84,7 +77,7 @@ class _InnerKernel(_Kernel):
         return self._wrapped(*args)
 
 
-class _IrLibrary(JITCodeLibrary):
+class _IrLibrary(codegen.JITCodeLibrary):
     """Hands its code on to callers without optimising or assembling it.
 
     Numba would do both again at each level of calls; here only the entry at the top does.
@@ -98,13 +91,13 @@ class _IrLibrary(JITCodeLibrary):
                 function.linkage = "available_externally"
 
 
-class _ToIr(Compiler):
+class _ToIr(compiler.Compiler):
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = _IrLibrary(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
 
 
-class _Locator(UserWideCacheLocator):
+class _Locator(caching.UserWideCacheLocator):
     """Numba's own cache misses edits to the kernels that a kernel calls, and bounds checking."""
 
     def __init__(self, function: Callable[..., Any], path: str) -> None:
@@ -119,11 +112,11 @@ class _Locator(UserWideCacheLocator):
         return str(self._folder)
 
 
-class _CacheImpl(CompileResultCacheImpl):
+class _CacheImpl(caching.CompileResultCacheImpl):
     _locator_classes = (_Locator,)
 
 
-class _CheckedFiles(IndexDataCacheFile):
+class _CheckedFiles(caching.IndexDataCacheFile):
     """Each file ends in a checksum. A damaged one counts as missing, and so is written again."""
 
     def save(self, key: Any, data: Any) -> None:
@@ -156,7 +149,7 @@ def _is_intact(path: str) -> bool:
     return hashlib.sha256(content[:-_CHECKSUM_BYTES]).digest() == content[-_CHECKSUM_BYTES:]
 
 
-class _Cache(FunctionCache):
+class _Cache(caching.FunctionCache):
     _impl_class = _CacheImpl
 
     def __init__(self, function: Callable[..., Any]) -> None:

@@ -7,7 +7,6 @@ compiling quicker. A negative index is out of bounds here.
 
 import hashlib
 import operator
-import sys
 import time
 from collections.abc import Callable
 from functools import cache
@@ -16,7 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 from llvmlite import ir
 from numba import from_dtype, types
-from numba.core import cgutils
+from numba.core import cgutils, errors
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     NativeValue,
@@ -30,16 +29,20 @@ from numba.extending import (
     unbox,
 )
 
+from engine.compiler.compatibility import CLOCK, DATA_OFFSET, check_compatibility
+
+check_compatibility()
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _INT64 = ir.IntType(64)
-_DATA_OFFSET = object.__basicsize__ + np.dtype(np.intp).itemsize
-"""Of `obval` in NumPy's public `PyVoidScalarObject`: it follows the object's head and size."""
+_FLOAT_POINTER = ir.FloatType().as_pointer()
 
 
 class RecordPointer(types.Type):
     def __init__(self, dtype: np.dtype[Any]) -> None:
         super().__init__(f"record_{hashlib.sha256(str(dtype).encode()).hexdigest()[:16]}")
+        self.bytes = dtype.itemsize
         self.fields = {
             name: (_type_of(field, f"{self.name}.{name}"), offset)
             for name, (field, offset, *_) in (dtype.fields or {}).items()
@@ -61,7 +64,7 @@ register_model(ArrayPointer)(models.OpaqueModel)
 def _address_of_data(_record: RecordPointer, scalar: Any, context: Any) -> NativeValue:
     """Numba would ask for a buffer, and NumPy spell out the format of every field at each call."""
     builder = context.builder
-    place = builder.gep(builder.bitcast(scalar, cgutils.voidptr_t), [_INT64(_DATA_OFFSET)])
+    place = builder.gep(builder.bitcast(scalar, cgutils.voidptr_t), [_INT64(DATA_OFFSET)])
     return NativeValue(builder.load(builder.bitcast(place, cgutils.voidptr_t.as_pointer())))
 
 
@@ -175,13 +178,12 @@ type_callable(time.perf_counter)(lambda _: lambda: types.float64)
 
 @lower_builtin(time.perf_counter)
 def _read_clock(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
-    """Through the C function behind `time.perf_counter`, which needs no GIL."""
-    if sys.version_info >= (3, 13):
+    if CLOCK == "PyTime_PerfCounterRaw":
         result = cgutils.alloca_once(builder, _INT64)
-        _call_c(builder, "PyTime_PerfCounterRaw", ir.IntType(32), result)
+        _call_c(builder, CLOCK, ir.IntType(32), result)
         nanoseconds = builder.load(result)
     else:
-        nanoseconds = _call_c(builder, "_PyTime_GetPerfCounter", _INT64)
+        nanoseconds = _call_c(builder, CLOCK, _INT64)
     return builder.fdiv(builder.sitofp(nanoseconds, ir.DoubleType()), ir.DoubleType()(1e9))
 
 
@@ -194,7 +196,10 @@ def compile_as_memcpy(function: Function) -> Function:
     type_callable(function)(lambda _: lambda target, source, count: types.none)
 
     @lower_builtin(function, RecordPointer, RecordPointer, types.Integer)
-    def memcpy(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+    def memcpy(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if context.enable_boundscheck:
+            most = min(record.bytes for record in signature.args[:2])
+            cgutils.do_boundscheck(context, builder, arguments[2], _INT64(most + 1))
         cgutils.raw_memcpy(builder, *arguments, itemsize=1)
         return context.get_dummy_value()
 
@@ -213,21 +218,30 @@ def compile_as_select(function: Function) -> Function:
     return function
 
 
+def _type_vector_product(product: Any, vector: Any, matrix: Any) -> Any:
+    are_floats = product.item == vector.item == matrix.item == types.float32
+    if not are_floats or matrix.length != vector.length * product.length:
+        raise errors.TypingError("multiply needs float32 arrays of lengths n, m and m * n")
+    return types.none
+
+
 def compile_as_vector_product(function: Function) -> Function:
-    """For arrays of `float32`. The product stays in vector registers throughout."""
-    type_callable(function)(lambda _: lambda product, vector, matrix: types.none)
+    """The product stays in vector registers throughout."""
+    type_callable(function)(lambda _: _type_vector_product)
 
     @lower_builtin(function, ArrayPointer, ArrayPointer, ArrayPointer)
     def multiply(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         width, height = signature.args[0].length, signature.args[1].length
         row_type = ir.VectorType(ir.FloatType(), width)
-        product, matrix = (builder.bitcast(each, row_type.as_pointer()) for each in arguments[::2])
-        vector = builder.bitcast(arguments[1], ir.FloatType().as_pointer())
+        product = builder.bitcast(arguments[0], row_type.as_pointer())
+        vector, matrix = (builder.bitcast(each, _FLOAT_POINTER) for each in arguments[1:])
         total, everywhere = row_type(None), ir.VectorType(ir.IntType(32), width)(None)
-        for index in map(_INT64, range(height)):
-            factor = builder.load(builder.gep(vector, [index]))
+        for index in range(height):
+            factor = builder.load(builder.gep(vector, [_INT64(index)]))
             factors = builder.insert_element(row_type(None), factor, _INT64(0))
-            row = builder.load(builder.gep(matrix, [index]), align=4)
+            # Counted in floats, since LLVM pads a vector's size to a power of two.
+            start = builder.gep(matrix, [_INT64(index * width)])
+            row = builder.load(builder.bitcast(start, row_type.as_pointer()), align=4)
             term = builder.fmul(builder.shuffle_vector(factors, factors, everywhere), row)
             total = builder.fadd(total, term)
         builder.store(total, product, align=4)

@@ -85,7 +85,10 @@ def as_numpy(field: Array[Any]) -> NDArray[Any]:
 @compile_as_memcpy
 def copy_bytes(target: Record, source: Record, count: int) -> None:
     """Copy the first `count` bytes of a record. Kernels may call this too."""
-    _bytes_of(target)[:count] = _bytes_of(source)[:count]
+    target_bytes, source_bytes = _bytes_of(target), _bytes_of(source)
+    if not 0 <= count <= min(len(target_bytes), len(source_bytes)):
+        raise IndexError(f"{count} bytes are out of a record's bounds")
+    target_bytes[:count] = source_bytes[:count]
 
 
 @compile_as_select
@@ -97,7 +100,9 @@ def either(condition: bool, if_true: int, if_false: int) -> int:
 @compile_as_vector_product
 def multiply(product: Array[float], vector: Array[float], matrix: Array[float]) -> None:
     """A row vector times a matrix that is stored row by row. Kernels may call this too."""
-    as_numpy(product)[:] = as_numpy(vector) @ as_numpy(matrix).reshape(len(vector), len(product))
+    rows = as_numpy(matrix).reshape(len(vector), len(product))
+    # Adding row by row, as compiled code does, rounds alike; `@` would not.
+    as_numpy(product)[:] = sum(as_numpy(vector)[:, np.newaxis] * rows)
 
 
 def _bytes_of(record: Any) -> NDArray[np.uint8]:

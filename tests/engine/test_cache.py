@@ -1,11 +1,17 @@
+import inspect
+import itertools
 import random
+import runpy
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from engine.compiler.cache import kernel_folder
 from engine.compiler.jit import INTERPRETED, entry
+from engine.kernels import entries
 
 COUNT_COMPILES = """
 from numba.core import event
@@ -24,20 +30,79 @@ def test_a_second_process_compiles_nothing():
     assert second.stdout.split()[-1] == "0"
 
 
-def test_the_folder_follows_the_source_its_imports_and_the_flags(tmp_path, monkeypatch):
-    def folder(version, imported, bounds_checked=False):
-        root = tmp_path / version
-        (root / "engine").mkdir(parents=True)
-        (root / "engine/top.py").write_text("from engine.low import X\n")
-        (root / "engine/low.py").write_text(imported)
-        (root / "engine/unrelated.py").write_text(version)
-        monkeypatch.setattr("engine.compiler.cache._PACKAGES_ROOT", root)
-        return kernel_folder(str(root / "engine/top.py"), bounds_checked=bounds_checked)
+@pytest.fixture
+def folder_of(tmp_path, monkeypatch):
+    """The folder for a source file, in a new tree each time."""
+    roots = (tmp_path / str(number) for number in itertools.count())
 
-    first = folder("a", "X = 1")
-    assert folder("b", "X = 1") == first
-    assert folder("c", "X = 2") != first
-    assert folder("d", "X = 1", bounds_checked=True) != first
+    def folder(files, source="engine/sub/top.py", bounds_checked=False):
+        root = next(roots)
+        for name, text in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_bytes(text.encode())
+        monkeypatch.setattr("engine.compiler.cache._ROOT", root)
+        return kernel_folder(str(root / source), bounds_checked=bounds_checked)
+
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("statement", "imported"),
+    [
+        ("import engine.low", "engine/low.py"),
+        ("import os, bot.low as low", "bot/low.py"),
+        ("import engine.other.low", "engine/other/__init__.py"),
+        ("import protocol", "protocol/__init__.py"),
+        ("from engine.low import X", "engine/low.py"),
+        ("from engine.low import *", "engine/low.py"),
+        ("from engine import X", "engine/__init__.py"),
+        ("from engine import first, low", "engine/low.py"),
+        ("from engine import first as one, low as two", "engine/low.py"),
+        ("from engine import (\n    first,  # (why)\n    low,\n)", "engine/low.py"),
+        ("from engine import(low)", "engine/low.py"),
+        ("from engine \\\r\n\timport first, \\\n low", "engine/low.py"),
+        ("from . import low", "engine/sub/low.py"),
+        ("from . import X", "engine/sub/__init__.py"),
+        ("from .low import X", "engine/sub/low.py"),
+        ("from .bot import X", "engine/sub/bot.py"),
+        ("from .. import X", "engine/__init__.py"),
+        ("from ..other.low import X", "engine/other/low.py"),
+        ("def late():\n    from engine.low import X", "engine/low.py"),
+        ("if True: import os; from engine import low", "engine/low.py"),
+        ("import neighbour", "engine/sub/neighbour.py"),
+        ("import engine.between", "bot/low.py"),
+    ],
+)
+def test_the_folder_follows_every_form_of_import(folder_of, statement, imported):
+    files = {
+        "engine/sub/top.py": statement + "\n",
+        "engine/between.py": "import engine.sub.top\nfrom bot.low import X\n",
+        imported: "X = 1",
+    }
+    first = folder_of(files)
+    assert folder_of(files | {imported: "X = 2"}) != first
+    assert folder_of(files | {"engine/unrelated.py": "X = 2"}) == first
+
+
+def test_the_folder_follows_the_source_and_the_flags_but_not_libraries(folder_of):
+    files = {"engine/sub/top.py": "import numpy\n"}
+    first = folder_of(files)
+    assert folder_of({"engine/sub/top.py": "import numpy\nX = 1\n"}) != first
+    assert folder_of(files, bounds_checked=True) != first
+    assert folder_of(files | {"numpy/__init__.py": "X = 1"}) == first
+
+
+@pytest.mark.parametrize("place", ["engine/moved.py", "engine/compiler/deeper/moved.py"])
+def test_moving_the_module_changes_no_folder(tmp_path, place):
+    def folder(kernel_folder):
+        return kernel_folder(entries.__file__, bounds_checked=False)
+
+    (moved := tmp_path / place).parent.mkdir(parents=True)
+    shutil.copy(inspect.getmodule(kernel_folder).__file__, moved)
+    module = runpy.run_path(str(moved))
+    assert folder(module["kernel_folder"]) == folder(kernel_folder.__wrapped__)
+    followed = module["_with_imports"](Path(entries.__file__).resolve())
+    assert Path(inspect.getfile(entry)).resolve() in followed
 
 
 def double(number):

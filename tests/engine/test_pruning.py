@@ -1,13 +1,10 @@
 import os
 import time
-from pathlib import Path
 
 import pytest
 
 from bot.bot_logs import bot_log
-from engine.compiler.cache import kernel_folder
-from engine.compiler.pruning import KEPT_SECONDS, prune_kernels
-from engine.kernels import entries
+from engine.compiler.cache import KEPT_SECONDS, kernel_folder, prune_kernels
 
 
 @pytest.fixture
@@ -19,7 +16,7 @@ def cache(tmp_path, monkeypatch):
 
 
 def test_only_kernels_that_nothing_has_used_for_a_month_go(cache):
-    in_use = Path(entries.fill._cache.cache_path).name
+    in_use = kernel_folder(__file__, bounds_checked=False).name
     old = time.time() - KEPT_SECONDS - 60
     dates = {in_use: old, "old-" + "a" * 16: old, "new-" + "b" * 16: old + 3600, "notes": old}
     for name, date in dates.items():
