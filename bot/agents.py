@@ -1,4 +1,4 @@
-"""From what a user types to a recipe for an agent."""
+"""From what a user types to a factory of agents."""
 
 import threading
 from collections.abc import Iterable, Sequence
@@ -43,6 +43,9 @@ KINDS: dict[str, type[AgentSettings]] = {
     "htn": HtnSettings,
     "guided-htn": GuidedHtnSettings,
 }
+_SECONDS_BEFORE_NOTICE = 2.0
+_log = structlog.get_logger()
+_warm_kinds: set[str] = set()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,12 +100,6 @@ def _rule_of(factory: AgentFactory) -> Script | None:
     if isinstance(factory, PresetFactory) and isinstance(factory.values, ScriptSettings):
         return None if factory.values.script == Script.RANDOM else factory.values.script
     return None
-
-
-_SECONDS_BEFORE_NOTICE = 2.0
-
-_log = structlog.get_logger()
-_warm_kinds: set[str] = set()
 
 
 def warm_up(kind: str, settings: AgentSettings) -> None:

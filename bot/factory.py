@@ -1,4 +1,4 @@
-"""A recipe builds a fresh agent for each game. It can be pickled and needs no file."""
+"""A factory builds a fresh agent for each game. It can be pickled and needs no file."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass

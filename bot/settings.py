@@ -2,12 +2,15 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any
+from enum import StrEnum
+from typing import Annotated, Any, ClassVar, Self, cast
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from engine.agent import Agent
 from engine.budget import Deadline
+from engine.compiler.records import Record
 from engine.state import State
 
 Probability = Annotated[float, Field(ge=0, le=1)]
@@ -17,6 +20,32 @@ class Settings(BaseModel):
     """Immutable, and strict about names, so that a misspelt key is an error."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class KernelSettings(Settings):
+    """A kernel's record can have a field of this type, which holds the numbers and flags."""
+
+    DTYPE: ClassVar[np.dtype[Any]]
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        fields = {name: field.annotation for name, field in cls.model_fields.items()}
+        scalars = {name: kind for name, kind in fields.items() if kind in (int, float, bool)}
+        record: Any = type(cls.__name__, (Record,), {"__annotations__": scalars})
+        cls.DTYPE = record.DTYPE
+
+    @classmethod
+    def packed(cls, settings: Self) -> Self:
+        """What to assign to such a field."""
+        return cast(Self, tuple(getattr(settings, name) for name in cls.DTYPE.names or ()))
+
+
+class NumberedName(StrEnum):
+    """A name for users, with a number for kernels."""
+
+    @property
+    def number(self) -> int:
+        return list(type(self)).index(self)
 
 
 class AgentSettings(Settings):

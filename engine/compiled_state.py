@@ -1,6 +1,6 @@
-"""Translation between plain states and orders, and a compiled world."""
+"""Translation between plain states and orders, and the `World` that kernels work on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from engine.compiler.records import as_numpy
 from engine.kernels import entries
 from engine.kernels.entries import OrderRow, UnitRow
 from engine.kernels.packing import ACTION_MASK, PRODUCT_MASK, PRODUCT_SHIFT, TARGET_SHIFT
+from engine.kernels.regions import Regions
 from engine.kernels.tiles import FREE_TILE, MOBILE, PILE, STOCKPILE, WALL_TILE
 from engine.kernels.world import (
     IDLE,
@@ -21,6 +22,8 @@ from engine.kernels.world import (
     TypeRecord,
     UnitRecord,
     World,
+    cell_number,
+    cell_position,
 )
 from engine.limits import MAX_NUMBER, MAX_SIDE
 from engine.orders import OFFSETS, Action, Order
@@ -61,7 +64,7 @@ class CompiledState:
         entries.fill(world, _rows(records, UnitRow.DTYPE), order_rows(underway))
 
     def spare_world(self) -> World:
-        """Another world on the same ground, for kernels to copy this one into."""
+        """Another world with the same terrain and table, for kernels to copy this one into."""
         return CompiledState(replace(self.origin, units=(), underway=())).world
 
     def unpack_all(self, orders: Iterable[tuple[int, int]]) -> list[Order]:
@@ -99,7 +102,9 @@ class CompiledState:
         if order.action == Action.WAIT:
             return min(max(order.parameter, 1), MAX_NUMBER) << TARGET_SHIFT | Action.WAIT
         origin = self.origin
-        cell = cell_number(origin, *order.target(unit.x, unit.y) or (-1, -1))
+        x, y = order.target(unit.x, unit.y) or (-1, -1)
+        on_map = 0 <= x < origin.width and 0 <= y < origin.height
+        cell = cell_number(origin.width, x, y) if on_map else OFF_MAP
         is_production = order.action == Action.PRODUCE
         product = origin.table.numbers[order.product or ""] if is_production else 0
         return cell << TARGET_SHIFT | product << PRODUCT_SHIFT | order.action
@@ -111,8 +116,7 @@ class CompiledState:
     def _order(self, unit: Unit, action: int, target: int, product: int) -> Order:
         if action == Action.WAIT:
             return Order.wait(unit.id, target)
-        row, column = divmod(target, self.origin.width + 1)
-        x, y = column - 1, row - 1
+        x, y = cell_position(self.origin.width, target)
         if action == Action.ATTACK:
             return Order.attack(unit.id, x, y)
         name = self.origin.table.types[product].name if action == Action.PRODUCE else None
@@ -129,26 +133,29 @@ class CompiledState:
         world.cell_count = count = stride * (state.height + 2) + 1
         world.slots_used = 0
         as_numpy(world.steps)[:] = [dx + dy * stride for dx, dy in OFFSETS.values()]
-        rows, columns = np.divmod(np.arange(count), stride)
-        as_numpy(world.row)[:count], as_numpy(world.column)[:count] = rows - 1, columns - 1
+        x, y = cell_position(state.width, np.arange(count))
+        as_numpy(world.column)[:count], as_numpy(world.row)[:count] = x, y
         tiles = as_numpy(world.tiles)[:count]
         tiles[:] = WALL_TILE
-        inside = tiles[:-1].reshape(-1, stride)[1:-1, 1:]
-        inside[floor_of(state)] = FREE_TILE
+        is_floor = np.frombuffer(state.terrain.encode(), np.uint8) == ord(FLOOR)
+        _on_map(tiles, state)[is_floor.reshape(state.height, state.width)] = FREE_TILE
         world.clash_strategy = state.table.clash_strategy
         as_numpy(world.types)[: len(state.table.types)] = _type_records(state.table)
 
 
-def floor_of(state: State) -> NDArray[np.bool_]:
-    """By row and column."""
-    cells = np.frombuffer(state.terrain.encode(), np.uint8)
-    return np.equal(cells, ord(FLOOR)).reshape(state.height, state.width)
+def regions_of(state: State, piles: Sequence[Unit] = ()) -> NDArray[np.int32]:
+    """By row and column, a number for each part of the floor. Walls and these piles have 0."""
+    regions, terrain = Regions.new(), replace(state, units=tuple(piles), underway=())
+    entries.find_regions(regions, CompiledState(terrain).world)
+    labels = _on_map(as_numpy(regions.label_of), state).copy()
+    labels[[pile.y for pile in piles], [pile.x for pile in piles]] = 0
+    return labels
 
 
-def cell_number(state: State, x: int, y: int) -> int:
-    """As kernels number the cells. Those off the map all count as one cell of the border."""
-    on_map = 0 <= x < state.width and 0 <= y < state.height
-    return (y + 1) * (state.width + 1) + x + 1 if on_map else OFF_MAP
+def _on_map(cells: NDArray[Any], state: State) -> NDArray[Any]:
+    """A view by row and column, without the border."""
+    end = cell_number(state.width, -1, state.height)
+    return cells[:end].reshape(-1, state.width + 1)[1:, 1:]
 
 
 def same_terrain_and_table(one: State, other: State) -> bool:
@@ -169,31 +176,25 @@ def _rows(rows: list[Any], dtype: np.dtype[Any]) -> Any:
 def _type_records(table: Table) -> Any:
     """Cached, because a first frame lays out several worlds, on the clock."""
     records: Any = np.zeros(len(table.types), TypeRecord.DTYPE)
-    for record, unit_type in zip(records, table.types, strict=True):
-        _describe(record, unit_type, table)
+    for record, given in zip(records, table.types, strict=True):
+        _describe(record, given, table)
     return records
 
 
-def _describe(record: TypeRecord, unit_type: UnitType, table: Table) -> None:
-    record.cost, record.hp, record.harvest_amount = (
-        unit_type.cost,
-        unit_type.hp,
-        unit_type.harvest_amount,
-    )
-    record.min_damage, record.max_damage = unit_type.min_damage, unit_type.max_damage
-    record.attack_range = min(unit_type.attack_range, 2 * MAX_SIDE)
+def _describe(record: TypeRecord, given: UnitType, table: Table) -> None:
+    record.cost, record.hp, record.harvest_amount = (given.cost, given.hp, given.harvest_amount)
+    record.min_damage, record.max_damage = given.min_damage, given.max_damage
+    record.attack_range = min(given.attack_range, 2 * MAX_SIDE)
     record.range_squared = record.attack_range**2
     # An order of no frames still takes effect on the next one.
-    for field in ("produce_time", "move_time", "attack_time", "harvest_time"):
-        setattr(record, field, max(getattr(unit_type, field), 1))
-    record.can_harvest, record.can_move = unit_type.can_harvest, unit_type.can_move
-    record.can_attack, record.is_stockpile = unit_type.can_attack, unit_type.is_stockpile
+    record.produce_time, record.move_time = max(given.produce_time, 1), max(given.move_time, 1)
+    record.attack_time, record.harvest_time = max(given.attack_time, 1), max(given.harvest_time, 1)
+    record.can_harvest, record.can_move = given.can_harvest, given.can_move
+    record.can_attack, record.is_stockpile = given.can_attack, given.is_stockpile
     record.marks = (
-        PILE * unit_type.is_resource
-        + STOCKPILE * unit_type.is_stockpile
-        + MOBILE * unit_type.can_move
+        PILE * given.is_resource + STOCKPILE * given.is_stockpile + MOBILE * given.can_move
     )
-    products = sorted(dict.fromkeys(unit_type.produces), key=lambda name: table[name].cost)
+    products = sorted(dict.fromkeys(given.produces), key=lambda name: table[name].cost)
     record.product_count = len(products)
     as_numpy(record.products)[: len(products)] = [table.numbers[name] for name in products]
     costs, stocks = [table[name].cost for name in products], np.arange(TABULATED_STOCKS)

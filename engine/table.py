@@ -88,7 +88,7 @@ class Table:
 
     @cached_property
     def is_deterministic(self) -> bool:
-        """Whether a game follows from its orders alone, with no dice."""
+        """Whether a game follows from its orders alone, with no chance."""
         return self.clash_strategy != ClashStrategy.CANCEL_RANDOM and all(
             each.min_damage == each.max_damage for each in self.types if each.can_attack
         )

@@ -6,15 +6,31 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from bot.bench.kernels import copy_many, play_many
 from bot.factory import AgentFactory
-from bot.search.pacing import run_in_batches
-from engine.budget import DEFAULT_BUDGET, Deadline
+from bot.search.playout import play_randomly
+from engine.budget import DEFAULT_BUDGET, Deadline, run_in_batches
 from engine.compiled_state import CompiledState
+from engine.compiler.jit import entry
+from engine.kernels.copying import copy_world
 from engine.kernels.rng import Rng, seed_rng
 from engine.kernels.timer import Timer
+from engine.kernels.world import World
 from engine.state import State
 from protocol.codec import CODECS
+
+
+@entry
+def copy_many(target: World, source: World, times: int) -> None:
+    for _ in range(times):
+        copy_world(target, source)
+
+
+@entry
+def play_many(root: World, world: World, rng: Rng, timer: Timer, frames: int, times: int) -> None:
+    for _ in range(times):
+        copy_world(world, root)
+        play_randomly(world, rng, frames, timer)
+
 
 PLAYOUT_FRAMES = 100
 

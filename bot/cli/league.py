@@ -26,17 +26,24 @@ def league(
     maps: Maps,
     out: Annotated[Path, Option(metavar="FILE", help="The new preset, saved after each step.")],
     start: Annotated[
-        str | None, Option("--from", metavar="AGENT", help="Go on from this agent's knowledge.")
+        str | None, Option("--from", metavar="AGENT", help="Go on from what this agent has learnt.")
     ] = None,
-    rounds: Annotated[int, Option(min=1, help="Each is some drills and then a season.")] = 3,
-    drills: Annotated[int, Option(min=0, help="Refits of the fight networks in a round.")] = 2,
-    lessons: Annotated[
-        int, Option(min=1, max=10**6, help="Dilemmas played out in a drill.")
+    rounds: Annotated[
+        int, Option(min=1, help="Each refits the networks, then adds strategies.")
+    ] = 3,
+    refits: Annotated[
+        int, Option("--refits", "--drills", min=0, help="Of the fight networks, in a round.")
+    ] = 2,
+    samples: Annotated[
+        int,
+        Option("--samples", "--lessons", min=1, max=10**6, help="Choices played out for a refit."),
     ] = 50_000,
     newcomers: Annotated[
-        int, Option(min=0, max=20, help="New strategies for each map in a season.")
+        int, Option(min=0, max=20, help="New strategies for each map in a round.")
     ] = 3,
-    heats: Annotated[int, Option(min=1, help="The length of the race for each newcomer.")] = 30,
+    trials: Annotated[
+        int, Option("--trials", "--heats", min=1, help="The length of the race for each newcomer.")
+    ] = 30,
     seed: options.Seed = None,
     table: options.Table = 2,
     workers: Workers = None,
@@ -46,23 +53,23 @@ def league(
     """Learn a portfolio of strategies and the fight networks by self-play."""
     from bot.arena.maps import resolve_maps
     from bot.arena.runner import Runner
-    from bot.strategy.learning.training import Schedule, Training, starting_knowledge
+    from bot.strategy.learning.training import Training, TrainingSchedule, untrained_start
     from bot.strategy.learnt import as_preset
 
     out = user_path(out)
-    if not (drills or newcomers):
-        raise InputError("with neither drills nor newcomers there is nothing to learn")
+    if not (refits or newcomers):
+        raise InputError("with neither refits nor newcomers there is nothing to learn")
     states = [each.state for each in resolve_maps(maps, builtin_table(table), microrts)]
-    schedule = Schedule(
+    schedule = TrainingSchedule(
         rounds=rounds,
-        drills=drills,
-        samples=lessons,
+        refits=refits,
+        samples=samples,
         newcomers=newcomers,
-        trials=heats,
+        trials=trials,
         seed=seed or 0,
     )
-    knowledge = starting_knowledge(schedule.seed) if start is None else _knowledge_of(start)
-    training = Training(states, *knowledge, schedule)
+    learnt = untrained_start(schedule.seed) if start is None else _learnt_by(start)
+    training = Training(states, *learnt, schedule)
     with _reserved(out), Runner(workers=workers, scheduler=scheduler, timed=False) as runner:
         for number, step in enumerate(training.steps(runner.map), start=1):
             write_whole(out, as_preset(training.portfolio, training.networks).encode())
@@ -92,7 +99,7 @@ def _reserved(out: Path) -> Iterator[None]:
                 lock.unlink()
 
 
-def _knowledge_of(spec: str) -> "tuple[list[Genes], Networks]":
+def _learnt_by(spec: str) -> "tuple[list[Genes], Networks]":
     from bot.agents import PresetFactory, load_agent
     from bot.strategy.learnt import LearntSettings
 

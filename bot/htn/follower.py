@@ -12,8 +12,8 @@ from bot.htn.settings import PlanningSettings
 from bot.htn.situation import Situation
 from bot.search.objective import Objective
 from engine.agent import Thoughts
-from engine.compiled_state import cell_number
 from engine.compiler.records import as_numpy
+from engine.kernels.world import cell_number
 from engine.state import State
 
 log = structlog.get_logger()
@@ -27,31 +27,34 @@ class PlanFollower:
         self._controller = Controller(domain, TASKS[settings.freeze] if settings.freeze else None)
         self._reader: SituationReader | None = None
         self._task: Task | None = None
+        self._objective = Objective.new()
         self._frame = 0
         self.switch: Switch | None = None
         """The change of task or plan on this frame, if any."""
 
-    def pass_frame(self) -> None:
-        """Call in place of `summarise_turn` when there is nothing to decide."""
+    def review(self, state: State, player: int) -> Task | None:
+        """Review the plan, and give the task in force; `None` if there is nothing to decide."""
         self.switch = None
-
-    def review(self, state: State, player: int, objective: Objective) -> Task:
-        """Review the plan, and write the evaluation of the task in force into the objective."""
+        if not state.idle_units(player):
+            return None
         size, self._frame = self._settings.for_map(state), state.time
         if self._reader is None:
             self._reader = SituationReader(state, player, self._settings.thresholds, size.targets)
-            roles = list(self._reader.roles.values())
-            as_numpy(objective.role_of_type)[: len(roles)] = roles
-            objective.walks = size.walking_distances
-        situation, goals_from = self._reader.read(state)
+            self._objective.walks = size.walking_distances
+        situation, candidates = self._reader.read(state)
         self.switch = self._controller.follow(situation)
         self._task = task = self.switch.task if self.switch else self._task
         assert task is not None
         evaluation = task.evaluation(size)
         if self.switch:
-            evaluation.form.write(objective, evaluation.weights)
-        aim(objective, state, situation, goals_from, evaluation.form.heading)
+            evaluation.form.write(self._objective, evaluation.weights)
+        set_goals(self._objective, situation, candidates, evaluation.form.heading)
         return task
+
+    def objective(self, share: float) -> Objective:
+        """The evaluation of the task in force, as that share of a playout's value."""
+        self._objective.share = share
+        return self._objective
 
     def annotate(self, thoughts: Thoughts) -> Thoughts:
         """Add the task and the reason for a switch, and log that. This is off the clock."""
@@ -63,16 +66,17 @@ class PlanFollower:
         return replace(thoughts, plan=self._task.name, reason=reason)
 
 
-def aim(
-    objective: Objective, state: State, now: Situation, goals_from: GoalCandidates, heading: Heading
+def set_goals(
+    objective: Objective, now: Situation, candidates: GoalCandidates, heading: Heading
 ) -> None:
     """Fix the targets and goals for one decision, so that no playout has to look for them."""
     objective.stock_target, objective.base_target = now.stock_target, now.targets.bases
     objective.barracks_target = now.barracks_target
-    objective.home_count = len(goals_from.homes)
-    as_numpy(objective.homes)[: len(goals_from.homes)] = [
+    objective.home_count = len(candidates.homes)
+    as_numpy(objective.homes)[: len(candidates.homes)] = [
         tuple(
-            cell_number(state, each.x, each.y) for each in (home, *goals_from.goals(home, heading))
+            cell_number(now.width, each.x, each.y)
+            for each in (home, *candidates.goals(home, heading))
         )
-        for home in goals_from.homes
+        for home in candidates.homes
     ]

@@ -2,34 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum, IntEnum, auto
+from enum import Enum, auto
 
-from bot.search.objective import PER_BOTH, PER_OWN, SUMMED, Objective
+from bot.search.objective import PER_BOTH, PER_OWN, SUMMED, Objective, Term
 from engine.compiler.records import as_numpy
-
-
-class Term(IntEnum):
-    """In the order of `bot.search.objective`."""
-
-    STOCK = 0
-    CARRIED = auto()
-    OWN_BASE = auto()
-    ENEMY_BASE = auto()
-    OWN_BARRACKS = auto()
-    ENEMY_BARRACKS = auto()
-    OWN_WORKER = auto()
-    ENEMY_WORKER = auto()
-    OWN_LIGHT = auto()
-    ENEMY_LIGHT = auto()
-    OWN_RANGED = auto()
-    ENEMY_RANGED = auto()
-    OWN_HEAVY = auto()
-    ENEMY_HEAVY = auto()
-    CLOSENESS = auto()
-
-    @property
-    def is_enemy(self) -> bool:
-        return self.name.startswith("ENEMY")
 
 
 class Heading(Enum):

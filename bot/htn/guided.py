@@ -4,9 +4,8 @@ from bot.htn.domain import DOMAIN, GameDomain
 from bot.htn.follower import PlanFollower
 from bot.htn.settings import Conducts, PlanningSettings
 from bot.strategy.agent import StrategyAgent, StrategyAgentSettings
-from bot.strategy.fight.searcher import FightSearcher
-from bot.strategy.strategies import Genes, bounded
-from engine.agent import Thoughts
+from bot.strategy.fight.searcher import Guidance
+from engine.agent import Agent, Thoughts
 from engine.budget import Deadline
 from engine.orders import Order
 from engine.state import State
@@ -19,22 +18,29 @@ class GuidedHtnSettings(StrategyAgentSettings, PlanningSettings):
         return GuidedHtnAgent(self, seed)
 
 
-class GuidedHtnAgent(StrategyAgent):
+class GuidedHtnAgent(Agent):
     def __init__(self, settings: GuidedHtnSettings, seed: int, domain: GameDomain = DOMAIN) -> None:
-        super().__init__(settings, seed)
-        self._conducts, self._max_unrestricted = settings.conduct, settings.fight.max_unrestricted
+        self._a3n, self._conducts = StrategyAgent(settings, seed), settings.conduct
         self.follower = PlanFollower(settings, domain)
 
-    def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
-        self.follower.pass_frame()
-        return super().act(state, player, deadline)
+    def prepare(self, state: State, deadline: Deadline) -> None:
+        self._a3n.prepare(state, deadline)
 
-    def steer(self, strategy: Genes, fights: FightSearcher, state: State, player: int) -> Genes:
-        conduct = self.follower.review(state, player, fights.objective).conduct(self._conducts)
-        fights.objective.share = 1 - conduct.material
-        fights.limit_unrestricted(min(conduct.unrestricted, self._max_unrestricted))
-        return bounded(strategy, conduct.at_least, conduct.at_most)
+    def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
+        believed, guidance = self._a3n.believe(state, player), Guidance()
+        if task := self.follower.review(believed, player):
+            conduct = task.conduct(self._conducts)
+            guidance = Guidance(
+                at_least=conduct.at_least,
+                at_most=conduct.at_most,
+                max_unrestricted=conduct.unrestricted,
+                objective=self.follower.objective(share=1 - conduct.material),
+            )
+        return self._a3n.decide(state, believed, player, deadline, guidance)
 
     def thoughts(self) -> Thoughts | None:
-        thoughts = super().thoughts()
+        thoughts = self._a3n.thoughts()
         return thoughts and self.follower.annotate(thoughts)
+
+    def close(self) -> None:
+        self._a3n.close()

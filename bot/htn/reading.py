@@ -9,13 +9,12 @@ import numpy as np
 from bot.htn.forms import Heading
 from bot.htn.settings import Targets, Thresholds
 from bot.htn.situation import Situation
-from bot.scripts.roles import Roles, assign_roles
-from bot.search.objective import BARRACKS, BASE, HEAVY, LIGHT, MAX_HOMES, RANGED, WORKER
-from engine.compiled_state import floor_of
+from bot.scripts.roles import BARRACKS, BASE, SOLDIER_ROLES, WORKER, Roles, assign_roles
+from bot.search.objective import MAX_BASES
+from engine.compiled_state import regions_of
 from engine.kernels.world import NONE
 from engine.orders import OFFSETS
 from engine.state import NEUTRAL, State, Unit
-from engine.table import UnitType
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,26 +44,23 @@ class SituationReader:
         roles, types = Roles.new(), state.table.types
         assign_roles(roles, state.table)
         self._base_cost, self._barracks_cost = (
-            0 if unit_type == NONE else types[unit_type].cost
-            for unit_type in (roles.stockpile, roles.barracks)
+            0 if number == NONE else types[number].cost
+            for number in (roles.types[BASE], roles.types[BARRACKS])
         )
-        self.roles = {
-            each.name: _role_of(each, unit_type == roles.light)
-            for unit_type, each in enumerate(types)
-        }
-        self._regions = Regions(state)
+        self._roles = {each.name: int(roles.of_type[number]) for number, each in enumerate(types)}
+        self._regions = _RegionMap()
 
     def read(self, state: State) -> tuple[Situation, GoalCandidates]:
         own, enemies = state.units_of(self._player), state.units_of(1 - self._player)
         piles = [unit for unit in state.units_of(NEUTRAL) if state.table[unit.type].is_resource]
-        self._regions.update(piles)
+        self._regions.update(state, piles)
         within_reach = {self._regions.of(unit) for unit in own}
         near_piles = [pile for pile in piles if self._regions.around(pile) & within_reach]
         near_enemies = [unit for unit in enemies if self._regions.of(unit) in within_reach]
-        bases = [unit for unit in own if self.roles[unit.type] == BASE]
+        bases = [unit for unit in own if self._roles[unit.type] == BASE]
         mobile, buildings = self._split(near_enemies or enemies)
-        own_roles = [self.roles[unit.type] for unit in own]
-        enemy_roles = [self.roles[unit.type] for unit in enemies]
+        own_roles = [self._roles[unit.type] for unit in own]
+        enemy_roles = [self._roles[unit.type] for unit in enemies]
         situation = Situation(
             thresholds=self._thresholds,
             targets=self._targets,
@@ -77,22 +73,22 @@ class SituationReader:
             bases=len(bases),
             barracks=own_roles.count(BARRACKS),
             workers=own_roles.count(WORKER),
-            army=sum(role > WORKER for role in own_roles),
+            army=sum(role < SOLDIER_ROLES for role in own_roles),
             enemy_workers=enemy_roles.count(WORKER),
-            enemy_army=sum(role > WORKER for role in enemy_roles),
+            enemy_army=sum(role < SOLDIER_ROLES for role in enemy_roles),
             reaches_pile=bool(near_piles),
             reaches_enemy=bool(near_enemies),
             reaches_enemy_building=bool(near_enemies and buildings),
-            threat_distance=self._threat_distance(bases[:MAX_HOMES], mobile),
+            threat_distance=self._threat_distance(bases[:MAX_BASES], mobile),
         )
-        homes = bases[:MAX_HOMES] or own[:1]
+        homes = bases[:MAX_BASES] or own[:1]
         return situation, GoalCandidates(
             homes=homes, piles=near_piles, mobile_enemies=mobile, enemy_buildings=buildings
         )
 
     def _split(self, units: list[Unit]) -> tuple[list[Unit], list[Unit]]:
-        mobile = [unit for unit in units if self.roles[unit.type] >= WORKER]
-        return mobile, [unit for unit in units if self.roles[unit.type] < WORKER]
+        mobile = [unit for unit in units if self._roles[unit.type] <= WORKER]
+        return mobile, [unit for unit in units if self._roles[unit.type] > WORKER]
 
     def _threat_distance(self, bases: list[Unit], enemies: list[Unit]) -> float:
         region = self._regions.of
@@ -101,23 +97,17 @@ class SituationReader:
         return min(gaps, default=math.inf)
 
 
-class Regions:
+class _RegionMap:
     """The connected parts of the floor. Walls and piles part them; units can move or fall."""
 
-    def __init__(self, state: State) -> None:
-        self._floor = np.pad(floor_of(state), 1)
+    def __init__(self) -> None:
         self._pile_cells: list[tuple[int, int]] | None = None
         self._labels: list[list[int]] = []
 
-    def update(self, piles: Sequence[Unit]) -> None:
-        from scipy import ndimage  # Too slow to import for agents of other kinds.
-
-        cells = [(pile.y + 1, pile.x + 1) for pile in piles]
+    def update(self, state: State, piles: Sequence[Unit]) -> None:
+        cells = [(pile.x, pile.y) for pile in piles]
         if cells != self._pile_cells:
-            passable = self._floor.copy()
-            for cell in cells:
-                passable[cell] = False
-            self._pile_cells, self._labels = cells, ndimage.label(passable)[0].tolist()
+            self._pile_cells, self._labels = cells, np.pad(regions_of(state, piles), 1).tolist()
 
     def of(self, unit: Unit) -> int:
         """A unit that a map stands on a wall belongs to a region beside it."""
@@ -125,14 +115,6 @@ class Regions:
 
     def around(self, unit: Unit) -> set[int]:
         return {self._labels[unit.y + 1 + dy][unit.x + 1 + dx] for dx, dy in OFFSETS.values()} - {0}
-
-
-def _role_of(unit_type: UnitType, is_fastest: bool) -> int:
-    if not unit_type.can_move:
-        return BASE if unit_type.is_stockpile else BARRACKS
-    if unit_type.can_harvest:
-        return WORKER
-    return RANGED if unit_type.attack_range > 1 else LIGHT if is_fastest else HEAVY
 
 
 def _nearest(home: Unit, units: list[Unit]) -> Unit:

@@ -1,4 +1,4 @@
-"""The small deeds that the classic scripts are made of. "Nearest" is by Manhattan distance."""
+"""The single orders that the classic scripts are made of. "Nearest" is by Manhattan distance."""
 
 from bot.scripts.context import Context
 from engine.compiler.jit import inline, kernel

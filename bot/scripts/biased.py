@@ -44,7 +44,7 @@ _FAVOURED_WEIGHT = 5
 
 
 class _Odds(NamedTuple):
-    """A unit's options, and where each kind's share of a roll ends: moves, a wait, the rest."""
+    """A unit's options, and where each action's share of a roll ends: moves, a wait, the rest."""
 
     around: int
     empty: int

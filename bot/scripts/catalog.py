@@ -1,18 +1,18 @@
 """The classic scripts by name and by number. Kernels choose a script by its number."""
 
-from enum import StrEnum
-
 from bot.scripts.biased import biased_order
 from bot.scripts.combat import cluster, kite, no_overkill
 from bot.scripts.context import Context, give, hide_orders, issue_given, must_end_turn
+from bot.scripts.roles import BARRACKS, HEAVY, LIGHT, RANGED
 from bot.scripts.rushes import rush
+from bot.settings import NumberedName
 from engine.compiler.jit import entry, kernel
 from engine.kernels.advancing import advance_to_decision, is_running
 from engine.kernels.distances import update_distances
 from engine.kernels.world import IDLE, NONE, UnitRecord, World, cell_at, member, type_of
 
 
-class Script(StrEnum):
+class Script(NumberedName):
     WORKER_RUSH = "worker-rush"
     LIGHT_RUSH = "light-rush"
     HEAVY_RUSH = "heavy-rush"
@@ -22,30 +22,27 @@ class Script(StrEnum):
     CLUSTER = "cluster"
     RANDOM = "random"
 
-    @property
-    def number(self) -> int:
-        return list(Script).index(self)
-
 
 SCRIPT_COUNT = len(Script)
-WORKER_RUSH, LIGHT_RUSH, HEAVY_RUSH, RANGED_RUSH, NOKAV, KITER, CLUSTER, RANDOM = range(
-    SCRIPT_COUNT
-)
+_NOKAV, _KITER, _CLUSTER = Script.NOKAV.number, Script.KITER.number, Script.CLUSTER.number
+_RANDOM = Script.RANDOM.number
+_SOLDIERS = {Script.LIGHT_RUSH: LIGHT, Script.HEAVY_RUSH: HEAVY, Script.RANGED_RUSH: RANGED}
+_SOLDIER_OF_RUSH = tuple(_SOLDIERS.get(script, NONE) for script in Script)
 
 
 @kernel
 def script_order(world: World, context: Context, unit: UnitRecord, script: int) -> int:
     """An order that is legal and fits. `count_units` must have run for the unit's owner."""
-    if script == NOKAV:
+    if script == _NOKAV:
         return no_overkill(world, context, unit)
-    if script == KITER:
+    if script == _KITER:
         return kite(world, context, unit)
-    if script == CLUSTER:
+    if script == _CLUSTER:
         return cluster(world, context, unit)
-    if script == RANDOM:
+    if script == _RANDOM:
         return biased_order(world, unit, context.rng)
-    roles = context.roles
-    return rush(world, context, unit, (NONE, roles.light, roles.heavy, roles.ranged)[script])
+    role = _SOLDIER_OF_RUSH[script]
+    return rush(world, context, unit, NONE if role == NONE else context.roles.types[role])
 
 
 @kernel
@@ -58,7 +55,7 @@ def count_units(world: World, context: Context, player: int) -> None:
         unit = member(world, side, index)
         unit_type = type_of(world, unit)
         counts.bases += unit_type.is_stockpile
-        counts.barracks += unit.type == context.roles.barracks
+        counts.barracks += unit.type == context.roles.types[BARRACKS]
         if unit_type.can_harvest:
             counts.workers += 1
             if counts.workers == 1:

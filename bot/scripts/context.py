@@ -1,4 +1,4 @@
-"""What scripts work with besides the world: roles, paths, dice and room for a turn's orders."""
+"""What scripts work with besides the world: roles, paths, an RNG and room for a turn's orders."""
 
 from bot.scripts.roles import Roles, assign_roles
 from engine.compiler.jit import inline, kernel

@@ -3,8 +3,9 @@
 from bot.scripts.basics import rest
 from bot.scripts.catalog import SCRIPT_COUNT, count_units, script_order
 from bot.scripts.context import Context, must_end_turn
-from bot.search.parameters import Parameters
+from bot.search.objective import Objective
 from bot.search.selection import UnitKeys, is_unrestricted, rank_units
+from bot.search.settings import Parameters
 from bot.search.tree import Node, Tree, has_room_for_bandit
 from engine.compiler.jit import inline, kernel
 from engine.compiler.records import Array, Record, array
@@ -15,9 +16,12 @@ from engine.limits import MAX_UNITS
 
 
 class Search(Record):
+    """All that one thread of the search owns, apart from its two worlds."""
+
     player: int
     rng: Rng
     parameters: Parameters
+    objective: Objective
     unit_keys: UnitKeys
     choices: Choices
     drawing_order: Array[int] = array(int, MAX_UNITS)
@@ -32,7 +36,7 @@ def open_node(search: Search, world: World, node: Node) -> bool:
     player = search.player if world.sides[search.player].idle > 0 else 1 - search.player
     side, first_bandit = world.sides[player], tree.bandit_count
     rank_units(world, parameters, search.unit_keys, player)
-    search.context.authors_rushes = parameters.authors_rushes
+    search.context.authors_rushes = parameters.abstraction.authors_rushes
     count_units(world, search.context, player)
     for index in range(side.count):
         unit = member(world, side, index)

@@ -1,10 +1,12 @@
 """NaiveMCTS, A1N, A2N and A3N as a player."""
 
+from bot.search.objective import Objective
 from bot.search.searcher import Searcher
-from bot.search.settings import Abstraction, Material, TreeSettings
+from bot.search.settings import Abstraction, Material, Parameters, TreeSettings
 from bot.settings import AgentSettings
 from engine.agent import Agent, Thoughts
 from engine.budget import Deadline
+from engine.limits import MAX_UNITS
 from engine.orders import Order
 from engine.state import State
 
@@ -18,11 +20,16 @@ class SearchSettings(AgentSettings, TreeSettings, Abstraction):
         return SearchAgent(self, seed)
 
     def searcher(self, state: State, seed: int) -> Searcher:
-        searcher = Searcher(state, seed, self.threads)
-        self.write_constants(searcher.parameters)
-        self.write_abstraction(searcher.parameters, state.table)
-        self.evaluation.write_weights(searcher.parameters)
-        return searcher
+        parameters = Parameters.new()
+        parameters.tree = TreeSettings.packed(self)
+        parameters.abstraction = Abstraction.packed(self)
+        parameters.material = Material.packed(self.evaluation)
+        parameters.unrestricted = MAX_UNITS if self.unrestricted == "all" else self.unrestricted
+        parameters.selection = self.selection.number
+        for number, unit_type in enumerate(state.table.types):
+            scripts = set(self.scripts.for_type(unit_type))
+            parameters.scripts_of_type[number] = sum(1 << script.number for script in scripts)
+        return Searcher(state, parameters, seed)
 
 
 class SearchAgent(Agent):
@@ -34,11 +41,13 @@ class SearchAgent(Agent):
     def prepare(self, state: State, deadline: Deadline) -> None:
         self._searcher_for(state)
 
-    def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
+    def act(
+        self, state: State, player: int, deadline: Deadline, objective: Objective | None = None
+    ) -> list[Order]:
         self._has_searched = bool(state.idle_units(player))
         if not self._has_searched:
             return []
-        return self._searcher_for(state).decide(state, player, deadline)
+        return self._searcher_for(state).decide(state, player, deadline, objective)
 
     def thoughts(self) -> Thoughts | None:
         return self._searcher.thoughts() if self._searcher and self._has_searched else None

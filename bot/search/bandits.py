@@ -11,7 +11,7 @@ from engine.kernels.world import NONE, World
 
 @kernel
 def draw_draft(search: Search, world: World, node: Node) -> None:
-    """Draw an arm for each unit, in random order, into the tree's draft. Claims are staked."""
+    """Draw an arm for each unit, in random order, as the tree's draft. Claims are made."""
     tree, order = search.tree, search.drawing_order
     for index in range(node.bandit_count):
         other = below(search.rng, index + 1)
@@ -31,7 +31,7 @@ def _draw_arm(search: Search, world: World, bandit: Bandit) -> int:
     if bandit.arm_count == 1 and _fits(world, tree.arms[bandit.first_arm]):
         return bandit.first_arm
     best = _best_arm(tree, bandit)
-    if tree.arms[best].visits == 0 and parameters.untried_first:
+    if tree.arms[best].visits == 0 and parameters.tree.untried_first:
         untried = _uniform_arm(search, world, bandit, True)
         if untried != NONE:
             return untried
@@ -56,7 +56,7 @@ def _best_arm(tree: Tree, bandit: Bandit) -> int:
 
 @inline
 def _epsilon_greedy_arm(search: Search, world: World, bandit: Bandit, best: int) -> int:
-    while chance(search.rng, search.parameters.epsilon_local):
+    while chance(search.rng, search.parameters.tree.epsilon_local):
         index = bandit.first_arm + below(search.rng, bandit.arm_count)
         if _fits(world, search.tree.arms[index]):
             return index

@@ -3,8 +3,7 @@
 from bot.scripts.context import timer_of
 from bot.search.abstraction import Search, open_node
 from bot.search.bandits import draw_draft
-from bot.search.evaluation import material_balance
-from bot.search.playout import play_randomly
+from bot.search.playout import material_balance, play_randomly
 from bot.search.ranking import add_ranked, ranked_child, rerank
 from bot.search.terms import task_value
 from bot.search.tree import (
@@ -45,12 +44,12 @@ def run_iterations(search: Search, root: World, world: World, iterations: int) -
     for _ in range(iterations):
         copy_world(world, root)
         leaf = _descend(search, world)
-        play_randomly(world, search.rng, parameters.playout_frames, timer)
+        play_randomly(world, search.rng, parameters.tree.playout_frames, timer)
         value = _evaluate(search, world)
         _back_up(
             search,
             leaf,
-            value * parameters.discount ** ((world.time - root.time) / _DISCOUNT_FRAMES),
+            value * parameters.tree.discount ** ((world.time - root.time) / _DISCOUNT_FRAMES),
         )
         if timer.is_expired:
             return
@@ -58,9 +57,9 @@ def run_iterations(search: Search, root: World, world: World, iterations: int) -
 
 @inline
 def _evaluate(search: Search, world: World) -> float:
-    objective = search.parameters.objective
+    objective = search.objective
     if objective.share > 0:
-        return task_value(world, objective, search.context.paths.distances, search.player)
+        return task_value(world, objective, search.context, search.player)
     return material_balance(world, search.parameters.material, search.player)
 
 
@@ -68,9 +67,9 @@ def _evaluate(search: Search, world: World) -> float:
 def _descend(search: Search, world: World) -> int:
     """Walk down to a new node, or as far as depth and pools allow. The world follows."""
     tree, index = search.tree, ROOT
-    for _ in range(search.parameters.depth):
+    for _ in range(search.parameters.tree.depth):
         node = tree.nodes[index]
-        has_room = has_room_for_child(tree, search.parameters.max_nodes)
+        has_room = has_room_for_child(tree, search.parameters.tree.max_nodes)
         if node.child_count > 0 and not (has_room and _wants_to_explore(search)):
             index = _exploit(search, world, node)
         elif has_room and (node.bandit_count != NONE or open_node(search, world, node)):
@@ -86,13 +85,13 @@ def _descend(search: Search, world: World) -> int:
 
 @inline
 def _wants_to_explore(search: Search) -> bool:
-    return chance(search.rng, search.parameters.epsilon_explore)
+    return chance(search.rng, search.parameters.tree.epsilon_explore)
 
 
 @inline
 def _exploit(search: Search, world: World, node: Node) -> int:
     tree = search.tree
-    at_random = chance(search.rng, search.parameters.epsilon_global)
+    at_random = chance(search.rng, search.parameters.tree.epsilon_global)
     child = ranked_child(tree, node, below(search.rng, node.child_count) if at_random else 0)
     for index in range(node.bandit_count):
         arm = picked_arm(tree, tree.nodes[child], index)

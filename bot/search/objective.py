@@ -1,24 +1,43 @@
 """What a task of the hybrid agent asks the search to maximise, as `terms` reads it."""
 
+from enum import IntEnum, auto
+
+from bot.scripts.roles import ROLE_COUNT
 from engine.compiler.records import Array, Record, array
-from engine.limits import MAX_TYPES
 
-TERM_COUNT = 15
-STOCK, CARRIED, OWN_BASE, ENEMY_BASE, OWN_BARRACKS, ENEMY_BARRACKS = range(6)
-OWN_WORKER, ENEMY_WORKER = 6, 7
-"""Such a pair follows for each later role."""
-CLOSENESS = 14
 
-ROLE_COUNT = 6
-BASE, BARRACKS, WORKER, LIGHT, RANGED, HEAVY = range(ROLE_COUNT)
+class Term(IntEnum):
+    """In the order of the weights in presets."""
 
+    STOCK = 0
+    CARRIED = auto()
+    OWN_BASE = auto()
+    ENEMY_BASE = auto()
+    OWN_BARRACKS = auto()
+    ENEMY_BARRACKS = auto()
+    OWN_WORKER = auto()
+    ENEMY_WORKER = auto()
+    OWN_LIGHT = auto()
+    ENEMY_LIGHT = auto()
+    OWN_RANGED = auto()
+    ENEMY_RANGED = auto()
+    OWN_HEAVY = auto()
+    ENEMY_HEAVY = auto()
+    CLOSENESS = auto()
+
+    @property
+    def is_enemy(self) -> bool:
+        return self.name.startswith("ENEMY")
+
+
+TERM_COUNT = len(Term)
 SUMMED, PER_OWN, PER_BOTH = range(3)
 """A role's health is left as a sum, or divided by its number on that side, or on both sides."""
 
-MAX_HOMES = 16
+MAX_BASES = 16
 
 
-class Home(Record):
+class BaseGoals(Record):
     """A base, and the cells that the units nearest to it should head for."""
 
     cell: int
@@ -40,7 +59,6 @@ class Objective(Record):
     """The terms' part in a playout's value; material is the rest. NaiveMCTS takes all or none."""
     offset: float
     weights: Array[float] = array(float, TERM_COUNT)
-    role_of_type: Array[int] = array(int, MAX_TYPES)
     counting: int
     is_building: bool
     """Slow production counts as done, and buildings past their target count for nothing."""
@@ -51,7 +69,7 @@ class Objective(Record):
     base_target: int
     barracks_target: int
     home_count: int
-    homes: Array[Home] = array(Home, MAX_HOMES)
+    homes: Array[BaseGoals] = array(BaseGoals, MAX_BASES)
 
     # Left by the last evaluation.
     own: Force

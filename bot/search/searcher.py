@@ -10,12 +10,12 @@ import numpy as np
 from bot.scripts.context import set_up_context
 from bot.search.abstraction import Search
 from bot.search.mcts import reset, run_iterations
-from bot.search.pacing import run_in_batches
-from bot.search.parameters import Parameters
-from bot.search.selection import RANDOM, RandomSelection, mark_unrestricted
+from bot.search.objective import Objective
+from bot.search.selection import RandomSelection, mark_unrestricted
+from bot.search.settings import Parameters, Selection
 from bot.search.tree import ROOT, most_visited
 from engine.agent import Alternative, Thoughts
-from engine.budget import Deadline
+from engine.budget import Deadline, run_in_batches
 from engine.compiled_state import CompiledState
 from engine.compiler.records import as_numpy, copy_bytes
 from engine.kernels.rng import seed_rng
@@ -32,10 +32,11 @@ JointOrder = tuple[tuple[int, int], ...]
 class TreeWorker:
     """One thread's tree and worlds."""
 
-    def __init__(self, state: State, *seed: object) -> None:
+    def __init__(self, state: State, parameters: Parameters, *seed: object) -> None:
         self.compiled = CompiledState(state)
         self.world = self.compiled.spare_world()
         self.search = Search.new()
+        self.search.parameters = parameters
         seed_rng(self.search.rng, "search", *seed)
         set_up_context(self.search.context, state.table, *seed)
 
@@ -63,19 +64,24 @@ class TreeWorker:
 
 
 class Searcher:
-    """Searches the states of one game. Fill `parameters` before a decision."""
+    """Searches the states of one game."""
 
-    def __init__(self, state: State, seed: int, threads: int = 1) -> None:
-        self.parameters = Parameters.new()
-        self.workers = [TreeWorker(state, seed, thread) for thread in range(threads)]
+    def __init__(self, state: State, parameters: Parameters, seed: int) -> None:
+        self._parameters, threads = parameters, int(parameters.tree.threads)
+        self.workers = [TreeWorker(state, parameters, seed, thread) for thread in range(threads)]
         self._helpers = ThreadPoolExecutor(max(threads - 1, 1), "search")
         self._random_selection = RandomSelection(seed)
         self._active = self.workers
         self._iterations = 0
 
-    def decide(self, state: State, player: int, deadline: Deadline) -> list[Order]:
-        """The root's most visited joint order. The player must have an idle unit."""
-        self._hand_out_parameters(state)
+    def decide(
+        self, state: State, player: int, deadline: Deadline, objective: Objective | None = None
+    ) -> list[Order]:
+        """The root's most visited joint order. The player must have an idle unit.
+
+        An objective replaces the evaluation by material.
+        """
+        self._prepare_workers(state, objective)
         shares = _share(deadline, len(self.workers))
         self._active = self.workers[: len(shares)]
         others = [
@@ -100,17 +106,15 @@ class Searcher:
     def close(self) -> None:
         self._helpers.shutdown()
 
-    def _hand_out_parameters(self, state: State) -> None:
-        is_random = self.parameters.selection == RANDOM
-        random_keys = (
-            self._random_selection.random_keys(state, self.parameters.unrestricted)
-            if is_random
-            else []
-        )
-        for worker in self.workers:
-            copy_bytes(worker.search.parameters, self.parameters, Parameters.DTYPE.itemsize)
-            worker.search.unit_keys.random_key_count = len(random_keys)
-            as_numpy(worker.search.unit_keys.random_keys)[: len(random_keys)] = random_keys
+    def _prepare_workers(self, state: State, objective: Objective | None) -> None:
+        keys: list[float] = []
+        if self._parameters.selection == Selection.RANDOM.number:
+            keys = self._random_selection.random_keys(state, self._parameters.unrestricted)
+        for search in (worker.search for worker in self.workers):
+            if objective is not None:
+                copy_bytes(search.objective, objective, Objective.DTYPE.itemsize)
+            search.unit_keys.random_key_count = len(keys)
+            as_numpy(search.unit_keys.random_keys)[: len(keys)] = keys
 
     def _alternatives(self, count: int) -> tuple[Alternative, ...]:
         visits: Counter[JointOrder] = Counter()

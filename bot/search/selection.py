@@ -3,7 +3,7 @@
 import random
 
 from bot.scripts.basics import damage_rate, nearest_enemy
-from bot.search.parameters import Parameters
+from bot.search.settings import Parameters, Selection
 from engine.compiler.jit import entry, inline, kernel
 from engine.compiler.records import Array, Record, array
 from engine.kernels.rng import Rng, uniform
@@ -11,9 +11,10 @@ from engine.kernels.world import IDLE, NONE, UnitRecord, World, member, squared_
 from engine.limits import MAX_UNITS
 from engine.state import State
 
-CLOSEST, FARTHEST, LEAST_HP, MOST_HP, HIGHEST_ATTACK_VALUE, LOWEST_ATTACK_VALUE = range(6)
-RANDOM, RANDOM_EACH_NODE = 6, 7
-
+_CLOSEST, _FARTHEST = Selection.CLOSEST.number, Selection.FARTHEST.number
+_LEAST_HP, _MOST_HP = Selection.LEAST_HP.number, Selection.MOST_HP.number
+_LOWEST_ATTACK_VALUE = Selection.LOWEST_ATTACK_VALUE.number
+_RANDOM, _RANDOM_EACH_NODE = Selection.RANDOM.number, Selection.RANDOM_EACH_NODE.number
 _LAST = 1e30
 
 
@@ -23,7 +24,7 @@ class UnitKeys(Record):
     rng: Rng
     """For `RANDOM_EACH_NODE`."""
     root_seed: int
-    """The state of the dice at the root, so that its picks can be told afterwards."""
+    """The RNG's state at the root, so that its picks can be told afterwards."""
     random_key_count: int
     random_keys: Array[float] = array(float, MAX_UNITS)
     """The keys for `RANDOM`, below 1, by serial number. Units born in the tree have none."""
@@ -32,7 +33,7 @@ class UnitKeys(Record):
 @kernel
 def rank_units(world: World, parameters: Parameters, unit_keys: UnitKeys, player: int) -> None:
     side = world.sides[player]
-    if not 0 < parameters.unrestricted < side.count and not parameters.ready_only:
+    if not 0 < parameters.unrestricted < side.count and not parameters.abstraction.ready_only:
         return
     for index in range(side.count):
         unit = member(world, side, index)
@@ -71,29 +72,33 @@ def mark_unrestricted(
 
 @inline
 def _is_candidate(world: World, parameters: Parameters, unit: UnitRecord) -> bool:
-    return not parameters.ready_only or (unit.action == IDLE and type_of(world, unit).can_move)
+    return not parameters.abstraction.ready_only or (
+        unit.action == IDLE and type_of(world, unit).can_move
+    )
 
 
 @inline
 def _key(world: World, parameters: Parameters, unit_keys: UnitKeys, unit: UnitRecord) -> float:
     way = parameters.selection
-    if way == RANDOM_EACH_NODE:
+    if way == _RANDOM_EACH_NODE:
         return uniform(unit_keys.rng)
-    if way == RANDOM:
+    if way == _RANDOM:
         return (
             unit_keys.random_keys[unit.serial] if unit.serial < unit_keys.random_key_count else 1.0
         )
-    if way <= FARTHEST:
+    if way in (_CLOSEST, _FARTHEST):
         enemy = nearest_enemy(world, unit)
         gap = 0.0 if enemy == NONE else float(squared_distance(unit, world.units[enemy]))
-        return gap if way == CLOSEST else -gap
-    if way <= MOST_HP:
-        return float(unit.hp if way == LEAST_HP else -unit.hp)
+        return gap if way == _CLOSEST else -gap
+    if way in (_LEAST_HP, _MOST_HP):
+        return float(unit.hp if way == _LEAST_HP else -unit.hp)
     attack_value = damage_rate(world, unit) / max(unit.hp, 1)
-    return attack_value if way == LOWEST_ATTACK_VALUE else -attack_value
+    return attack_value if way == _LOWEST_ATTACK_VALUE else -attack_value
 
 
 class RandomSelection:
+    """Units that are drawn once, and replaced only when they die."""
+
     def __init__(self, seed: int) -> None:
         self._rng = random.Random(seed)
         self._chosen: set[int] = set()

@@ -1,23 +1,22 @@
 """The search's settings as users write them, and as kernels read them."""
 
-from enum import StrEnum
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from bot.scripts.catalog import Script
-from bot.search.parameters import Parameters
 from bot.search.tree import MAX_NODES
-from bot.settings import Probability, Settings
-from engine.limits import MAX_UNITS
-from engine.table import Table, UnitType
+from bot.settings import KernelSettings, NumberedName, Probability, Settings
+from engine.compiler.records import Array, Record, array
+from engine.limits import MAX_TYPES, MAX_UNITS
+from engine.table import UnitType
 
 ScriptSet = Annotated[tuple[Script, ...], Field(min_length=1)]
 _RUSHES = (Script.LIGHT_RUSH, Script.HEAVY_RUSH, Script.RANGED_RUSH)
 
 
-class Selection(StrEnum):
-    """Which units are unrestricted. The order is that of the numbers in `selection`."""
+class Selection(NumberedName):
+    """Which units are unrestricted."""
 
     CLOSEST = "closest"
     FARTHEST = "farthest"
@@ -42,7 +41,7 @@ class ScriptSets(Settings):
         return self.workers if unit_type.can_harvest else self.army
 
 
-class Abstraction(Settings):
+class Abstraction(KernelSettings):
     """Which orders the search considers."""
 
     unrestricted: Annotated[int, Field(ge=0, le=MAX_UNITS)] | Literal["all"] = 1
@@ -52,20 +51,8 @@ class Abstraction(Settings):
     authors_rushes: bool = True
     """Unlike microRTS's, the authors' rushes build beside the base and send no worker to fight."""
 
-    @property
-    def unrestricted_count(self) -> int:
-        return MAX_UNITS if self.unrestricted == "all" else self.unrestricted
 
-    def write_abstraction(self, parameters: Parameters, table: Table) -> None:
-        parameters.unrestricted = self.unrestricted_count
-        parameters.selection = list(Selection).index(self.selection)
-        parameters.ready_only, parameters.authors_rushes = self.ready_only, self.authors_rushes
-        for number, unit_type in enumerate(table.types):
-            scripts = set(self.scripts.for_type(unit_type))
-            parameters.scripts_of_type[number] = sum(1 << script.number for script in scripts)
-
-
-class Material(Settings):
+class Material(KernelSettings):
     """The weights of the material evaluation."""
 
     stock: float = Field(default=20, ge=0)
@@ -74,12 +61,8 @@ class Material(Settings):
     whole_health: bool = True
     """Divide hit points in integers, as microRTS does: a wounded unit is then worth nothing."""
 
-    def write_weights(self, parameters: Parameters) -> None:
-        for name, value in self:
-            setattr(parameters.material, name, value)
 
-
-class TreeSettings(Settings):
+class TreeSettings(KernelSettings):
     """The constants of NaiveMCTS, with microRTS's defaults."""
 
     epsilon_explore: Probability = 0.4
@@ -93,6 +76,14 @@ class TreeSettings(Settings):
     max_nodes: int = Field(default=MAX_NODES, ge=2, le=MAX_NODES)
     threads: int = Field(default=1, ge=1, le=64)
 
-    def write_constants(self, parameters: Parameters) -> None:
-        for name in TreeSettings.model_fields.keys() - {"threads"}:
-            setattr(parameters, name, getattr(self, name))
+
+class Parameters(Record):
+    """The settings as kernels read them."""
+
+    tree: TreeSettings
+    abstraction: Abstraction
+    material: Material
+    unrestricted: int
+    selection: int
+    scripts_of_type: Array[int] = array(int, MAX_TYPES)
+    """One bit for each script's number."""

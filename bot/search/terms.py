@@ -3,43 +3,42 @@
 A task is only data here: weights, how units are counted, and goals that are fixed at the root.
 """
 
-from bot.search.objective import (
+from bot.scripts.context import Context
+from bot.scripts.roles import (
     BARRACKS,
     BASE,
-    CARRIED,
-    CLOSENESS,
-    ENEMY_BARRACKS,
-    ENEMY_BASE,
-    ENEMY_WORKER,
     HEAVY,
-    OWN_BARRACKS,
-    OWN_BASE,
-    OWN_WORKER,
-    PER_OWN,
+    LIGHT,
+    RANGED,
     ROLE_COUNT,
-    STOCK,
-    SUMMED,
-    TERM_COUNT,
+    SOLDIER_ROLES,
     WORKER,
-    Force,
-    Objective,
+    Roles,
 )
+from bot.search.objective import PER_OWN, SUMMED, TERM_COUNT, Force, Objective, Term
 from engine.compiler.jit import inline, kernel
-from engine.kernels.distances import UNREACHABLE, Distances, distance
+from engine.kernels.distances import UNREACHABLE, distance
 from engine.kernels.world import PRODUCE, Side, UnitRecord, World, cell_manhattan, member, type_of
+
+_TERMS_OF_UNITS = (
+    (WORKER, Term.OWN_WORKER.value, Term.ENEMY_WORKER.value),
+    (LIGHT, Term.OWN_LIGHT.value, Term.ENEMY_LIGHT.value),
+    (RANGED, Term.OWN_RANGED.value, Term.ENEMY_RANGED.value),
+    (HEAVY, Term.OWN_HEAVY.value, Term.ENEMY_HEAVY.value),
+)
 
 
 @kernel
-def task_value(world: World, objective: Objective, distances: Distances, player: int) -> float:
+def task_value(world: World, objective: Objective, context: Context, player: int) -> float:
     """The weighted sum. Each term's own value is left in `objective.values`."""
-    side = world.sides[player]
-    _count(world, objective, side, objective.own)
-    _count(world, objective, world.sides[1 - player], objective.enemy)
-    promised = _count_production(world, objective, side) if objective.is_building else 0
+    side, roles = world.sides[player], context.roles
+    _count(world, roles, side, objective.own)
+    _count(world, roles, world.sides[1 - player], objective.enemy)
+    promised = _count_production(world, objective, roles, side) if objective.is_building else 0
     _value_economy(objective, side.stock - promised)
     _value_buildings(objective)
     _value_units(objective)
-    objective.values[CLOSENESS] = _closeness(world, objective, distances, side)
+    objective.values[Term.CLOSENESS.value] = _closeness(world, objective, context, side)
     total = objective.offset
     for term in range(TERM_COUNT):
         total += objective.weights[term] * objective.values[term]
@@ -47,27 +46,27 @@ def task_value(world: World, objective: Objective, distances: Distances, player:
 
 
 @kernel
-def _count(world: World, objective: Objective, side: Side, force: Force) -> None:
+def _count(world: World, roles: Roles, side: Side, force: Force) -> None:
     force.carried = 0
     for role in range(ROLE_COUNT):
         force.number[role], force.health[role] = 0, 0.0
     for index in range(side.count):
         unit = member(world, side, index)
-        role = objective.role_of_type[unit.type]
+        role = roles.of_type[unit.type]
         force.carried += unit.resources
         force.number[role] += 1
         force.health[role] += unit.hp / max(type_of(world, unit).hp, 1)
 
 
 @inline
-def _count_production(world: World, objective: Objective, side: Side) -> int:
+def _count_production(world: World, objective: Objective, roles: Roles, side: Side) -> int:
     """Count what takes longer to make than a playout lasts as present, and return its cost."""
     cost = 0
     for index in range(side.count):
         unit = member(world, side, index)
         if unit.action == PRODUCE:
-            role = objective.role_of_type[unit.product]
-            if role <= BARRACKS or role == HEAVY:
+            role = roles.of_type[unit.product]
+            if role in (BASE, BARRACKS, HEAVY):
                 objective.own.number[role] += 1
                 objective.own.health[role] += 1.0
                 cost += world.types[unit.product].cost
@@ -76,16 +75,20 @@ def _count_production(world: World, objective: Objective, side: Side) -> int:
 
 @inline
 def _value_economy(objective: Objective, stock: int) -> None:
-    objective.values[STOCK] = min(1.0, _ratio(float(stock), objective.stock_target))
-    objective.values[CARRIED] = _ratio(float(objective.own.carried), objective.own.number[WORKER])
+    objective.values[Term.STOCK.value] = min(1.0, _ratio(float(stock), objective.stock_target))
+    objective.values[Term.CARRIED.value] = _ratio(
+        float(objective.own.carried), objective.own.number[WORKER]
+    )
 
 
 @inline
 def _value_buildings(objective: Objective) -> None:
-    objective.values[OWN_BASE] = _own_buildings(objective, BASE, objective.base_target)
-    objective.values[OWN_BARRACKS] = _own_buildings(objective, BARRACKS, objective.barracks_target)
-    objective.values[ENEMY_BASE] = _enemy_buildings(objective, BASE)
-    objective.values[ENEMY_BARRACKS] = _enemy_buildings(objective, BARRACKS)
+    objective.values[Term.OWN_BASE.value] = _own_buildings(objective, BASE, objective.base_target)
+    objective.values[Term.OWN_BARRACKS.value] = _own_buildings(
+        objective, BARRACKS, objective.barracks_target
+    )
+    objective.values[Term.ENEMY_BASE.value] = _enemy_buildings(objective, BASE)
+    objective.values[Term.ENEMY_BARRACKS.value] = _enemy_buildings(objective, BARRACKS)
 
 
 @inline
@@ -104,10 +107,9 @@ def _enemy_buildings(objective: Objective, role: int) -> float:
 @inline
 def _value_units(objective: Objective) -> None:
     own, enemy = objective.own, objective.enemy
-    for role in range(WORKER, ROLE_COUNT):
-        step = 2 * (role - WORKER)
-        objective.values[OWN_WORKER + step] = _units(objective, own, enemy, role)
-        objective.values[ENEMY_WORKER + step] = _units(objective, enemy, own, role)
+    for role, own_term, enemy_term in _TERMS_OF_UNITS:
+        objective.values[own_term] = _units(objective, own, enemy, role)
+        objective.values[enemy_term] = _units(objective, enemy, own, role)
 
 
 @inline
@@ -119,12 +121,13 @@ def _units(objective: Objective, force: Force, rival: Force, role: int) -> float
 
 
 @inline
-def _closeness(world: World, objective: Objective, distances: Distances, side: Side) -> float:
+def _closeness(world: World, objective: Objective, context: Context, side: Side) -> float:
+    roles, distances = context.roles, context.paths.distances
     span, total, count = world.width + world.height, 0, 0
     for index in range(side.count if objective.home_count > 0 else 0):
         unit = member(world, side, index)
-        role = objective.role_of_type[unit.type]
-        if role == WORKER or (role > WORKER and not objective.workers_only):
+        role = roles.of_type[unit.type]
+        if role == WORKER or (role < SOLDIER_ROLES and not objective.workers_only):
             goal = _goal(world, objective, unit, role)
             steps = distance(distances, world, unit.cell, goal) if objective.walks else UNREACHABLE
             is_cut_off = steps > UNREACHABLE // 2

@@ -1,1 +1,1 @@
-"""Choosing among the family's strategies by simulating whole games, and learning them offline."""
+"""The agent `a3n`: a parametrised script, searches over its strategies and fights, and training."""

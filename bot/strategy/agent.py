@@ -7,13 +7,13 @@ from pydantic import Field
 
 from bot.settings import AgentSettings, Probability
 from bot.strategy.beliefs import Beliefs
-from bot.strategy.fight.searcher import FightSearcher, FightSettings
-from bot.strategy.fight.workspace import MAX_TRIALS
+from bot.strategy.fight.searcher import FightResult, FightSearcher, Guidance
+from bot.strategy.fight.workspace import MAX_TRIALS, FightSettings
 from bot.strategy.learnt import LearntSettings
 from bot.strategy.opponents import ModelSettings, OpponentModel
 from bot.strategy.script.fighting import LONGEST_HOLD
 from bot.strategy.searcher import StrategySearcher, StrategySettings
-from bot.strategy.simulator import OWN_NOISE, GameSimulator, plan_of
+from bot.strategy.simulator import GameSimulator
 from bot.strategy.strategies import Genes, describe
 from engine.agent import Agent, Thoughts
 from engine.budget import Deadline
@@ -22,7 +22,7 @@ from engine.maps import from_drawing
 from engine.orders import Action, Order
 from engine.state import State
 
-_REHEARSAL = "b w . W B"
+_UNITS_IN_CONTACT = "b w . W B"
 
 
 class StrategyAgentSettings(AgentSettings, LearntSettings):
@@ -43,7 +43,7 @@ class StrategyAgentSettings(AgentSettings, LearntSettings):
         """With every layer on and units in contact, whatever these settings leave out."""
         every_layer = {"strategy": StrategySettings(), "fight": FightSettings()}
         AgentSettings.call_all_kernels(
-            self.model_copy(update=every_layer), from_drawing(_REHEARSAL), deadline
+            self.model_copy(update=every_layer), from_drawing(_UNITS_IN_CONTACT), deadline
         )
 
 
@@ -52,7 +52,6 @@ class _Layers:
 
     def __init__(self, settings: StrategyAgentSettings, state: State, seed: int) -> None:
         portfolio = settings.strategies()
-        enemies = [plan_of(genes, settings.enemy_noise) for genes in portfolio]
         self.simulator = simulator = GameSimulator(
             state, settings.weights(), settings.strategy.horizon
         )
@@ -62,9 +61,7 @@ class _Layers:
         self.strategies = StrategySearcher(
             settings.strategy, simulator, portfolio, self.model, seed
         )
-        self.fights = FightSearcher(
-            settings.fight, simulator.compiled, simulator.workspace, enemies, seed
-        )
+        self.fights = FightSearcher(settings.fight, simulator, settings.fight_share, seed)
 
 
 class StrategyAgent(Agent):
@@ -83,27 +80,33 @@ class StrategyAgent(Agent):
         self._layers_for(state).strategies.think(None, deadline)
 
     def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
-        self._beliefs = self._beliefs or Beliefs(state, is_complete=False)
-        seen, state = state, self._beliefs.complete(state, player)
+        return self.decide(state, self.believe(state, player), player, deadline, Guidance())
+
+    def believe(self, seen: State, player: int) -> State:
+        """The state with what fog is thought to hide. Call once a frame."""
+        self._beliefs = self._beliefs or Beliefs(seen, is_complete=False)
+        return self._beliefs.complete(seen, player)
+
+    def decide(
+        self, seen: State, state: State, player: int, deadline: Deadline, guidance: Guidance
+    ) -> list[Order]:
+        """`state` is what `believe` made of `seen`."""
         layers = self._layers_for(state)
         layers.model.observe(seen)
-        self._thoughts = self._take_up(layers.strategies)
-        orders, playouts = [], 0
+        thoughts, fight = self._adopt_leader(layers.strategies), FightResult([])
         if state.idle_units(player):
-            orders, playouts = self._fight(layers, state, player, deadline), layers.fights.playouts
-            self._thoughts = replace(self._thoughts, unrestricted=layers.fights.unrestricted())
+            strategy, enemies = layers.strategies.strategy, layers.model.draw(MAX_TRIALS)
+            fight = layers.fights.decide(player, strategy, enemies, deadline, guidance)
         layers.model.expect(state, 1 - player, deadline)
-        slices = layers.strategies.think(player, deadline.after(playouts))
-        self._thoughts = replace(self._thoughts, iterations=playouts + slices)
-        if state is not seen:
-            # A unit may reach further than it sees.
-            imagined = {(unit.x, unit.y) for unit in state.units[len(seen.units) :]}
+        slices = layers.strategies.think(player, deadline.after(fight.playouts))
+        self._thoughts = replace(
+            thoughts, iterations=fight.playouts + slices, unrestricted=fight.unrestricted
+        )
+        orders = fight.orders
+        # A unit may reach further than it sees.
+        if imagined := {(unit.x, unit.y) for unit in state.units[len(seen.units) :]}:
             orders = [each for each in orders if _target_of(each, seen) not in imagined]
-        return [_alert(order) for order in orders]
-
-    def steer(self, strategy: Genes, fights: FightSearcher, state: State, player: int) -> Genes:
-        """The strategy to give this decision's orders by. A subclass may change the race's."""
-        return strategy
+        return [_without_long_wait(order) for order in orders]
 
     def thoughts(self) -> Thoughts | None:
         return self._thoughts
@@ -117,7 +120,7 @@ class StrategyAgent(Agent):
         self._layers.simulator.load(state)
         return self._layers
 
-    def _take_up(self, strategies: StrategySearcher) -> Thoughts:
+    def _adopt_leader(self, strategies: StrategySearcher) -> Thoughts:
         """Put the race's leader in force."""
         reason = None
         if strategies.strategy != self._in_force:
@@ -132,19 +135,13 @@ class StrategyAgent(Agent):
             value=2 * strategies.value - 1, plan=describe(self._in_force), reason=reason
         )
 
-    def _fight(self, layers: _Layers, state: State, player: int, deadline: Deadline) -> list[Order]:
-        strategy = self.steer(layers.strategies.strategy, layers.fights, state, player)
-        plan = plan_of(strategy, OWN_NOISE)
-        enemies = layers.model.draw(MAX_TRIALS)
-        return layers.fights.decide(player, plan, enemies, deadline, self._settings.fight_share)
-
 
 def _target_of(order: Order, state: State) -> tuple[int, int] | None:
     unit = state.by_id[order.unit_id]
     return order.target(unit.x, unit.y)
 
 
-def _alert(order: Order) -> Order:
+def _without_long_wait(order: Order) -> Order:
     """Long waits only save time in simulations. A real unit looks again on the next frame."""
     return (
         Order.wait(order.unit_id)

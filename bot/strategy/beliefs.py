@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiled_state import floor_of
+from engine.compiled_state import regions_of
+from engine.fog import visible_cells
 from engine.state import NEUTRAL, State, Unit
 
 _WALL = 0
@@ -21,9 +22,9 @@ class Beliefs:
         self._is_foggy, self._must_guess = True, not is_complete
         self._remembered = start.units
         self._last_seen = np.zeros((start.height, start.width))
-        self._rooms = _rooms_of(start)
+        self._regions = regions_of(start)
         self._y, self._x = np.indices((start.height, start.width))
-        self._suspect: Unit | None = None
+        self._guess: Unit | None = None
 
     def complete(self, state: State, player: int) -> State:
         """The state with the units that are believed to be out of sight."""
@@ -40,8 +41,8 @@ class Beliefs:
         self._remembered = (*state.units, *unseen)
         scouts = [unit for unit in state.units_of(player) if state.table[unit.type].can_move]
         enemies = [unit for unit in self._remembered if unit.player == 1 - player]
-        if rooms := self._rooms_with(scouts) - self._rooms_with(enemies):
-            unseen += self._suspects(state, scouts, np.isin(self._rooms, list(rooms)) & ~visible)
+        if regions := self._regions_with(scouts) - self._regions_with(enemies):
+            unseen += self._guesses(state, scouts, np.isin(self._regions, list(regions)) & ~visible)
         return replace(state, units=(*state.units, *unseen))
 
     def _still_believed(self, state: State, player: int, visible: NDArray[np.bool_]) -> list[Unit]:
@@ -51,48 +52,24 @@ class Beliefs:
             if unit.player != player and not visible[unit.y, unit.x] and unit.id not in state.by_id
         ]
 
-    def _rooms_with(self, units: list[Unit]) -> set[int]:
-        return {int(self._rooms[unit.y, unit.x]) for unit in units} - {_WALL}
+    def _regions_with(self, units: list[Unit]) -> set[int]:
+        return {int(self._regions[unit.y, unit.x]) for unit in units} - {_WALL}
 
-    def _suspects(self, state: State, scouts: list[Unit], hidden: NDArray[np.bool_]) -> list[Unit]:
+    def _guesses(self, state: State, scouts: list[Unit], hidden: NDArray[np.bool_]) -> list[Unit]:
         """The game goes on, so an enemy may be here: imagine one where none has looked lately."""
         for unit in self._remembered:
             hidden[unit.y, unit.x] = False
         if not hidden.any():
             return []
-        if self._suspect is None or not hidden[self._suspect.y, self._suspect.x]:
+        if self._guess is None or not hidden[self._guess.y, self._guess.x]:
             scout = scouts[-1]
             steps = abs(self._x - scout.x) + abs(self._y - scout.y)
             costs = np.where(hidden, self._last_seen + _FRAMES_PER_STEP * steps, np.inf)
             y, x = divmod(int(costs.argmin()), state.width)
-            self._suspect = scouts[0]._replace(
+            self._guess = scouts[0]._replace(
                 id=_imagined_id(state, x, y), player=1 - scout.player, x=x, y=y
             )
-        return [self._suspect]
-
-
-def visible_cells(state: State, player: int) -> NDArray[np.bool_]:
-    """By row and column. A unit sees one span in each row, and a running sum fills the spans."""
-    height, width = state.height, state.width
-    watchers = [(u.x, u.y, state.table[u.type].sight_radius) for u in state.units_of(player)]
-    x, y, radius = np.array(watchers, np.int64).reshape(-1, 3).T[:, :, None]
-    reach = min(int(radius.max(initial=0)), height)
-    rows = y + np.arange(-reach, reach + 1)
-    room = radius**2 - (rows - y) ** 2
-    is_seen = (room >= 0) & (rows >= 0) & (rows < height)
-    half = np.sqrt(room.clip(0)).astype(np.int64)
-    starts, ends = (
-        np.bincount((rows * width + column.clip(0, width))[is_seen], minlength=height * width + 1)
-        for column in (x - half, x + half + 1)
-    )
-    return np.asarray((starts - ends).cumsum()[:-1].reshape(height, width) > 0)
-
-
-def _rooms_of(state: State) -> NDArray[np.int32]:
-    """A number for each part of the floor that walls enclose."""
-    from scipy import ndimage  # Too slow to import for agents of other kinds.
-
-    return np.asarray(ndimage.label(floor_of(state))[0])
+        return [self._guess]
 
 
 def _mirror_images(state: State, player: int) -> tuple[Unit, ...]:

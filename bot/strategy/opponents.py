@@ -35,7 +35,7 @@ class ModelSettings(Settings):
 
 
 class OpponentModel:
-    """About the first `count` plans of the lab."""
+    """About the first `count` plans of the simulator."""
 
     def __init__(
         self, settings: ModelSettings, simulator: GameSimulator, count: int, seed: int
@@ -47,7 +47,7 @@ class OpponentModel:
         self._expected: tuple[int, list[Unit], NDArray[np.int64]] | None = None
 
     def expect(self, state: State, enemy: int, deadline: Deadline) -> None:
-        """Predict the enemy's orders in the state that the lab has loaded, if there is time."""
+        """Predict the enemy's orders in the state that the simulator has loaded, if there is time."""
         units, simulator = state.idle_units(enemy), self._simulator
         if not units or deadline.seconds_left() <= 0:
             return

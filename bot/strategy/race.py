@@ -1,7 +1,7 @@
-"""A standing race between the strategy in force and a few challengers.
+"""A racing algorithm, as in F-Race, between the strategy in force and a few challengers.
 
-In each trial all play the same enemy plans with the same seeds. Challengers that fall behind are
-replaced at once, and one that stays clearly ahead takes over.
+In each trial all play the same enemy plans on common random numbers. Challengers that fall behind
+are replaced at once, and one that stays clearly ahead takes over.
 """
 
 import math
@@ -65,13 +65,13 @@ class Race:
         """For the next trial, the leader first."""
         taken = {self.leader, *(each.genes for each in self._challengers)}
         while len(self._challengers) < self._settings.challengers:
-            if (genes := self._newcomer()) not in taken:
+            if (genes := self._new_challenger()) not in taken:
                 taken.add(genes)
                 self._challengers.append(Challenger(genes))
         return [self.leader, *(each.genes for each in self._challengers)]
 
     def record(self, values: NDArray[np.float64]) -> float | None:
-        """Take a row of values for each entrant. If the leader changes, return the gain."""
+        """Take a row of values for each candidate. If the leader changes, return the gain."""
         settings, gains = self._settings, values[1:] - values[0]
         sums = zip(gains.sum(axis=1).tolist(), (gains**2).sum(axis=1).tolist(), strict=True)
         for challenger, (gain, squared_gain) in zip(self._challengers, sums, strict=True):
@@ -80,13 +80,13 @@ class Race:
             challenger.gain += gain
             challenger.squared_gain += squared_gain
         self._recent_games += values.shape[1]
-        enough = settings.games_to_win * self._rigour
-        ripe = [each for each in self._challengers if each.played >= enough]
-        best = max(ripe, key=lambda each: each.bound(-settings.confidence), default=None)
-        self._challengers = [each for each in self._challengers if self._has_hope(each)]
+        enough = settings.games_to_win * self._evidence_scale
+        eligible = [each for each in self._challengers if each.played >= enough]
+        best = max(eligible, key=lambda each: each.bound(-settings.confidence), default=None)
+        self._challengers = [each for each in self._challengers if self._may_still_win(each)]
         if best is None or best.bound(-settings.confidence) <= settings.margin:
             return None
-        # The deposed leader races on, so that a change by luck is soon undone.
+        # The deposed leader races on, so that a change by chance is soon undone.
         self._untried.append(self.leader)
         self.leader = best.genes
         self._challengers = [
@@ -103,19 +103,19 @@ class Race:
             )
 
     @property
-    def _rigour(self) -> float:
-        """More time tries more challengers. On the same evidence, more would win by luck."""
+    def _evidence_scale(self) -> float:
+        """More time tries more challengers. On the same evidence, more would win by chance."""
         settings = self._settings
         return max(1.0, settings.thoroughness * self._recent_games / settings.games_to_win)
 
-    def _has_hope(self, challenger: Challenger) -> bool:
+    def _may_still_win(self, challenger: Challenger) -> bool:
         """The benefit of the doubt shrinks with each game, until none is left."""
         settings = self._settings
-        spent = challenger.played / (settings.games_to_give_up * self._rigour)
+        spent = challenger.played / (settings.games_to_give_up * self._evidence_scale)
         errors = settings.hope - spent * (settings.hope + settings.confidence)
         return challenger.bound(errors) > settings.margin and challenger.squared_gain > 0
 
-    def _newcomer(self) -> Genes:
+    def _new_challenger(self) -> Genes:
         rng = self._rng
         if self._untried:
             return self._untried.pop()

@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from bot.search.pacing import run_in_batches
 from bot.settings import Probability
 from bot.strategy.opponents import OpponentModel
 from bot.strategy.race import Race, RaceSettings
 from bot.strategy.simulator import OWN_NOISE, SEED_RANGE, GameSimulator
 from bot.strategy.strategies import Genes
-from engine.budget import Deadline
+from engine.budget import Deadline, run_in_batches
 from engine.kernels.timer import start_timer
 
 _VALUE_LEARNING_RATE = 0.05
@@ -32,7 +31,7 @@ class StrategySettings(RaceSettings):
 
 
 class StrategySearcher:
-    """The lab's first plans are the portfolio; the race's entrants take the places after them."""
+    """The simulator's first plans are the portfolio, and the race's candidates follow them."""
 
     def __init__(
         self,
@@ -58,7 +57,7 @@ class StrategySearcher:
         return self._race.leader
 
     def think(self, seat: int | None, deadline: Deadline) -> int:
-        """Work from the lab's state, for either seat if it is not known yet; count the slices."""
+        """Work from the state loaded, for either seat if it is not known yet; count the slices."""
         self._seat = seat
         self._race.forget(1 / self._settings.memory_frames)
         if not self._settings.enabled or deadline.iterations == 0 or deadline.seconds_left() <= 0:
@@ -70,7 +69,7 @@ class StrategySearcher:
         while slices > 0:
             if not self._enemies:
                 self._start_trial()
-            slices, values = self._simulator.go_on(slices)
+            slices, values = self._simulator.resume(slices)
             if values is not None:
                 self._close_trial(values.reshape(-1, len(self._enemies)))
 

@@ -1,7 +1,7 @@
 """Whole games between plans, played in slices so that they can be spread over frames."""
 
 from bot.scripts.context import timer_of
-from bot.strategy.script.plan import MAX_PLANS, Plan
+from bot.strategy.script.plan import MAX_PLANS, ScriptPlan
 from bot.strategy.script.playing import play_until, worth
 from bot.strategy.script.turn import take_turn
 from bot.strategy.script.workspace import ScriptWorkspace
@@ -45,14 +45,14 @@ class Simulation(Record):
     last_change: int
     last_worths: float
     games: Array[SimulatedGame] = array(SimulatedGame, MAX_GAMES)
-    plans: Array[Plan] = array(Plan, MAX_PLANS)
+    plans: Array[ScriptPlan] = array(ScriptPlan, MAX_PLANS)
 
 
 @entry
 def simulate(
     simulation: Simulation, workspace: ScriptWorkspace, root: World, world: World, slices: int
 ) -> int:
-    """Go on with the fixtures for that many slices. Return those left when all are finished."""
+    """Go on with the games for that many slices. Return those left when all are finished."""
     update_regions(workspace.regions, world)
     for done in range(slices):
         if simulation.finished == simulation.game_count:
@@ -93,7 +93,7 @@ def _judge(
     world: World,
     game: SimulatedGame,
 ) -> bool:
-    """Give the fixture its value if the game has gone far enough."""
+    """Give the game its value if the game has gone far enough."""
     own, enemy = worth(world, game.seat), worth(world, 1 - game.seat)
     lead, elapsed = _lead(own, enemy), world.time - root.time
     if own + enemy != simulation.last_worths:

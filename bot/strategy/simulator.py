@@ -1,4 +1,4 @@
-"""A place to play simulated games on one map."""
+"""Simulated games on one map, for Python."""
 
 from collections.abc import Sequence
 from typing import cast
@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.strategy.script.plan import Plan
+from bot.strategy.script.plan import ScriptPlan
 from bot.strategy.script.playing import prepare_root
 from bot.strategy.script.workspace import new_workspace
 from bot.strategy.simulation import Simulation, simulate
@@ -28,8 +28,8 @@ SEED_RANGE = (2**40, 2**60)
 _ALL_SLICES = 2**62
 
 
-def plan_of(genes: Genes, noise: float) -> Plan:
-    return cast(Plan, np.array([(genes, noise)], Plan.DTYPE)[0])
+def plan_of(genes: Genes, noise: float) -> ScriptPlan:
+    return cast(ScriptPlan, np.array([(genes, noise)], ScriptPlan.DTYPE)[0])
 
 
 class GameSimulator:
@@ -43,7 +43,7 @@ class GameSimulator:
         prepare_root(self.compiled.world, self.workspace)
 
     def load(self, state: State) -> None:
-        """Fixtures that have started go on from the state that they started from."""
+        """Games that have started go on from the state that they started from."""
         self.compiled.load(state)
         prepare_root(self.compiled.world, self.workspace)
 
@@ -56,14 +56,10 @@ class GameSimulator:
         simulation = self.simulation
         entries.copy(self._root, self.compiled.world)
         as_numpy(simulation.games)[: len(games)] = [(*game, 0.0) for game in games]
-        simulation.game_count, simulation.finished, simulation.is_under_way = (
-            len(games),
-            0,
-            False,
-        )
+        simulation.game_count, simulation.finished, simulation.is_under_way = (len(games), 0, False)
 
-    def go_on(self, slices: int) -> tuple[int, NDArray[np.float64] | None]:
-        """The slices that were not needed and, once all are finished, the fixtures' values."""
+    def resume(self, slices: int) -> tuple[int, NDArray[np.float64] | None]:
+        """The slices that were not needed and, once all are finished, the games' values."""
         simulation = self.simulation
         left = simulate(simulation, self.workspace, self._root, self._world, slices)
         count = simulation.game_count
@@ -73,6 +69,6 @@ class GameSimulator:
 
     def play(self, games: Sequence[Pairing]) -> NDArray[np.float64]:
         self.start(games)
-        _, values = self.go_on(_ALL_SLICES)
+        _, values = self.resume(_ALL_SLICES)
         assert values is not None
         return values

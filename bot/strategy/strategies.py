@@ -3,58 +3,15 @@
 import random
 from collections.abc import Mapping
 
-from bot.strategy.script.plan import (
-    ARMED_FIRST,
-    AT_ONCE,
-    BUILDINGS_FIRST,
-    EAGERLY,
-    FRAIL_FIRST,
-    GUARD,
-    HEAVY,
-    LIGHT,
-    NEAREST,
-    ONLY_TO_REBUILD,
-    RANGED,
-    WHEN_PILES_ARE_FAR,
-    WITH_ARMY,
-    Strategy,
-)
+from bot.scripts.roles import HEAVY, LIGHT, RANGED
+from bot.strategy.script.plan import EAGERLY, GUARD, WHEN_PILES_ARE_FAR, Strategy
 
 Genes = tuple[int, ...]
 """A strategy's fields, in the order of `FIELDS`."""
 
 FIELDS = tuple(Strategy.__annotations__)
 
-# The first value of each is the default, which presets leave out.
-VALUES: dict[str, tuple[int, ...]] = {
-    "harvesters": (2, 1, 3, 4, 6),
-    "militia": (0, 1, 2, 4, 40),
-    "expansion": (ONLY_TO_REBUILD, WHEN_PILES_ARE_FAR, EAGERLY),
-    "barracks": (1, 0, 2, 3, 5),
-    "workers_before_barracks": (2, 1, 3, 4, 6, 10),
-    "stock_before_barracks": (0, 1, 2, 4),
-    "barracks_forward": (0, -2, 2),
-    "youngest_builds": (0, 1),
-    "opener": (HEAVY, LIGHT, RANGED),
-    "opener_count": (0, 1, 2, 4),
-    "light_share": (0, 1, 3),
-    "heavy_share": (0, 1, 3),
-    "ranged_share": (0, 1, 3),
-    "attack_size": (0, 2, 4, 7, 12),
-    "attack_odds": (0, 80, 110, 140, 200),
-    "local_odds": (0, 60, 95, 120),
-    "all_in": (1, 0),
-    "militia_stance": (AT_ONCE, WITH_ARMY, GUARD),
-    "targeting": (NEAREST, ARMED_FIRST, BUILDINGS_FIRST, FRAIL_FIRST),
-    "rally_distance": (3, 2, 5, 8, 14),
-    "guard_radius": (6, 3, 9, 14),
-    "recall": (0, 6, 20),
-    "alarm_radius": (1, 0, 2, 3, 5),
-    "muster_radius": (7, 0, 4, 11),
-    "digs": (0, 1),
-    "caution": (100, 0, 30, 60, 200),
-}
-
+VALUES = {name: vars(Strategy)[name].metadata["values"] for name in FIELDS}
 _DEFAULTS = {name: VALUES[name][0] for name in FIELDS}
 _MAX_MUTATIONS = 4
 _SHARES = ("opener", "light_share", "heavy_share", "ranged_share")
@@ -75,6 +32,8 @@ def with_fields(genes: Genes, **changes: int) -> Genes:
 
 
 def bounded(genes: Genes, at_least: Mapping[str, int], at_most: Mapping[str, int]) -> Genes:
+    if not (at_least or at_most):
+        return genes
     raised = (max(gene, at_least.get(name, gene)) for name, gene in zip(FIELDS, genes, strict=True))
     return tuple(
         min(gene, at_most.get(name, gene)) for name, gene in zip(FIELDS, raised, strict=True)

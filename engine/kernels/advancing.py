@@ -5,13 +5,7 @@ from engine.compiler.records import either
 from engine.kernels.rng import below
 from engine.kernels.tiles import FREE_TILE, OCCUPIED, PILE, STOCKPILE, has_mark, unit_at
 from engine.kernels.timing_wheel import following, next_scheduled_frame, schedule, take_bucket
-from engine.kernels.units import (
-    add_unit,
-    free_slot,
-    has_room,
-    release_claims,
-    remove_unit,
-)
+from engine.kernels.units import add_unit, free_slot, has_room, release_claims, remove_unit
 from engine.kernels.world import (
     ATTACK,
     HARVEST,

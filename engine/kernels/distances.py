@@ -34,7 +34,7 @@ class Distances(Record):
     timer: Timer
     """Once it has expired no field is made, and the Manhattan distance stands in."""
     piles_digest: int
-    """A digest of the piles that the fields were made for; 0 before the first survey."""
+    """A digest of the piles that the fields were made for; 0 before the first update."""
     anchor_count: int
     anchors: Array[Anchor] = array(Anchor, _MAX_ANCHORS)
     ground: Array[int] = array(np.int8, MAX_CELLS)
@@ -54,7 +54,7 @@ def update_distances(distances: Distances, world: World) -> None:
     distances.piles_digest = digest
     distances.anchor_count = 0
     for cell in range(world.cell_count):
-        distances.ground[cell] = _ground_at(world, cell)
+        distances.ground[cell] = ground_at(world, cell)
         distances.anchor_of[cell], distances.from_anchor[cell] = 0, UNREACHABLE
     radius = _anchor_radius(world)
     room = min(_MAX_ANCHORS, _POOL_SIZE // world.cell_count)
@@ -100,7 +100,7 @@ def _digest_of_piles(world: World) -> int:
 
 
 @inline
-def _ground_at(world: World, cell: int) -> int:
+def ground_at(world: World, cell: int) -> int:
     if has_mark(world, cell, PILE):
         return DIGGABLE
     tile = unit_at(world, cell).beneath if has_mark(world, cell, OCCUPIED) else world.tiles[cell]

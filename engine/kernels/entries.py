@@ -7,6 +7,7 @@ from engine.kernels.copying import clear_grid, copy_world
 from engine.kernels.issuing import issue
 from engine.kernels.legality import Choices, can_afford, is_legal, list_legal_orders
 from engine.kernels.packing import action_of, claims_cell, product_of, target_of, wait
+from engine.kernels.regions import Regions, label_regions
 from engine.kernels.starting import begin_action, duration, make_claims, start
 from engine.kernels.tiles import UNCLAIMED, has_mark
 from engine.kernels.timing_wheel import clear_wheel
@@ -61,6 +62,11 @@ def run_until(world: World, frame: int) -> None:
     advance(world, frame)
     while is_running(world, frame):
         advance(world, frame)
+
+
+@entry
+def find_regions(regions: Regions, world: World) -> None:
+    label_regions(regions, world)
 
 
 @entry

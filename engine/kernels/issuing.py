@@ -8,8 +8,7 @@ from engine.kernels.starting import duration, make_claims, start
 from engine.kernels.timing_wheel import schedule_in_sequence, unschedule
 from engine.kernels.units import release_claims
 from engine.kernels.world import IDLE, NONE, PRODUCE, UnitRecord, World
-
-CANCEL_BOTH, CANCEL_RANDOM, CANCEL_ALTERNATING = 1, 2, 3
+from engine.table import ClashStrategy
 
 
 @kernel
@@ -76,9 +75,9 @@ def _clashes(world: World, unit: UnitRecord, order: int, other: UnitRecord) -> b
 @inline
 def _pick_losers(world: World) -> tuple[bool, bool]:
     """Whether the new order is cancelled, and whether the old one is."""
-    if world.clash_strategy == CANCEL_BOTH:
+    if world.clash_strategy == ClashStrategy.CANCEL_BOTH.value:
         return True, True
-    if world.clash_strategy == CANCEL_RANDOM:
+    if world.clash_strategy == ClashStrategy.CANCEL_RANDOM.value:
         turn = below(world.rng, 2)
     else:
         turn = world.clashes & 1

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.compiler.jit import inline, kernel
 from engine.compiler.records import Array, Record, array, widen
-from engine.kernels.distances import DIGGABLE, FLOOR, Distances
+from engine.kernels.distances import DIGGABLE, FLOOR, ground_at
 from engine.kernels.tiles import PILE, has_mark
 from engine.kernels.world import MAX_CELLS, NOBODY, World
 from engine.limits import MAX_UNITS
@@ -25,21 +25,22 @@ class Regions(Record):
     pile_cells: Array[int] = array(int, MAX_UNITS)
     label_of: Array[int] = array(np.int32, MAX_CELLS)
     region_of_label: Array[int] = array(np.int32, MAX_CELLS)
+    stack: Array[int] = array(np.int32, MAX_CELLS)
 
 
 @kernel
-def label_regions(regions: Regions, distances: Distances, world: World) -> None:
-    """From the ground of the last survey. `update_regions` must come next."""
+def label_regions(regions: Regions, world: World) -> None:
+    """`update_regions` must come next."""
     regions.label_count, regions.pile_count = 1, 0
     for cell in range(world.cell_count):
         regions.label_of[cell] = _NO_LABEL
     for cell in range(world.cell_count):
-        if distances.ground[cell] == DIGGABLE:
+        if ground_at(world, cell) == DIGGABLE:
             regions.pile_cells[regions.pile_count] = cell
             regions.pile_count += 1
             regions.label_of[cell] = _new_label(regions)
-        elif distances.ground[cell] == FLOOR and regions.label_of[cell] == _NO_LABEL:
-            _flood(regions, distances, world, cell)
+        elif ground_at(world, cell) == FLOOR and regions.label_of[cell] == _NO_LABEL:
+            _flood(regions, world, cell)
 
 
 @kernel
@@ -83,15 +84,15 @@ def _new_label(regions: Regions) -> int:
 
 
 @inline
-def _flood(regions: Regions, distances: Distances, world: World, first: int) -> None:
-    label, stack, height = _new_label(regions), distances.queue, 1
+def _flood(regions: Regions, world: World, first: int) -> None:
+    label, stack, height = _new_label(regions), regions.stack, 1
     regions.label_of[first], stack[0] = label, first
     while height > 0:
         height -= 1
         cell = widen(stack[height])
         for direction in range(4):
             beside = cell + world.steps[direction]
-            if distances.ground[beside] == FLOOR and regions.label_of[beside] == _NO_LABEL:
+            if ground_at(world, beside) == FLOOR and regions.label_of[beside] == _NO_LABEL:
                 regions.label_of[beside], stack[height] = label, beside
                 height += 1
 

@@ -4,16 +4,7 @@ from engine.compiler.jit import inline, kernel
 from engine.kernels.packing import action_of, claims_cell, product_of, target_of
 from engine.kernels.tiles import EMPTY, FREE_TILE
 from engine.kernels.timing_wheel import schedule
-from engine.kernels.world import (
-    ATTACK,
-    HARVEST,
-    MOVE,
-    PRODUCE,
-    WAIT,
-    UnitRecord,
-    World,
-    type_of,
-)
+from engine.kernels.world import ATTACK, HARVEST, MOVE, PRODUCE, WAIT, UnitRecord, World, type_of
 
 
 @inline
@@ -57,7 +48,7 @@ def withdraw_claims(world: World, unit: UnitRecord, order: int) -> None:
 
 @inline
 def begin(world: World, unit: UnitRecord, order: int) -> None:
-    """Start an order whose claims are staked."""
+    """Start an order whose claims are made."""
     begin_action(world, unit, action_of(order), target_of(order), duration(world, unit, order))
 
 

@@ -1,6 +1,6 @@
-"""Orders under way, filed by the frame on which they are due, so that nothing scans for them.
+"""A hashed timing wheel: orders under way by their due frame, so that nothing scans for them.
 
-The calendar wraps round: a day's list may also hold orders due a whole number of turns later.
+The wheel wraps round: a bucket's list may also hold orders due a whole number of turns later.
 Each list is oldest first, the order in which the rules carry them out.
 """
 
@@ -59,7 +59,7 @@ def next_scheduled_frame(world: World) -> int:
 
 @inline
 def take_bucket(world: World, frame: int) -> int:
-    """Empty a frame's day and return the first slot of its list."""
+    """Empty a frame's bucket and return the first slot of its list."""
     wheel, bucket = world.wheel, _bucket_of(frame)
     first = widen(wheel.links[bucket])
     wheel.links[bucket], wheel.last_link[bucket] = NONE, bucket
@@ -69,7 +69,7 @@ def take_bucket(world: World, frame: int) -> int:
 
 @inline
 def following(world: World, slot: int) -> int:
-    """The next slot of the list. Read it before booking this one again."""
+    """The next slot of the list. Read it before scheduling this one again."""
     return widen(world.wheel.links[_link_after(slot)])
 
 

@@ -1,4 +1,4 @@
-"""Births and deaths."""
+"""Adding and removing units."""
 
 from engine.compiler.jit import inline, kernel
 from engine.kernels.packing import claims_cell
@@ -36,7 +36,7 @@ def add_unit(world: World, unit_type: int, owner: int, cell: int) -> int:
 def remove_unit(world: World, unit: UnitRecord) -> None:
     """An order that is already due will still be carried out.
 
-    The dead stay in the calendar, and give up their slots when their turn comes.
+    The dead stay in the timing wheel, and give up their slots when their turn comes.
     """
     side = world.sides[unit.owner]
     if unit.action == IDLE:

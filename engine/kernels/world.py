@@ -3,12 +3,15 @@
 Cells are numbered row by row on a grid with a border of walls, so no kernel tests bounds.
 """
 
+from typing import Any
+
 import numpy as np
 
 from engine.compiler.jit import inline
 from engine.compiler.records import Array, Record, array, widen
 from engine.kernels.rng import Rng
 from engine.limits import MAX_SIDE, MAX_TYPES, MAX_UNITS
+from engine.orders import Action
 
 NONE = -1
 """No unit, cell, type or order."""
@@ -23,7 +26,8 @@ WHEEL_BUCKETS = 32
 TABULATED_STOCKS = 128
 
 IDLE = -1
-WAIT, MOVE, HARVEST, RETURN, PRODUCE, ATTACK = range(6)
+WAIT, MOVE, HARVEST = Action.WAIT.value, Action.MOVE.value, Action.HARVEST.value
+RETURN, PRODUCE, ATTACK = Action.RETURN.value, Action.PRODUCE.value, Action.ATTACK.value
 
 
 class TypeRecord(Record):
@@ -79,13 +83,13 @@ class UnitRecord(Record):
 
 
 class TimingWheel(Record):
-    """A linked list of slots for each day."""
+    """A linked list of slots for each bucket."""
 
     used_buckets: int
-    """A bit for each day whose list is not empty."""
+    """A bit for each bucket whose list is not empty."""
     last_link: Array[int] = array(np.int16, WHEEL_BUCKETS)
     links: Array[int] = array(np.int16, WHEEL_BUCKETS + MAX_UNITS)
-    """The first slot of each day, then the slot that follows each slot."""
+    """The first slot of each bucket, then the slot that follows each slot."""
 
 
 class Side(Record):
@@ -159,9 +163,21 @@ def is_over(world: World) -> bool:
     return world.sides[0].count == 0 or world.sides[1].count == 0
 
 
+def cell_number(width: int, x: int, y: int) -> int:
+    return (y + 1) * (width + 1) + x + 1
+
+
+def cell_position(width: int, cell: Any) -> tuple[Any, Any]:
+    """The x and y of a cell, or of an array of them."""
+    return cell % (width + 1) - 1, cell // (width + 1) - 1
+
+
+_cell_number = inline(cell_number)
+
+
 @inline
 def cell_at(world: World, x: int, y: int) -> int:
-    return (y + 1) * world.stride + x + 1
+    return _cell_number(world.width, x, y)
 
 
 @inline

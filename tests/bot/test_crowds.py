@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from bot.agents import load_agent
-from bot.strategy.beliefs import visible_cells
 from engine.budget import Deadline
 from engine.compiler.jit import entry
+from engine.fog import visible_cells
 from engine.game import Game
 from engine.kernels.timer import Timer, count_work, start_timer
 from engine.maps import own_map

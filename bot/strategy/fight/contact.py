@@ -35,7 +35,7 @@ def find_unrestricted(fight: FightSearch, world: World, timer: Timer) -> None:
             if count_work(timer, world.slots_used):
                 return
             urgency = _steps_out_of_range(world, unit)
-            if urgency <= fight.contact_margin:
+            if urgency <= fight.settings.contact_margin:
                 _insert(fight, unit.slot, urgency)
 
 
@@ -48,7 +48,7 @@ def freeze_bystanders(fight: FightSearch, world: World, timer: Timer) -> None:
         if is_free and _distance_from_fight(fight, world, unit) > _BYSTANDER_DISTANCE:
             if count_work(timer, world.slots_used):
                 return
-            issue_legal(world, unit, wait(2 * fight.playout_frames))
+            issue_legal(world, unit, wait(2 * fight.settings.playout_frames))
 
 
 @inline
@@ -69,15 +69,15 @@ def _steps_out_of_range(world: World, unit: UnitRecord) -> int:
 def _insert(fight: FightSearch, slot: int, urgency: int) -> None:
     units, place = fight.units, fight.unit_count
     while place > 0 and units[place - 1].urgency > urgency:
-        if place < fight.max_unrestricted:
+        if place < fight.settings.max_unrestricted:
             units[place].slot, units[place].urgency = (
                 units[place - 1].slot,
                 units[place - 1].urgency,
             )
         place -= 1
-    if place < fight.max_unrestricted:
+    if place < fight.settings.max_unrestricted:
         units[place].slot, units[place].urgency = slot, urgency
-        fight.unit_count = min(fight.unit_count + 1, fight.max_unrestricted)
+        fight.unit_count = min(fight.unit_count + 1, fight.settings.max_unrestricted)
         units[fight.unit_count - 1].chosen = NONE
 
 

@@ -33,7 +33,7 @@ def play_trial(fight: FightSearch, workspace: ScriptWorkspace, root: World, worl
     issue_given(world, workspace.context.orders)
     lead = 0.0
     for checkpoint in range(1, _CHECKPOINTS + 1):
-        frame = root.time + fight.playout_frames * checkpoint // _CHECKPOINTS
+        frame = root.time + fight.settings.playout_frames * checkpoint // _CHECKPOINTS
         play_until(world, workspace, own, enemy, player, frame)
         lead += _lead(fight, workspace, world)
     return lead / _CHECKPOINTS
@@ -45,7 +45,7 @@ def _lead(fight: FightSearch, workspace: ScriptWorkspace, world: World) -> float
     material = worth(world, player) - worth(world, 1 - player)
     if objective.share == 0:
         return material
-    terms = task_value(world, objective, workspace.context.paths.distances, player)
+    terms = task_value(world, objective, workspace.context, player)
     return material + objective.share * (_RESOURCES_PER_TASK_VALUE * terms - material)
 
 

@@ -1,4 +1,4 @@
-"""Racing each unrestricted unit's orders against the standing ones, on shared seeds."""
+"""Racing each unrestricted unit's orders against the current ones, on common random numbers."""
 
 import math
 
@@ -34,7 +34,7 @@ def open_fight(
     if fight.unit_count > 0:
         _note_scripted_orders(fight, workspace)
         freeze_bystanders(fight, root, timer)
-        _start_sweep(fight, root, fight.first_trials)
+        _start_sweep(fight, root, fight.settings.first_trials)
     fight.is_done = fight.unit_count == 0 or timer.is_expired
 
 
@@ -46,9 +46,9 @@ def race(
     for _ in range(playouts):
         if fight.is_done:
             return
-        if fight.standing_count == fight.trial:
-            fight.standing_values[fight.trial] = play_trial(fight, workspace, root, world)
-            fight.standing_count += 1
+        if fight.incumbent_count == fight.trial:
+            fight.incumbent_values[fight.trial] = play_trial(fight, workspace, root, world)
+            fight.incumbent_count += 1
         else:
             _try_next_option(fight, workspace, root, world)
         if timer_of(workspace.context).is_expired:
@@ -59,7 +59,7 @@ def race(
 @entry
 def close_fight(fight: FightSearch, workspace: ScriptWorkspace, real: World, world: World) -> None:
     """Leave in the context the plan's orders for all units that have no chosen one."""
-    if not fight.is_done and fight.trial >= fight.first_trials:
+    if not fight.is_done and fight.trial >= fight.settings.first_trials:
         _adopt_best(fight)
     _give_orders(fight, workspace, real, world)
 
@@ -83,16 +83,16 @@ def _note_scripted_orders(fight: FightSearch, workspace: ScriptWorkspace) -> Non
 
 @kernel
 def _start_sweep(fight: FightSearch, root: World, trials: int) -> None:
-    fight.trials_in_sweep, fight.standing_count = trials, 0
+    fight.trials_in_sweep, fight.incumbent_count = trials, 0
     for trial in range(trials):
         fight.seeds[trial] = random_seed(fight.rng)
-    _study(fight, root, 0)
+    _start_unit(fight, root, 0)
 
 
 @kernel
-def _study(fight: FightSearch, root: World, index: int) -> None:
+def _start_unit(fight: FightSearch, root: World, index: int) -> None:
     """List the unit's other orders. Building is left to the plan, whose view is longer."""
-    fight.studied, fight.trial, fight.next_option, fight.option_count = index, 0, 0, 0
+    fight.current, fight.trial, fight.next_option, fight.option_count = index, 0, 0, 0
     unit, choices = root.units[fight.units[index].slot], fight.choices
     for frames in _SHORT_WAITS:
         _add_option(fight, wait(frames))
@@ -108,7 +108,7 @@ def _study(fight: FightSearch, root: World, index: int) -> None:
 @inline
 def _add_option(fight: FightSearch, order: int) -> None:
     """Not an order that stands already, or one whose cell another chosen order leads to."""
-    candidate = fight.units[fight.studied]
+    candidate = fight.units[fight.current]
     if order in (candidate.chosen, candidate.scripted) or fight.option_count == MAX_OPTIONS:
         return
     for index in range(fight.unit_count):
@@ -123,10 +123,10 @@ def _add_option(fight: FightSearch, order: int) -> None:
 def _try_next_option(
     fight: FightSearch, workspace: ScriptWorkspace, root: World, world: World
 ) -> None:
-    candidate, option = fight.units[fight.studied], fight.options[fight.next_option]
-    standing, candidate.chosen = candidate.chosen, option.order
+    candidate, option = fight.units[fight.current], fight.options[fight.next_option]
+    incumbent, candidate.chosen = candidate.chosen, option.order
     option.values[fight.trial] = play_trial(fight, workspace, root, world)
-    candidate.chosen = standing
+    candidate.chosen = incumbent
     fight.next_option += 1
 
 
@@ -139,10 +139,12 @@ def _move_on(fight: FightSearch, root: World) -> None:
     if fight.trial < fight.trials_in_sweep and _find_live_option(fight):
         return
     _adopt_best(fight)
-    if fight.studied + 1 < fight.unit_count:
-        _study(fight, root, fight.studied + 1)
-    elif fight.trials_in_sweep < fight.max_trials:
-        _start_sweep(fight, root, min(_TRIALS_GROWTH * fight.trials_in_sweep, fight.max_trials))
+    if fight.current + 1 < fight.unit_count:
+        _start_unit(fight, root, fight.current + 1)
+    elif fight.trials_in_sweep < fight.settings.max_trials:
+        _start_sweep(
+            fight, root, min(_TRIALS_GROWTH * fight.trials_in_sweep, fight.settings.max_trials)
+        )
     else:
         fight.is_done = True
 
@@ -165,10 +167,12 @@ def _close_trial(fight: FightSearch) -> None:
     for index in range(fight.option_count):
         option = fight.options[index]
         if option.is_live:
-            gain = option.values[trial] - fight.standing_values[trial]
+            gain = option.values[trial] - fight.incumbent_values[trial]
             option.gain += gain
             option.squared_gain += gain * gain
-            option.is_live = not may_prune or _bound(option, fight.trial, 1.0) > fight.margin
+            option.is_live = (
+                not may_prune or _bound(option, fight.trial, 1.0) > fight.settings.margin
+            )
 
 
 @inline
@@ -181,16 +185,18 @@ def _bound(option: Option, trials: int, errors: float) -> float:
 
 @kernel
 def _adopt_best(fight: FightSearch) -> None:
-    best, highest = NONE, fight.margin
+    best, highest = NONE, fight.settings.margin
     for index in range(fight.option_count):
         option = fight.options[index]
         # The script's own order needs no proof to come back.
-        gain = _bound(option, fight.trial, 0.0 if option.order == NONE else -fight.confidence)
+        gain = _bound(
+            option, fight.trial, 0.0 if option.order == NONE else -fight.settings.confidence
+        )
         if option.is_live and gain > highest:
             best, highest = index, gain
     if best != NONE:
         option = fight.options[best]
-        fight.units[fight.studied].chosen = option.order
-        fight.standing_count = fight.trial
+        fight.units[fight.current].chosen = option.order
+        fight.incumbent_count = fight.trial
         for trial in range(fight.trial):
-            fight.standing_values[trial] = option.values[trial]
+            fight.incumbent_values[trial] = option.values[trial]

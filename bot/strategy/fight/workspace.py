@@ -1,7 +1,12 @@
-"""The state of one decision's search."""
+"""The fight search's settings, and its state during one decision."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from bot.search.objective import Objective
-from bot.strategy.script.plan import MAX_PLANS, Plan
+from bot.settings import KernelSettings
+from bot.strategy.script.plan import MAX_PLANS, ScriptPlan
 from engine.compiler.records import Array, Record, array
 from engine.kernels.legality import Choices
 from engine.kernels.rng import Rng
@@ -11,14 +16,33 @@ MAX_OPTIONS = 12
 MAX_TRIALS = 256
 
 
+class FightSettings(KernelSettings):
+    max_unrestricted: int = Field(default=16, ge=0, le=MAX_UNRESTRICTED)
+    """With 0, the plan alone decides."""
+    contact_margin: int = Field(default=3, ge=0, le=64)
+    """A unit is unrestricted this many steps outside its own or an armed enemy's range."""
+    playout_frames: int = Field(default=90, ge=2, le=10_000)
+    first_trials: int = Field(default=4, ge=1, le=MAX_TRIALS)
+    max_trials: int = Field(default=108, ge=1, le=MAX_TRIALS)
+    margin: float = Field(default=0.03, ge=0)
+    confidence: float = Field(default=1.0, ge=0)
+    """An order is changed when its gain, less this many standard errors, is above the margin."""
+
+    @model_validator(mode="after")
+    def _check_trials(self) -> Self:
+        if self.max_trials < self.first_trials:
+            raise ValueError("max_trials must not be below first_trials")
+        return self
+
+
 class Option(Record):
-    """An order for the unit under study. A *trial* is one seed and one enemy plan."""
+    """An order for the unit being searched. A *trial* is one seed and one enemy plan."""
 
     order: int
     is_live: bool
     gain: float
     squared_gain: float
-    """Sums, over the trials so far, of its value less that of the standing orders."""
+    """Sums, over the trials so far, of its value less that of the incumbent orders."""
     values: Array[float] = array(float, MAX_TRIALS)
 
 
@@ -31,32 +55,25 @@ class Unrestricted(Record):
 
 
 class FightSearch(Record):
-    playout_frames: int
-    contact_margin: int
-    max_unrestricted: int
-    first_trials: int
-    max_trials: int
-    margin: float
-    confidence: float
-
+    settings: FightSettings
     player: int
     rng: Rng
-    own_plan: Plan
+    own_plan: ScriptPlan
     objective: Objective
     unit_count: int
     units: Array[Unrestricted] = array(Unrestricted, MAX_UNRESTRICTED)
 
-    # Each sweep studies every unit in turn, with more trials than the sweep before.
+    # Each sweep searches every unit in turn, with more trials than the sweep before.
     is_done: bool
     trials_in_sweep: int
-    studied: int
+    current: int
     trial: int
     next_option: int
     option_count: int
     options: Array[Option] = array(Option, MAX_OPTIONS)
-    standing_count: int
-    standing_values: Array[float] = array(float, MAX_TRIALS)
+    incumbent_count: int
+    incumbent_values: Array[float] = array(float, MAX_TRIALS)
     seeds: Array[int] = array(int, MAX_TRIALS)
     enemy_of_trial: Array[int] = array(int, MAX_TRIALS)
-    enemy_plans: Array[Plan] = array(Plan, MAX_PLANS)
+    enemy_plans: Array[ScriptPlan] = array(ScriptPlan, MAX_PLANS)
     choices: Choices

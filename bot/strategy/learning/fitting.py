@@ -1,4 +1,4 @@
-"""Fitting the networks to lessons: least squares on each order's lead over its alternatives."""
+"""Fitting the networks to samples: least squares on each order's lead over its alternatives."""
 
 from typing import Any, NamedTuple
 
@@ -70,7 +70,7 @@ def _centred(values: NDArray[Any], present: Floats) -> NDArray[Any]:
 def _descend(network: Floats, examples: _Examples, rng: np.random.Generator) -> Floats:
     """AdamW, with a rate that falls to nothing."""
     if len(examples.leads) < _BATCH:
-        _log.warning("a network has too few lessons to be refitted", samples=len(examples.leads))
+        _log.warning("a network has too few samples to be refitted", samples=len(examples.leads))
         return network
     direction, scale = np.zeros_like(network), np.zeros_like(network)
     for step in range(1, _STEPS + 1):

@@ -1,4 +1,4 @@
-"""One map's league: each newcomer must answer the best mixture of all members so far."""
+"""One map's league, by PSRO: each new member is a best reply to a mixture of those before it."""
 
 import random
 from collections.abc import Sequence
@@ -20,19 +20,19 @@ _DOUBT = 0.4
 """The share of games against members outside the equilibrium, by how well they do."""
 _SHARPNESS = 12.0
 _MAX_MEMBERS = 16
-"""So many go on to the next season."""
+"""So many go on to the next round."""
 _MAX_BORROWED = 24
 _GAMES_TO_WIN = 18
 
 
 @dataclass(frozen=True, kw_only=True)
 class LeagueJob:
-    """A job: grow one map's league."""
+    """Grow one map's league."""
 
     start: State
     members: Sequence[Genes]
     known: Sequence[Genes]
-    """Strategies from all maps, which newcomers may borrow from."""
+    """Strategies from all maps, which new members may borrow from."""
     networks: Networks
     newcomers: int
     trials: int

@@ -1,4 +1,4 @@
-"""Lessons for the networks: a fighter's dilemma in self-play, and what each order led to."""
+"""Samples for the networks: a fighter's choice in self-play, and what each order led to."""
 
 import random
 from collections.abc import Sequence
@@ -31,7 +31,14 @@ MAX_SAMPLES = 200
 """From one game."""
 
 _MEAN_GAP = 3
-"""Frames between two looks for a dilemma."""
+"""Frames between two looks for a choice."""
+_NOISE = 0.04
+_PLAYOUT_FRAMES = 70
+_LAST_FRAME = 2500
+_PLAIN_STRATEGIES = 0.25
+_RECKLESS_ENEMIES = 0.3
+_MAX_GAMES_PER_SAMPLE = 2
+"""Ends the sampling on a map where nobody meets."""
 
 
 class Sample(Record):
@@ -51,7 +58,7 @@ _CHOICE_BYTES = FightChoice.DTYPE.itemsize
 def find_choice(
     fight: FightSearch, workspace: ScriptWorkspace, game: World, last_frame: int
 ) -> bool:
-    """Play the skirmish's own plan against its first enemy plan, until the player has one."""
+    """Play the own plan against the first enemy plan, until the player has a choice in a fight."""
     player, own, enemy = fight.player, fight.own_plan, fight.enemy_plans[0]
     update_regions(workspace.regions, game)
     fight.unit_count = 0
@@ -77,7 +84,7 @@ def take_sample(
     root: World,
     world: World,
 ) -> None:
-    """Play out each order of the dilemma that was just found."""
+    """Play out each order of the choice that was just found."""
     sample = buffer.samples[buffer.count]
     buffer.count += 1
     copy_bytes(sample.choice, workspace.choice, _CHOICE_BYTES)
@@ -90,19 +97,8 @@ def take_sample(
         sample.outcomes[index] = play_trial(fight, workspace, root, world)
 
 
-_NOISE = 0.04
-_PLAYOUT_FRAMES = 70
-_LAST_FRAME = 2500
-_PLAIN_STRATEGIES = 0.25
-_RECKLESS_ENEMIES = 0.3
-_MAX_GAMES_PER_SAMPLE = 2
-"""Ends the drill on a map where nobody meets."""
-
-
 @dataclass(frozen=True, kw_only=True)
 class SamplingJob:
-    """A job."""
-
     start: State
     members: Sequence[tuple[Genes, float]]
     networks: Networks
@@ -115,7 +111,7 @@ def collect_samples(job: SamplingJob) -> NDArray[Any]:
     simulator, rng = GameSimulator(job.start, job.networks), random.Random(job.seed)
     game, root, world = (simulator.compiled.spare_world() for _ in range(3))
     fight, buffer = FightSearch.new(), SampleBuffer.new()
-    fight.playout_frames = _PLAYOUT_FRAMES
+    fight.settings.playout_frames = _PLAYOUT_FRAMES
     seed_rng(fight.rng, job.seed)
     batches, count = [np.empty(0, Sample.DTYPE)], 0
     for _ in range(job.samples * _MAX_GAMES_PER_SAMPLE):

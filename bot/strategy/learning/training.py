@@ -1,4 +1,4 @@
-"""The whole offline loop: drills that refit the networks, and seasons of each map's league."""
+"""The whole offline loop: rollout policy iteration for the networks, and PSRO on each map."""
 
 import random
 from collections import defaultdict, deque
@@ -24,9 +24,9 @@ _ITERATIONS_REMEMBERED = 4
 
 
 @dataclass(frozen=True, kw_only=True)
-class Schedule:
+class TrainingSchedule:
     rounds: int
-    drills: int
+    refits: int
     """In a round; each collects `samples` on all maps together, and refits the networks."""
     samples: int
     newcomers: int
@@ -35,7 +35,7 @@ class Schedule:
     seed: int
 
 
-def starting_knowledge(seed: int) -> tuple[list[Genes], Networks]:
+def untrained_start(seed: int) -> tuple[list[Genes], Networks]:
     return ARCHETYPES, untrained(np.random.default_rng(seed))
 
 
@@ -45,7 +45,7 @@ class Training:
         maps: Sequence[State],
         portfolio: Sequence[Genes],
         networks: Networks,
-        schedule: Schedule,
+        schedule: TrainingSchedule,
     ) -> None:
         self.portfolio, self.networks = list(portfolio), networks
         self._maps, self._schedule = maps, schedule
@@ -56,15 +56,15 @@ class Training:
     def steps(self, run: MapJobs) -> Iterator[str]:
         """Train, naming each step as it ends."""
         for _ in range(self._schedule.rounds):
-            for _ in range(self._schedule.drills):
+            for _ in range(self._schedule.refits):
                 self._iterate_policy(run)
-                yield "drill"
+                yield "policy iteration"
             if self._schedule.newcomers:
-                self._job(run)
-                yield "season"
+                self._grow_leagues(run)
+                yield "league round"
 
     def _iterate_policy(self, run: MapJobs) -> None:
-        drills = [
+        jobs = [
             SamplingJob(
                 start=start,
                 members=league,
@@ -74,12 +74,12 @@ class Training:
             )
             for start, league in zip(self._maps, self._leagues, strict=True)
         ]
-        self._samples.append(np.concatenate(run(collect_samples, drills)))
+        self._samples.append(np.concatenate(run(collect_samples, jobs)))
         rng = np.random.default_rng(self._rng.getrandbits(32))
         self.networks = fit(self.networks, np.concatenate(self._samples), rng)
 
-    def _job(self, run: MapJobs) -> None:
-        seasons = [
+    def _grow_leagues(self, run: MapJobs) -> None:
+        jobs = [
             LeagueJob(
                 start=start,
                 members=[genes for genes, _ in league],
@@ -91,7 +91,7 @@ class Training:
             )
             for start, league in zip(self._maps, self._leagues, strict=True)
         ]
-        self._leagues = run(grow_league, seasons)
+        self._leagues = run(grow_league, jobs)
         self.portfolio = _portfolio(self._leagues)
 
 

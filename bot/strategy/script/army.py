@@ -47,7 +47,7 @@ def _awaits_support(
     world: World, workspace: ScriptWorkspace, strategy: Strategy, unit: UnitRecord, home: int
 ) -> bool:
     needed = strategy.local_odds * workspace.scan.enemy_power / 100
-    if needed == 0 or home == NONE or workspace.summary.is_desperate:
+    if needed == 0 or home == NONE or workspace.summary.is_all_in:
         return False
     is_abroad = steps(workspace, world, unit.cell, home) > _HOME_GROUND
     side = world.sides[unit.owner]

@@ -1,10 +1,11 @@
 """Which building comes next, who builds it, and where."""
 
+from bot.scripts.roles import BARRACKS, BASE
 from bot.strategy.script.features import Intent
 from bot.strategy.script.harvesting import can_harvest_from, nearest_pile, steps_to_pile
 from bot.strategy.script.plan import EAGERLY, ONLY_TO_REBUILD, Strategy
 from bot.strategy.script.walking import head_for
-from bot.strategy.script.workspace import MAX_COST, NO_WAY, ScriptWorkspace, steps
+from bot.strategy.script.workspace import MAX_COST, NO_WAY, ScriptWorkspace, steps, type_for
 from engine.compiler.jit import inline, kernel
 from engine.kernels.legality import can_afford, makes
 from engine.kernels.packing import produce, wait
@@ -31,7 +32,7 @@ _MAX_BASES = 4
 _WORTHWHILE_PILES = 14
 _SAFE_LEAD = 4
 _EARLY_START = 2
-"""A settler sets out when the stock is this much short of a base."""
+"""A builder sets out when the stock is this much short of a base."""
 
 # What speaks against a place for the next barracks.
 _HOMELESS_COST = 1
@@ -50,7 +51,7 @@ _LANE_COST = 12
 
 @kernel
 def choose_project(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> None:
-    """Set the briefing's project, which the stock is saved for, and its builder if it can start."""
+    """Set the summary's project, which the stock is saved for, and its builder if it can start."""
     summary, roles = workspace.summary, workspace.context.roles
     summary.project = summary.builder = NONE
     wants_barracks = _wants_barracks(world, workspace, strategy)
@@ -61,7 +62,7 @@ def choose_project(world: World, workspace: ScriptWorkspace, strategy: Strategy)
     if summary.project != NONE:
         short = world.types[summary.project].cost - spendable(world.sides[summary.player])
         if short > (
-            _EARLY_START if summary.project == roles.stockpile and summary.home_count else 0
+            _EARLY_START if summary.project == roles.types[BASE] and summary.home_count else 0
         ):
             summary.builder = NONE
 
@@ -86,7 +87,7 @@ def build_intent(
 
 @inline
 def _wants_barracks(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> bool:
-    summary, barracks = workspace.summary, workspace.context.roles.barracks
+    summary, barracks = workspace.summary, type_for(workspace, BARRACKS)
     if barracks == NONE or summary.barracks >= strategy.barracks:
         return False
     if summary.workers < strategy.workers_before_barracks:
@@ -100,11 +101,7 @@ def _wants_barracks(world: World, workspace: ScriptWorkspace, strategy: Strategy
 @inline
 def _may_expand(workspace: ScriptWorkspace, strategy: Strategy, wants_barracks: bool) -> bool:
     summary = workspace.summary
-    if (
-        workspace.context.roles.stockpile == NONE
-        or summary.bases_rising > 0
-        or summary.workers == 0
-    ):
+    if type_for(workspace, BASE) == NONE or summary.bases_rising > 0 or summary.workers == 0:
         return False
     if summary.home_count == 0:
         return True
@@ -117,7 +114,7 @@ def _may_expand(workspace: ScriptWorkspace, strategy: Strategy, wants_barracks: 
 
 @inline
 def _plan_base(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> None:
-    summary, base_type = workspace.summary, workspace.context.roles.stockpile
+    summary, base_type = workspace.summary, type_for(workspace, BASE)
     for number in range(summary.home_count):
         home = summary.homes[number]
         is_fed = home.pile != NONE and steps(workspace, world, home.cell, home.pile) <= _FAR_PILE
@@ -125,7 +122,7 @@ def _plan_base(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> 
             return
     if summary.home_count == 0 and not can_afford(world, summary.player, base_type):
         return
-    origin = _settlers_origin(world, workspace)
+    origin = _builders_origin(world, workspace)
     place = NONE if origin == NONE else _unserved_pile(world, workspace, origin)
     if place != NONE:
         summary.project, summary.project_place = base_type, place
@@ -133,12 +130,12 @@ def _plan_base(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> 
 
 
 @inline
-def _settlers_origin(world: World, workspace: ScriptWorkspace) -> int:
+def _builders_origin(world: World, workspace: ScriptWorkspace) -> int:
     """The cell of the oldest base, or else of the oldest worker that could build one."""
     if workspace.summary.home_count > 0:
         return workspace.summary.homes[0].cell
-    settler = _nearest_builder(world, workspace, workspace.context.roles.stockpile, NONE)
-    return NONE if settler == NONE else world.units[settler].cell
+    builder = _nearest_builder(world, workspace, type_for(workspace, BASE), NONE)
+    return NONE if builder == NONE else world.units[builder].cell
 
 
 @inline
@@ -198,7 +195,7 @@ def _can_build(world: World, unit: UnitRecord, building: int) -> bool:
 @inline
 def _plan_barracks(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> None:
     """The builder goes by age, which does not change as it walks."""
-    summary, barracks = workspace.summary, workspace.context.roles.barracks
+    summary, barracks = workspace.summary, type_for(workspace, BARRACKS)
     side, least = world.sides[summary.player], NO_WAY
     for index in range(side.count):
         unit = member(world, side, index)
@@ -248,7 +245,7 @@ def _site_cost(
     place = workspace.summary.project_place
     from_place = steps(workspace, world, site, place)
     cost = _STEP_COST * steps(workspace, world, site, worker.cell) + _cramping(world, site)
-    if workspace.summary.project == workspace.context.roles.stockpile:
+    if workspace.summary.project == type_for(workspace, BASE):
         return cost + _HAULING_COST * from_place
     if workspace.scan.enemy_distance < NO_WAY:
         cost += strategy.barracks_forward * steps(workspace, world, site, workspace.scan.enemy_cell)

@@ -7,9 +7,9 @@ when it starts. Features are scaled to lie within about 0 and 1.
 from typing import NamedTuple
 
 from bot.strategy.script import network as net
-from bot.strategy.script.neighbours import frames_into_range, squared_length
+from bot.strategy.script.neighbours import frames_into_range, note_friends, squared_length
 from bot.strategy.script.summary import hp_left
-from bot.strategy.script.workspace import EnemyScan, ScriptWorkspace, Threat, steps
+from bot.strategy.script.workspace import NO_WAY, EnemyScan, ScriptWorkspace, Threat, steps
 from engine.compiler.jit import inline, kernel
 from engine.compiler.records import Array, either
 from engine.kernels.packing import action_of, target_of
@@ -30,7 +30,7 @@ class Intent(NamedTuple):
     """The cell that it is heading for, or `NONE`."""
 
 
-class _Outlook(NamedTuple):
+class _AfterOrder(NamedTuple):
     """Where and when an order leaves the unit."""
 
     x: int
@@ -50,7 +50,7 @@ def describe_order(
 ) -> None:
     action, frames = action_of(order), duration(world, unit, order)
     cell = target_of(order) if action == MOVE else unit.cell
-    outlook = _Outlook(world.column[cell], world.row[cell], world.time + frames, action == MOVE)
+    after = _AfterOrder(world.column[cell], world.row[cell], world.time + frames, action == MOVE)
     gain = 0
     if action == MOVE and intent.goal != NONE:
         gain = steps(workspace, world, unit.cell, intent.goal) - steps(
@@ -63,11 +63,11 @@ def describe_order(
     features[net.ATTACKS] = action == ATTACK
     features[net.DURATION] = min(frames / net.MOVE_FRAMES, 3.0)
     features[net.ROOM] = direction_count(directions_with(surroundings(world, cell), EMPTY)) / 4
-    _describe_blow(world, workspace, unit, action == ATTACK, features)
-    _describe_danger(world, workspace, unit, outlook, features)
-    _describe_prospects(world, workspace.scan, unit, outlook, features)
-    _describe_place(workspace.scan, outlook, features)
-    _describe_duels(world, workspace, unit, outlook, features)
+    _describe_hit(world, workspace, unit, action == ATTACK, features)
+    _describe_danger(world, workspace, unit, after, features)
+    _describe_prospects(world, workspace.scan, unit, after, features)
+    _describe_place(workspace.scan, after, features)
+    _describe_duels(world, workspace, unit, after, features)
     _describe_escapes(world, workspace.scan, cell, features)
 
 
@@ -76,24 +76,22 @@ def _describe_duels(
     world: World,
     workspace: ScriptWorkspace,
     unit: UnitRecord,
-    outlook: _Outlook,
+    after: _AfterOrder,
     features: Array[float],
 ) -> None:
     """Who would strike first, if the unit and an enemy each went for the other."""
-    scan, lead, first_blow = workspace.scan, _NEVER, _NEVER
+    scan, lead, first_hit = workspace.scan, _NEVER, _NEVER
     targets = next_exposure = 0
     for index in range(scan.threat_count):
         threat = scan.threats[index]
-        approach = frames_into_range(
-            workspace, unit.type, threat.x - outlook.x, threat.y - outlook.y
-        )
-        blow = max(outlook.ready + approach, either(threat.is_moving, threat.ready, 0))
-        strike = _first_strike(workspace, threat, outlook.x, outlook.y)
-        lead, first_blow = min(lead, strike - blow), min(first_blow, blow)
+        approach = frames_into_range(workspace, unit.type, threat.x - after.x, threat.y - after.y)
+        hit = max(after.ready + approach, either(threat.is_moving, threat.ready, 0))
+        strike = _first_strike(workspace, threat, after.x, after.y)
+        lead, first_hit = min(lead, strike - hit), min(first_hit, hit)
         targets += approach == 0
-        next_exposure += strike <= blow
+        next_exposure += strike <= hit
     features[net.INITIATIVE] = max(min(lead / net.MOVE_FRAMES, 1.0), -1.0)
-    features[net.FIRST_BLOW] = _imminence(first_blow - world.time)
+    features[net.FIRST_HIT] = _imminence(first_hit - world.time)
     features[net.NEXT_EXPOSURE] = min(next_exposure, 3) / 2
     features[net.TARGETS] = min(targets, 3) / 2
 
@@ -111,7 +109,7 @@ def _describe_escapes(world: World, scan: EnemyScan, cell: int, features: Array[
 
 
 @inline
-def _describe_blow(
+def _describe_hit(
     world: World,
     workspace: ScriptWorkspace,
     unit: UnitRecord,
@@ -134,27 +132,24 @@ def _describe_danger(
     world: World,
     workspace: ScriptWorkspace,
     unit: UnitRecord,
-    outlook: _Outlook,
+    after: _AfterOrder,
     features: Array[float],
 ) -> None:
     """Damage, by how sure it is: before the unit can answer, as it can, too soon to flee, later."""
     free_hits = exposure = sole_exposure = cornered = approached = 0
-    scan, first_blow, first_shot = workspace.scan, _NEVER, _NEVER
-    escape = outlook.ready + type_of(world, unit).move_time
+    scan, first_hit, first_shot = workspace.scan, _NEVER, _NEVER
+    escape = after.ready + type_of(world, unit).move_time
     for index in range(scan.threat_count):
         threat = scan.threats[index]
         unit_type = world.types[threat.type]
-        strike, damage = (
-            _first_strike(workspace, threat, outlook.x, outlook.y),
-            unit_type.max_damage,
-        )
+        strike, damage = (_first_strike(workspace, threat, after.x, after.y), unit_type.max_damage)
         on_the_way = _first_strike(workspace, threat, unit.x, unit.y) + unit_type.attack_time
-        free_hits += damage * (either(outlook.moves, on_the_way, strike) < outlook.ready)
-        exposure += damage * (strike <= outlook.ready)
-        sole_exposure += damage * ((strike <= outlook.ready) & (not threat.has_other_victim))
+        free_hits += damage * (either(after.moves, on_the_way, strike) < after.ready)
+        exposure += damage * (strike <= after.ready)
+        sole_exposure += damage * ((strike <= after.ready) & (not threat.has_other_victim))
         cornered += damage * (strike + unit_type.attack_time < escape)
         approached += damage * (strike <= escape)
-        first_blow = min(first_blow, either(unit_type.attack_range > 1, _NEVER, strike))
+        first_hit = min(first_hit, either(unit_type.attack_range > 1, _NEVER, strike))
         first_shot = min(first_shot, either(unit_type.attack_range > 1, strike, _NEVER))
     share = 1 / max(unit.hp, 1)
     features[net.FREE_HITS] = min(free_hits * share, 1.0)
@@ -163,8 +158,8 @@ def _describe_danger(
     features[net.SOLE_EXPOSURE] = min(sole_exposure * share, 1.0)
     features[net.CORNERED] = min(cornered * share, 1.0)
     features[net.APPROACHED] = min(approached * share, 2.0)
-    features[net.MELEE_SOON] = _imminence(first_blow - outlook.ready)
-    features[net.SHOT_SOON] = _imminence(first_shot - outlook.ready)
+    features[net.MELEE_SOON] = _imminence(first_hit - after.ready)
+    features[net.SHOT_SOON] = _imminence(first_shot - after.ready)
 
 
 @inline
@@ -180,40 +175,40 @@ def _imminence(frames: int) -> float:
 
 @inline
 def _describe_prospects(
-    world: World, scan: EnemyScan, unit: UnitRecord, outlook: _Outlook, features: Array[float]
+    world: World, scan: EnemyScan, unit: UnitRecord, after: _AfterOrder, features: Array[float]
 ) -> None:
-    """The blows that the unit will be in range for afterwards, or a step away from."""
+    """The hits that the unit will be in range for afterwards, or a step away from."""
     unit_type = type_of(world, unit)
     best = lethal = sure = a_step_away = 0.0
     delay = 0
     for index in range(scan.threat_count):
         threat = scan.threats[index]
-        squared = squared_length(threat.x - outlook.x, threat.y - outlook.y)
+        squared = squared_length(threat.x - after.x, threat.y - after.y)
         if squared > (unit_type.attack_range + 1) ** 2:
             continue
         gain = _worth(world.types[threat.type]) * min(unit_type.max_damage / threat.hp, 1.0)
         a_step_away = max(a_step_away, gain)
         if squared <= unit_type.range_squared:
-            best, delay = max(best, gain), max(delay, threat.ready - outlook.ready)
+            best, delay = max(best, gain), max(delay, threat.ready - after.ready)
             lethal = max(lethal, gain * (unit_type.max_damage >= threat.hp))
-            sure = max(sure, gain * (threat.ready > outlook.ready and not threat.is_moving))
+            sure = max(sure, gain * (threat.ready > after.ready and not threat.is_moving))
     features[net.PROSPECT], features[net.NEXT_PROSPECT] = best, a_step_away
     features[net.LETHAL_PROSPECT], features[net.SURE_PROSPECT] = lethal, sure
     features[net.PROSPECT_DELAY] = min(delay / net.MOVE_FRAMES, 1.0)
 
 
 @inline
-def _describe_place(scan: EnemyScan, outlook: _Outlook, features: Array[float]) -> None:
+def _describe_place(scan: EnemyScan, after: _AfterOrder, features: Array[float]) -> None:
     threat = scan.threats[scan.nearest_threat]
-    gap = abs(threat.x - outlook.x) + abs(threat.y - outlook.y)
+    gap = abs(threat.x - after.x) + abs(threat.y - after.y)
     company = ahead = neighbours = 0
     for index in range(scan.friend_count):
         friend = scan.friends[index]
-        company += abs(friend.x - outlook.x) + abs(friend.y - outlook.y) <= 2
-        neighbours += abs(friend.x - outlook.x) + abs(friend.y - outlook.y) <= 1
+        company += abs(friend.x - after.x) + abs(friend.y - after.y) <= 2
+        neighbours += abs(friend.x - after.x) + abs(friend.y - after.y) <= 1
         ahead += abs(friend.x - threat.x) + abs(friend.y - threat.y) <= gap
     features[net.ITS_DISTANCE] = min(gap, 8) / 4
-    features[net.IN_LINE] = (threat.x == outlook.x) | (threat.y == outlook.y)
+    features[net.IN_LINE] = (threat.x == after.x) | (threat.y == after.y)
     features[net.COMPANY] = min(company, 4) / 2
     features[net.NEIGHBOURS] = neighbours / 2
     features[net.FRIENDS_AHEAD] = min(ahead, 4) / 2
@@ -222,3 +217,66 @@ def _describe_place(scan: EnemyScan, outlook: _Outlook, features: Array[float]) 
 @inline
 def _worth(unit_type: TypeRecord) -> float:
     return min(unit_type.cost, 6) / 2
+
+
+@inline
+def describe_situation(
+    world: World, workspace: ScriptWorkspace, unit: UnitRecord, features: Array[float]
+) -> None:
+    scan, unit_type = workspace.scan, type_of(world, unit)
+    power = note_friends(world, workspace, unit)
+    _study_threats(world, scan, unit)
+    threat = scan.threats[scan.nearest_threat]
+    its_type = world.types[threat.type]
+    features[net.ALWAYS] = 1.0
+    features[net.ODDS] = (power - scan.enemy_power) / (power + scan.enemy_power + 1e-9)
+    features[net.HEALTH] = unit.hp / max(unit_type.hp, 1)
+    features[net.THREATS] = min(scan.threat_count, 4) / 4
+    features[net.IS_DOOMED] = scan.damage_due >= unit.hp
+    features[net.IS_LOADED] = unit.resources > 0
+    features[net.IS_ATTACKING] = workspace.summary.is_attacking
+    features[net.ITS_POWER] = min(workspace.power_of_type[threat.type] / 5, 2.0)
+    features[net.ITS_TOUGHNESS] = min(threat.hp / max(unit_type.max_damage, 1), 4.0) / 4
+    features[net.IT_SHOOTS] = its_type.attack_range > 1
+    features[net.IT_IS_FASTER] = its_type.move_time < unit_type.move_time
+    features[net.IT_IS_MOVING] = threat.is_moving
+    features[net.ITS_DELAY] = min((threat.ready - world.time) / net.MOVE_FRAMES, 2.0)
+    features[net.ITS_ATTACKERS] = min(_attackers_of(scan, threat), 3) / 2
+    features[net.ITS_CHALLENGERS] = min(_challengers_of(workspace, threat, world.time), 3) / 2
+    features[net.IT_IS_BUSY] = threat.ready > world.time and not threat.is_moving
+    features[net.IT_HARVESTS] = its_type.can_harvest
+
+
+@inline
+def _study_threats(world: World, scan: EnemyScan, unit: UnitRecord) -> None:
+    least = NO_WAY
+    for index in range(scan.threat_count):
+        threat = scan.threats[index]
+        gap = abs(threat.x - unit.x) + abs(threat.y - unit.y)
+        if gap < least:
+            scan.nearest_threat, least = index, gap
+        threat.has_other_victim = False
+        for other in range(scan.friend_count):
+            friend = scan.friends[other]
+            squared = squared_length(friend.x - threat.x, friend.y - threat.y)
+            threat.has_other_victim |= squared <= world.types[threat.type].range_squared
+
+
+@inline
+def _attackers_of(scan: EnemyScan, threat: Threat) -> int:
+    count = 0
+    for index in range(scan.friend_count):
+        friend = scan.friends[index]
+        count += squared_length(friend.x - threat.x, friend.y - threat.y) <= friend.range_squared
+    return count
+
+
+@inline
+def _challengers_of(workspace: ScriptWorkspace, threat: Threat, now: int) -> int:
+    """The friends that could attack it within about one move."""
+    count = 0
+    for index in range(workspace.scan.friend_count):
+        friend = workspace.scan.friends[index]
+        frames = frames_into_range(workspace, friend.type, friend.x - threat.x, friend.y - threat.y)
+        count += friend.ready + frames <= max(now, threat.ready) + net.MOVE_FRAMES
+    return count

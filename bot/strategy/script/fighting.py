@@ -2,10 +2,9 @@
 
 import math
 
-from bot.strategy.script.features import Intent, describe_order
+from bot.strategy.script.features import Intent, describe_order, describe_situation
 from bot.strategy.script.network import FightChoice, value_of, weigh_situation
-from bot.strategy.script.plan import Plan
-from bot.strategy.script.situation import describe_situation
+from bot.strategy.script.plan import ScriptPlan
 from bot.strategy.script.workspace import EnemyScan, ScriptWorkspace
 from engine.compiler.jit import inline, kernel
 from engine.kernels.packing import attack, move, wait
@@ -17,33 +16,33 @@ LONGEST_HOLD = 8
 
 _GLANCE_FRAMES = 4
 """How soon a holding unit looks again at enemies whose orders it cannot see yet."""
-_WORTH_OF_PURPOSE = 0.05
+_INTENT_BONUS = 0.05
 """What the intended order gains beyond the network's short sight, at a caution of 100%."""
-_DESPERATION = 3.0
+_ALL_IN_FACTOR = 3.0
 
 
 @kernel
 def choose_fight_order(
     world: World,
     workspace: ScriptWorkspace,
-    plan: Plan,
+    plan: ScriptPlan,
     unit: UnitRecord,
-    role: int,
+    fighter_class: int,
     intent: Intent,
 ) -> int:
     """The best of the intended order, an attack, holding and the four moves."""
-    choice, network = workspace.choice, workspace.networks[role]
-    choice.slot, choice.fighter_class = unit.slot, role
+    choice, network = workspace.choice, workspace.networks[fighter_class]
+    choice.slot, choice.fighter_class = unit.slot, fighter_class
     _list_candidates(world, workspace, unit, intent.order)
     describe_situation(world, workspace, unit, choice.situation)
     weigh_situation(network, choice, workspace.activations)
-    purpose = _WORTH_OF_PURPOSE * 100 / plan.strategy.caution
-    purpose *= _DESPERATION if workspace.summary.is_desperate else 1.0
+    bonus = _INTENT_BONUS * 100 / plan.strategy.caution
+    bonus *= _ALL_IN_FACTOR if workspace.summary.is_all_in else 1.0
     best, highest = intent.order, -math.inf
     for index in range(choice.candidate_count):
         candidate = choice.candidates[index]
         describe_order(world, workspace, unit, intent, candidate.order, candidate.features)
-        value = value_of(network, candidate, workspace.activations) + purpose * (index == 0)
+        value = value_of(network, candidate, workspace.activations) + bonus * (index == 0)
         value += plan.noise * uniform(workspace.context.rng)
         if value > highest:
             best, highest = candidate.order, value

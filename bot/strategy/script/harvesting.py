@@ -1,9 +1,10 @@
 """Who harvests, and where. The workers nearest a base's harvest route are its harvesters."""
 
+from bot.scripts.roles import BARRACKS
 from bot.strategy.script.features import Intent
 from bot.strategy.script.plan import Strategy
 from bot.strategy.script.walking import head_for
-from bot.strategy.script.workspace import MAX_COST, NO_WAY, Home, ScriptWorkspace, steps
+from bot.strategy.script.workspace import MAX_COST, NO_WAY, Home, ScriptWorkspace, steps, type_for
 from engine.compiler.jit import inline, kernel
 from engine.kernels.distances import PILE_TOLL
 from engine.kernels.packing import harvest, return_load
@@ -25,7 +26,7 @@ from engine.kernels.world import (
 _LONGEST_RECALL = 12
 """Workers further off the route than this are left to what they are doing."""
 _LOAD_BONUS = 6
-_TOWN_RADIUS = 6
+_CLUSTER_RADIUS = 6
 _STEPS_PER_EXTRA_HARVESTER = 10
 
 # What speaks against a pile. A step from there to the base costs 1.
@@ -41,25 +42,25 @@ def assign_harvesters(world: World, workspace: ScriptWorkspace, strategy: Strate
     summary, side = workspace.summary, world.sides[workspace.summary.player]
     summary.harvesters_wanted = 0
     for number in range(summary.home_count):
-        _join_town(world, workspace, strategy, number)
+        _join_cluster(world, workspace, strategy, number)
     for index in range(side.count):
         unit = member(world, side, index)
         if type_of(world, unit).can_harvest:
             _assign(world, workspace, unit)
-        elif unit.type == workspace.context.roles.barracks:
+        elif unit.type == type_for(workspace, BARRACKS):
             number = nearest_home(world, workspace, unit.cell)
             if number != NONE:
                 summary.homes[number].barracks += 1
 
 
 @inline
-def town_of(workspace: ScriptWorkspace, number: int) -> Home:
-    return workspace.summary.homes[workspace.summary.homes[number].town]
+def cluster_of(workspace: ScriptWorkspace, number: int) -> Home:
+    return workspace.summary.homes[workspace.summary.homes[number].cluster]
 
 
 @kernel
 def is_harvester(world: World, workspace: ScriptWorkspace, worker: UnitRecord) -> bool:
-    """Older workers win ties, so that the crew stays the same."""
+    """Older workers win ties, so that the set of harvesters stays the same."""
     summary, side = workspace.summary, world.sides[worker.owner]
     number, detour = summary.home_of[worker.slot], summary.detour_of[worker.slot]
     if number == NONE or (detour > _LONGEST_RECALL and summary.workers > summary.harvesters_wanted):
@@ -68,10 +69,10 @@ def is_harvester(world: World, workspace: ScriptWorkspace, worker: UnitRecord) -
     for index in range(side.count):
         other = member(world, side, index)
         its_home = summary.home_of[other.slot] if type_of(world, other).can_harvest else NONE
-        if its_home != NONE and summary.homes[its_home].town == summary.homes[number].town:
+        if its_home != NONE and summary.homes[its_home].cluster == summary.homes[number].cluster:
             lead = detour - summary.detour_of[other.slot]
             ahead += lead > 0 or (lead == 0 and other.serial < worker.serial)
-    return ahead < town_of(workspace, number).quota
+    return ahead < cluster_of(workspace, number).quota
 
 
 @kernel
@@ -129,18 +130,20 @@ def can_harvest_from(world: World, workspace: ScriptWorkspace, cell: int, pile: 
 
 
 @inline
-def _join_town(world: World, workspace: ScriptWorkspace, strategy: Strategy, number: int) -> None:
+def _join_cluster(
+    world: World, workspace: ScriptWorkspace, strategy: Strategy, number: int
+) -> None:
     summary, home = workspace.summary, workspace.summary.homes[number]
-    home.pile, home.town, home.quota = nearest_pile(world, workspace, home.cell), number, 0
+    home.pile, home.cluster, home.quota = nearest_pile(world, workspace, home.cell), number, 0
     for earlier in range(number):
-        if steps(workspace, world, summary.homes[earlier].cell, home.cell) <= _TOWN_RADIUS:
-            home.town = summary.homes[earlier].town
-    if home.town != number:
-        town_of(workspace, number).workers += home.workers
+        if steps(workspace, world, summary.homes[earlier].cell, home.cell) <= _CLUSTER_RADIUS:
+            home.cluster = summary.homes[earlier].cluster
+    if home.cluster != number:
+        cluster_of(workspace, number).workers += home.workers
     if home.pile != NONE:
         extra = cell_manhattan(world, home.cell, home.pile) // _STEPS_PER_EXTRA_HARVESTER
         wanted = strategy.harvesters + min(extra, strategy.harvesters - 1)
-        town_of(workspace, number).quota += wanted
+        cluster_of(workspace, number).quota += wanted
         summary.harvesters_wanted += wanted
 
 
@@ -159,7 +162,7 @@ def _assign(world: World, workspace: ScriptWorkspace, worker: UnitRecord) -> Non
     if worker.resources > 0 or worker.action == HARVEST:
         detour = min(detour, 0) - _LOAD_BONUS
     summary.detour_of[worker.slot] = NO_WAY if worker.action == PRODUCE else detour
-    town_of(workspace, number).workers += detour <= _LONGEST_RECALL
+    cluster_of(workspace, number).workers += detour <= _LONGEST_RECALL
 
 
 @inline

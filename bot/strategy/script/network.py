@@ -66,7 +66,7 @@ ORDER_FEATURES = 32
     FRIENDS_AHEAD,
     ROOM,
     INITIATIVE,
-    FIRST_BLOW,
+    FIRST_HIT,
     NEXT_EXPOSURE,
     TARGETS,
     NEIGHBOURS,
@@ -88,7 +88,7 @@ class Candidate(Record):
 
 
 class FightChoice(Record):
-    """The last choice that a unit made in a fight. Training reads its lessons from here."""
+    """The last choice that a unit made in a fight. Training reads its samples from here."""
 
     slot: int
     fighter_class: int
@@ -109,7 +109,7 @@ def weigh_situation(network: Network, choice: FightChoice, activations: Activati
 
 @inline
 def value_of(network: Network, candidate: Candidate, activations: Activations) -> float:
-    """In resources, up to a constant that all of the dilemma's candidates share."""
+    """In resources, up to a constant that all of the choice's candidates share."""
     multiply(activations.of_order, candidate.features, network.order_weights)
     value = 0.0
     for node in range(HIDDEN):

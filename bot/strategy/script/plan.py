@@ -1,12 +1,15 @@
-"""A member of the family, as kernels read it."""
+"""The script's parameters, as kernels read them."""
 
+from typing import Any
+
+import numpy as np
+
+from bot.scripts.roles import HEAVY, LIGHT, RANGED
 from engine.compiler.records import Record
 
 MAX_PLANS = 256
 """How many plans a search or a simulation can hold."""
 
-LIGHT, HEAVY, RANGED = range(3)
-SOLDIER_CLASSES = 3
 
 # Values of `Strategy.militia_stance`.
 GUARD, WITH_ARMY, AT_ONCE = range(3)
@@ -16,56 +19,59 @@ NEAREST, ARMED_FIRST, BUILDINGS_FIRST, FRAIL_FIRST = range(4)
 ONLY_TO_REBUILD, WHEN_PILES_ARE_FAR, EAGERLY = range(3)
 
 
-class Strategy(Record):
-    """`bot.strategy.strategies` lists the values that each field takes."""
+def _one_of(*values: int) -> Any:
+    """A field with the values that searches try. The first is the default, which presets omit."""
+    return np.dtype(np.int64, metadata={"values": values})
 
-    harvesters: int
+
+class Strategy(Record):
+    harvesters: int = _one_of(2, 1, 3, 4, 6)
     """For each base."""
-    militia: int
+    militia: int = _one_of(0, 1, 2, 4, 40)
     """Workers beyond the harvesters."""
-    expansion: int
-    barracks: int
+    expansion: int = _one_of(ONLY_TO_REBUILD, WHEN_PILES_ARE_FAR, EAGERLY)
+    barracks: int = _one_of(1, 0, 2, 3, 5)
     """How many are wanted in all."""
-    workers_before_barracks: int
+    workers_before_barracks: int = _one_of(2, 1, 3, 4, 6, 10)
     """No barracks is begun with fewer workers."""
-    stock_before_barracks: int
+    stock_before_barracks: int = _one_of(0, 1, 2, 4)
     """What must be left after paying for one. With 0, the stock is saved up for the first."""
-    barracks_forward: int
+    barracks_forward: int = _one_of(0, -2, 2)
     """The pull of the enemy on a building site; negative hides it behind the base."""
-    youngest_builds: int
+    youngest_builds: int = _one_of(0, 1)
     """Whether the youngest worker at home builds a barracks, or the oldest."""
-    opener: int
-    opener_count: int
+    opener: int = _one_of(HEAVY, LIGHT, RANGED)
+    opener_count: int = _one_of(0, 1, 2, 4)
     """The first soldiers are this many of the class `opener`; the shares rule after that."""
-    light_share: int
-    heavy_share: int
-    ranged_share: int
-    attack_size: int
-    attack_odds: int
+    light_share: int = _one_of(0, 1, 3)
+    heavy_share: int = _one_of(0, 1, 3)
+    ranged_share: int = _one_of(0, 1, 3)
+    attack_size: int = _one_of(0, 2, 4, 7, 12)
+    attack_odds: int = _one_of(0, 80, 110, 140, 200)
     """The army sets out when it has this size, and this percentage of the enemy's power."""
-    local_odds: int
+    local_odds: int = _one_of(0, 60, 95, 120)
     """Away from home, attackers halt below this percentage of the power that faces them."""
-    all_in: int
+    all_in: int = _one_of(1, 0)
     """Whether to attack regardless once resources or time run out."""
-    militia_stance: int
-    targeting: int
-    rally_distance: int
+    militia_stance: int = _one_of(AT_ONCE, WITH_ARMY, GUARD)
+    targeting: int = _one_of(NEAREST, ARMED_FIRST, BUILDINGS_FIRST, FRAIL_FIRST)
+    rally_distance: int = _one_of(3, 2, 5, 8, 14)
     """Those who wait stand this far from their base, towards the enemy."""
-    guard_radius: int
+    guard_radius: int = _one_of(6, 3, 9, 14)
     """Enemies this near a base are attacked by those who wait."""
-    recall: int
+    recall: int = _one_of(0, 6, 20)
     """How many steps further an attacker will go for such an intruder."""
-    alarm_radius: int
+    alarm_radius: int = _one_of(1, 0, 2, 3, 5)
     """Harvesters fight armed enemies that are this near."""
-    muster_radius: int
+    muster_radius: int = _one_of(7, 0, 4, 11)
     """A base trains extra workers against stronger enemies that are this near."""
-    digs: int
+    digs: int = _one_of(0, 1)
     """Whether harvesters open a wall of piles before the army is ready."""
-    caution: int
+    caution: int = _one_of(100, 0, 30, 60, 200)
     """How readily, in percent, a unit in a fight leaves its intention. With 0 it never does."""
 
 
-class Plan(Record):
+class ScriptPlan(Record):
     strategy: Strategy
     noise: float
     """The spread of a random term in the value of each order in a fight."""

@@ -1,7 +1,7 @@
 """Playing on from a world with a plan for each side, and judging where that ends."""
 
 from bot.scripts.context import issue_given, timer_of
-from bot.strategy.script.plan import Plan
+from bot.strategy.script.plan import ScriptPlan
 from bot.strategy.script.turn import take_turn
 from bot.strategy.script.workspace import ScriptWorkspace, update_terrain
 from engine.compiler.jit import entry, inline, kernel
@@ -11,25 +11,30 @@ from engine.kernels.world import HARVEST, PRODUCE, UnitRecord, World, member, ty
 
 _STOCK_WORTH = 0.75
 _LOAD_WORTH = 0.5
-_BODY_WORTH = 0.4
+_UNIT_WORTH = 0.4
 """What any unit is worth on top of its cost, for the time that it took to make."""
-_WRECK_SHARE = 0.4
+_LAST_HP_SHARE = 0.4
 """The share of its worth that a unit keeps down to its last hit point."""
 _MAKING_SHARE = 0.25
 
 
 @entry
 def prepare_root(world: World, workspace: ScriptWorkspace) -> None:
-    """Call for each real state, before any other kernel of the family."""
+    """Call for each real state, before any other kernel of the script."""
     update_terrain(workspace, world)
     update_regions(workspace.regions, world)
 
 
 @kernel
 def play_until(
-    world: World, workspace: ScriptWorkspace, own: Plan, enemy: Plan, seat: int, frame: int
+    world: World,
+    workspace: ScriptWorkspace,
+    own: ScriptPlan,
+    enemy: ScriptPlan,
+    seat: int,
+    frame: int,
 ) -> None:
-    """The staff's regions must be following this world. Its timer may stop the game sooner."""
+    """The workspace's regions must be this world's. Its timer may stop the game sooner."""
     orders = workspace.context.orders
     plan0, plan1 = (own, enemy) if seat == 0 else (enemy, own)
     orders.count = 0
@@ -49,10 +54,10 @@ def worth(world: World, player: int) -> float:
     for index in range(side.count):
         unit = member(world, side, index)
         unit_type = type_of(world, unit)
-        health = _WRECK_SHARE + (1 - _WRECK_SHARE) * unit.hp / max(unit_type.hp, 1)
-        total += (unit_type.cost + _BODY_WORTH) * health + _LOAD_WORTH * unit.resources
+        health = _LAST_HP_SHARE + (1 - _LAST_HP_SHARE) * unit.hp / max(unit_type.hp, 1)
+        total += (unit_type.cost + _UNIT_WORTH) * health + _LOAD_WORTH * unit.resources
         if unit.action == PRODUCE:
-            gain = _MAKING_SHARE * world.types[unit.product].cost + _BODY_WORTH
+            gain = _MAKING_SHARE * world.types[unit.product].cost + _UNIT_WORTH
             total += gain * _progress(world, unit)
         elif unit.action == HARVEST:
             total += _LOAD_WORTH * _progress(world, unit)

@@ -3,10 +3,11 @@
 import math
 
 from bot.scripts.basics import can_make
-from bot.strategy.script.harvesting import nearest_home, town_of
+from bot.scripts.roles import HEAVY, LIGHT, RANGED, SOLDIER_ROLES, WORKER
+from bot.strategy.script.harvesting import cluster_of, nearest_home
 from bot.strategy.script.neighbours import power_near
-from bot.strategy.script.plan import HEAVY, LIGHT, RANGED, SOLDIER_CLASSES, Strategy
-from bot.strategy.script.workspace import NO_WAY, Home, ScriptWorkspace, steps
+from bot.strategy.script.plan import Strategy
+from bot.strategy.script.workspace import NO_WAY, Home, ScriptWorkspace, steps, type_for
 from engine.compiler.jit import inline, kernel
 from engine.kernels.packing import action_of, produce, wait
 from engine.kernels.tiles import EMPTY, MOBILE, UNCLAIMED, has_mark
@@ -33,14 +34,14 @@ _ANY_COST = 2**62
 def base_order(
     world: World, workspace: ScriptWorkspace, strategy: Strategy, base: UnitRecord
 ) -> int:
-    summary, worker = workspace.summary, workspace.context.roles.worker
+    summary, worker = workspace.summary, type_for(workspace, WORKER)
     number = nearest_home(world, workspace, base.cell)
     if number == NONE or not can_make(world, base, worker):
         return until_income(world, workspace)
-    home, town = summary.homes[number], town_of(workspace, number)
-    if home.pile != NONE and _wants_harvester(world, workspace, town):
+    home, cluster = summary.homes[number], cluster_of(workspace, number)
+    if home.pile != NONE and _wants_harvester(world, workspace, cluster):
         order = _train(world, workspace, base, worker, home.pile)
-        town.workers += action_of(order) == PRODUCE
+        cluster.workers += action_of(order) == PRODUCE
         return order
     if _wants_fighting_worker(world, workspace, strategy, base):
         return _train(world, workspace, base, worker, workspace.scan.enemy_cell)
@@ -54,9 +55,9 @@ def barracks_order(
     summary, soldier = workspace.summary, _next_soldier(workspace, strategy)
     spare = _spare(world, workspace)
     if workspace.scan.enemy_distance >= NO_WAY:
-        soldier, spare = workspace.soldier_types[RANGED], spare - _RICH
+        soldier, spare = type_for(workspace, RANGED), spare - _RICH
     elif summary.harvesters_wanted == 0 or summary.workers == 0:
-        soldier = soldier if can_make(world, barracks, soldier) else workspace.soldier_types[LIGHT]
+        soldier = soldier if can_make(world, barracks, soldier) else type_for(workspace, LIGHT)
     if workspace.scan.threat_count > 0:
         spare = spendable(world.sides[barracks.owner])
     if (
@@ -91,11 +92,11 @@ def _soldiers_due(world: World, workspace: ScriptWorkspace, strategy: Strategy) 
 
 
 @inline
-def _wants_harvester(world: World, workspace: ScriptWorkspace, town: Home) -> bool:
-    """Only a town's first may delay the first barracks, or a building that could start."""
-    summary, cost = workspace.summary, world.types[workspace.context.roles.worker].cost
-    may_use_savings = town.workers == 0 or (summary.barracks > 0 and summary.builder == NONE)
-    return town.workers < town.quota and (may_use_savings or _spare(world, workspace) >= cost)
+def _wants_harvester(world: World, workspace: ScriptWorkspace, cluster: Home) -> bool:
+    """Only a cluster's first may delay the first barracks, or a building that could start."""
+    summary, cost = workspace.summary, world.types[type_for(workspace, WORKER)].cost
+    may_use_savings = cluster.workers == 0 or (summary.barracks > 0 and summary.builder == NONE)
+    return cluster.workers < cluster.quota and (may_use_savings or _spare(world, workspace) >= cost)
 
 
 @inline
@@ -103,7 +104,7 @@ def _wants_fighting_worker(
     world: World, workspace: ScriptWorkspace, strategy: Strategy, base: UnitRecord
 ) -> bool:
     """Never at the cost of soldiers, and at the cost of a building only in an emergency."""
-    needed = world.types[workspace.context.roles.worker].cost + _soldiers_due(
+    needed = world.types[type_for(workspace, WORKER)].cost + _soldiers_due(
         world, workspace, strategy
     )
     if spendable(world.sides[base.owner]) < needed:
@@ -141,16 +142,13 @@ def _next_soldier(workspace: ScriptWorkspace, strategy: Strategy) -> int:
     """The opener, and then the class that is furthest below its share."""
     trained = workspace.summary.trained
     if trained[LIGHT] + trained[HEAVY] + trained[RANGED] < strategy.opener_count:
-        return workspace.soldier_types[strategy.opener]
+        return type_for(workspace, strategy.opener)
     shares = (strategy.light_share, strategy.heavy_share, strategy.ranged_share)
     best, least = strategy.opener, math.inf
-    for soldier_class in range(SOLDIER_CLASSES):
-        if (
-            shares[soldier_class] > 0
-            and (trained[soldier_class] + 0.5) / shares[soldier_class] < least
-        ):
-            best, least = soldier_class, (trained[soldier_class] + 0.5) / shares[soldier_class]
-    return workspace.soldier_types[best]
+    for role in range(SOLDIER_ROLES):
+        if shares[role] > 0 and (trained[role] + 0.5) / shares[role] < least:
+            best, least = role, (trained[role] + 0.5) / shares[role]
+    return type_for(workspace, best)
 
 
 @kernel

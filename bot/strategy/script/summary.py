@@ -1,7 +1,8 @@
 """Counting both sides at the start of a turn, and deciding whether the army attacks."""
 
-from bot.strategy.script.plan import SOLDIER_CLASSES, Strategy
-from bot.strategy.script.workspace import MAX_HOMES, ScriptWorkspace, TurnSummary
+from bot.scripts.roles import BARRACKS, SOLDIER_ROLES
+from bot.strategy.script.plan import Strategy
+from bot.strategy.script.workspace import MAX_HOMES, ScriptWorkspace, TurnSummary, type_for
 from engine.compiler.jit import inline, kernel
 from engine.kernels.packing import action_of, product_of, target_of
 from engine.kernels.tiles import has_mark, owned_by, unit_at
@@ -42,8 +43,8 @@ def summarise_turn(
     has_run_dry = world.sides[NOBODY].count == 0 or summary.home_count + summary.bases_rising == 0
     is_late = world.time > _LATE_GAME * workspace.frame_limit
     is_crushing = summary.power > _CRUSHING_RATIO * summary.enemy_power + _CRUSHING_LEAD
-    summary.is_desperate = is_crushing or (strategy.all_in != 0 and (has_run_dry or is_late))
-    summary.is_attacking = summary.is_desperate or (
+    summary.is_all_in = is_crushing or (strategy.all_in != 0 and (has_run_dry or is_late))
+    summary.is_attacking = summary.is_all_in or (
         summary.soldiers >= strategy.attack_size
         and summary.power * 100 >= strategy.attack_odds * summary.enemy_power
     )
@@ -51,7 +52,7 @@ def summarise_turn(
 
 @inline
 def note_new_order(world: World, workspace: ScriptWorkspace, unit: UnitRecord, order: int) -> None:
-    """Keep the briefing true for the units that decide later in the turn."""
+    """Keep the summary true for the units that decide later in the turn."""
     summary = workspace.summary
     if action_of(order) == ATTACK:
         victim = unit_at(world, target_of(order))
@@ -64,13 +65,13 @@ def note_new_order(world: World, workspace: ScriptWorkspace, unit: UnitRecord, o
 
 @inline
 def hp_left(workspace: ScriptWorkspace, enemy: UnitRecord) -> int:
-    """After the blows that are on their way."""
+    """After the hits that are on their way."""
     return max(enemy.hp, 1) - workspace.summary.incoming[enemy.slot]
 
 
 @inline
 def will_be_hit(victim: UnitRecord, landing: int) -> bool:
-    """Whether it is still on its cell when a blow lands. On a tie the older order goes first."""
+    """Whether it is still on its cell when a hit lands. On a tie the older order goes first."""
     return victim.action != MOVE or victim.due > landing
 
 
@@ -81,8 +82,8 @@ def _clear(summary: TurnSummary, world: World, player: int) -> None:
     summary.bases_rising = summary.home_count = 0
     summary.power = summary.enemy_power = 0.0
     summary.next_income, summary.barracks_free_soon = world.time + LONGEST_WAIT, 0
-    for soldier_class in range(SOLDIER_CLASSES):
-        summary.trained[soldier_class] = 0
+    for role in range(SOLDIER_ROLES):
+        summary.trained[role] = 0
 
 
 @inline
@@ -98,9 +99,9 @@ def _count_enemies(world: World, workspace: ScriptWorkspace) -> None:
 def _count_type(world: World, workspace: ScriptWorkspace, unit_type: int) -> None:
     summary = workspace.summary
     summary.workers += world.types[unit_type].can_harvest
-    summary.barracks += unit_type == workspace.context.roles.barracks
-    for soldier_class in range(SOLDIER_CLASSES):
-        summary.trained[soldier_class] += unit_type == workspace.soldier_types[soldier_class]
+    summary.barracks += unit_type == type_for(workspace, BARRACKS)
+    for role in range(SOLDIER_ROLES):
+        summary.trained[role] += unit_type == type_for(workspace, role)
 
 
 @inline
@@ -114,7 +115,7 @@ def _note_unit(world: World, workspace: ScriptWorkspace, unit: UnitRecord) -> No
         home = summary.homes[summary.home_count]
         home.cell, home.workers, home.barracks = unit.cell, int(unit.action == PRODUCE), 0
         summary.home_count += 1
-    if unit.type == workspace.context.roles.barracks:
+    if unit.type == type_for(workspace, BARRACKS):
         summary.barracks_free_soon += unit.action != PRODUCE or unit.due - world.time < _SOON
 
 
@@ -128,7 +129,7 @@ def _note_order(world: World, workspace: ScriptWorkspace, unit: UnitRecord) -> N
     elif unit.action == PRODUCE:
         _count_type(world, workspace, unit.product)
         summary.bases_rising += world.types[unit.product].is_stockpile
-        if unit.product == workspace.context.roles.barracks:
+        if unit.product == type_for(workspace, BARRACKS):
             summary.barracks_free_soon += unit.due - world.time < _SOON
     elif unit.action == ATTACK and has_mark(world, unit.target, owned_by(1 - unit.owner)):
         victim = unit_at(world, unit.target)

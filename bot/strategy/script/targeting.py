@@ -1,4 +1,4 @@
-"""One unit's look at the enemy: whom it can hit, whom to go for, and who can hurt it."""
+"""One unit's scan of the enemy: whom it can hit, whom to go for, and who can hurt it."""
 
 import math
 
@@ -35,7 +35,7 @@ _MERIT_PER_RISING_COST = 0.1
 def scan_enemies(
     world: World, workspace: ScriptWorkspace, strategy: Strategy, unit: UnitRecord, home: int
 ) -> None:
-    """Fill `staff.sight`. `home` is the cell that the unit guards, or `NONE`."""
+    """Fill `workspace.scan`. `home` is the cell that the unit guards, or `NONE`."""
     scan, enemies, unit_type = workspace.scan, enemies_of(world, unit), type_of(world, unit)
     scan.victim = scan.target = scan.intruder = NONE
     scan.enemy_cell, scan.enemy_distance, scan.armed_distance = unit.cell, 2 * NO_WAY, NO_WAY
@@ -108,14 +108,14 @@ def _reluctance(world: World, strategy: Strategy, enemy: UnitRecord, way: int) -
 def _merit_as_victim(
     world: World, workspace: ScriptWorkspace, unit: UnitRecord, enemy: UnitRecord
 ) -> float:
-    """Power removed for each blow that it takes. A blow that would miss has no merit."""
+    """Power removed for each hit that it takes. A hit that would miss has no merit."""
     unit_type = type_of(world, unit)
     in_range = unit_type.can_attack and squared_distance(unit, enemy) <= unit_type.range_squared
     if not (in_range and will_be_hit(enemy, world.time + unit_type.attack_time)):
         return _NO_MERIT
     left = hp_left(workspace, enemy)
-    blows = (left + unit_type.max_damage - 1) // max(unit_type.max_damage, 1)
+    hits = (left + unit_type.max_damage - 1) // max(unit_type.max_damage, 1)
     rising = world.types[enemy.product].cost if enemy.action == PRODUCE else 0
     is_armed = type_of(world, enemy).can_attack
     gain = workspace.power_of_type[enemy.type] + _MERIT_OF_ANY + _MERIT_PER_RISING_COST * rising
-    return is_armed + gain / max(blows, 1)
+    return is_armed + gain / max(hits, 1)

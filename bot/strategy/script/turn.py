@@ -4,14 +4,9 @@ from bot.scripts.context import give, hide_orders, must_end_turn
 from bot.strategy.script.army import soldier_intent
 from bot.strategy.script.features import Intent
 from bot.strategy.script.fighting import choose_fight_order
-from bot.strategy.script.harvesting import (
-    nearest_home,
-)
+from bot.strategy.script.harvesting import nearest_home
 from bot.strategy.script.network import HARVESTER, MELEE, MILITIA, SHOOTER
-from bot.strategy.script.plan import (
-    Plan,
-    Strategy,
-)
+from bot.strategy.script.plan import ScriptPlan, Strategy
 from bot.strategy.script.production import barracks_order, base_order, until_income
 from bot.strategy.script.summary import note_new_order, summarise_turn
 from bot.strategy.script.targeting import scan_enemies
@@ -29,7 +24,7 @@ _PLACE_MIXER = 2_654_435_761
 
 
 @kernel
-def take_turn(world: World, workspace: ScriptWorkspace, plan: Plan, player: int) -> None:
+def take_turn(world: World, workspace: ScriptWorkspace, plan: ScriptPlan, player: int) -> None:
     """Add an order for each idle unit to the context's orders. All are legal and fit."""
     side, orders = world.sides[player], workspace.context.orders
     if side.idle == 0:
@@ -51,14 +46,14 @@ def take_turn(world: World, workspace: ScriptWorkspace, plan: Plan, player: int)
 
 @inline
 def _seed_for_unit(world: World, workspace: ScriptWorkspace, unit: UnitRecord) -> None:
-    """Chance follows time and place, so playouts that share a seed differ only where they must."""
+    """Common random numbers: playouts that share a seed differ only where they must."""
     rng = workspace.context.rng
     rng.state = workspace.seed + world.time * _TIME_MIXER + unit.cell * _PLACE_MIXER
     random_bits(rng)
 
 
 @inline
-def _order_for(world: World, workspace: ScriptWorkspace, plan: Plan, unit: UnitRecord) -> int:
+def _order_for(world: World, workspace: ScriptWorkspace, plan: ScriptPlan, unit: UnitRecord) -> int:
     unit_type, strategy = type_of(world, unit), plan.strategy
     if not unit_type.can_harvest and (unit_type.product_count > 0 or not unit_type.can_attack):
         order = _building_order(world, workspace, strategy, unit)
@@ -67,17 +62,17 @@ def _order_for(world: World, workspace: ScriptWorkspace, plan: Plan, unit: UnitR
     home = _home_cell(world, workspace, unit)
     post = home if home != NONE else _outpost(workspace, unit)
     scan_enemies(world, workspace, strategy, unit, post)
-    role = SHOOTER if unit_type.attack_range > 1 else MELEE
+    fighter_class = SHOOTER if unit_type.attack_range > 1 else MELEE
     intent, attacks = Intent(NONE, NONE), workspace.summary.is_attacking
     if unit_type.can_harvest:
         intent = work_intent(world, workspace, strategy, unit, home)
-        role = MILITIA if intent.order == NONE else HARVESTER
+        fighter_class = MILITIA if intent.order == NONE else HARVESTER
         attacks = militia_attacks(workspace, strategy)
     if intent.order == NONE:
         intent = soldier_intent(world, workspace, strategy, unit, post, attacks)
     if workspace.scan.threat_count == 0 or strategy.caution == 0:
         return intent.order
-    return choose_fight_order(world, workspace, plan, unit, role, intent)
+    return choose_fight_order(world, workspace, plan, unit, fighter_class, intent)
 
 
 @inline

@@ -47,9 +47,7 @@ def _has_work(world: World, workspace: ScriptWorkspace, worker: UnitRecord, home
 @inline
 def militia_attacks(workspace: ScriptWorkspace, strategy: Strategy) -> bool:
     summary, stance = workspace.summary, strategy.militia_stance
-    return (
-        stance == AT_ONCE or summary.is_desperate or (stance == WITH_ARMY and summary.is_attacking)
-    )
+    return stance == AT_ONCE or summary.is_all_in or (stance == WITH_ARMY and summary.is_attacking)
 
 
 @kernel

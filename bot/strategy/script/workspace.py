@@ -1,4 +1,4 @@
-"""What the family's scripts work with besides the world. None of it is a memory of past turns."""
+"""What the script works with besides the world. None of it is a memory of past turns."""
 
 import math
 from functools import cache
@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.scripts.context import Context, set_up_context
+from bot.scripts.roles import SOLDIER_ROLES
 from bot.strategy.script.network import FIGHTER_CLASSES, Activations, FightChoice, Network
-from bot.strategy.script.plan import SOLDIER_CLASSES
 from engine.compiler.jit import inline, kernel
 from engine.compiler.records import Array, Record, array, as_numpy
 from engine.kernels.distances import distance, update_distances
@@ -38,11 +38,11 @@ class Home(Record):
     cell: int
     pile: int
     """The cell of the nearest pile that can be walked to, or `NONE`."""
-    town: int
+    cluster: int
     """Bases close together share their harvesters. This is the number of the first of them."""
     quota: int
     workers: int
-    """In a town's first base: the harvesters wanted, and the workers near or in training."""
+    """In a cluster's first base: the harvesters wanted, and the workers near or in training."""
     barracks: int
 
 
@@ -54,7 +54,7 @@ class TurnSummary(Record):
     soldiers: int
     barracks: int
     bases_rising: int
-    trained: Array[int] = array(int, SOLDIER_CLASSES)
+    trained: Array[int] = array(int, SOLDIER_ROLES)
     """All these counts but `soldiers` include what is being made."""
     power: float
     enemy_power: float
@@ -62,7 +62,7 @@ class TurnSummary(Record):
     """The cell of some building, or `NONE`."""
     next_income: int
     barracks_free_soon: int
-    is_desperate: bool
+    is_all_in: bool
     is_attacking: bool
 
     # Only drawn up when a worker or a building has something to decide.
@@ -145,7 +145,6 @@ class ScriptWorkspace(Record):
     """The seed of all chance in the scripts."""
     reaches: Array[Reach] = array(Reach, MAX_TYPES)
     power_of_type: Array[float] = array(float, MAX_TYPES)
-    soldier_types: Array[int] = array(int, SOLDIER_CLASSES)
     networks: Array[Network] = array(Network, FIGHTER_CLASSES)
     choice: FightChoice
     activations: Activations
@@ -157,7 +156,7 @@ class ScriptWorkspace(Record):
 
 
 def new_workspace(state: State, networks: NDArray[np.float32]) -> ScriptWorkspace:
-    """A staff for the games on one map. Servers never tell the frame limit, so it is guessed."""
+    """A workspace for the games on one map. Servers never tell the frame limit, so it is guessed."""
     workspace = ScriptWorkspace.new()
     context = workspace.context
     set_up_context(context, state.table)
@@ -166,11 +165,6 @@ def new_workspace(state: State, networks: NDArray[np.float32]) -> ScriptWorkspac
     workspace.frame_limit = usual_frame_limit(state.width)
     as_numpy(workspace.power_of_type)[: len(state.table.types)] = list(
         map(_power, state.table.types)
-    )
-    as_numpy(workspace.soldier_types)[:] = (
-        context.roles.light,
-        context.roles.heavy,
-        context.roles.ranged,
     )
     for number, unit_type in enumerate(state.table.types):
         as_numpy(workspace.reaches[number].frames)[:] = _frames_into_range(unit_type)
@@ -184,7 +178,12 @@ def update_terrain(workspace: ScriptWorkspace, world: World) -> None:
     before = distances.piles_digest
     update_distances(distances, world)
     if distances.piles_digest != before:
-        label_regions(workspace.regions, distances, world)
+        label_regions(workspace.regions, world)
+
+
+@inline
+def type_for(workspace: ScriptWorkspace, role: int) -> int:
+    return workspace.context.roles.types[role]
 
 
 @inline

@@ -21,9 +21,9 @@ def mid_board(stock=5, **changes):
     return board(16, stock, **cells | changes)
 
 
-def surveyor(state):
+def reader_for(state):
     return SituationReader(state, 0, SETTINGS.thresholds, SETTINGS.for_map(state).targets)
 
 
 def situation(state):
-    return surveyor(state).read(state)[0]
+    return reader_for(state).read(state)[0]

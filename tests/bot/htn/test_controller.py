@@ -6,7 +6,7 @@ import pytest
 from bot.htn.controller import Controller
 from bot.htn.domain import ATTACK, BUILD, COLLECT, DOMAIN, PLAY, PREVENT
 from bot.htn.planner import find_plan
-from tests.bot.htn.boards import board, mid_board, situation, surveyor
+from tests.bot.htn.boards import board, mid_board, reader_for, situation
 
 OPENING = situation(mid_board())
 SMALL = {"piles": [(0, 0)], "w": [(1, 1)], "b": [(2, 2)], "B": [(6, 6)], "W": [(6, 2)]}
@@ -71,9 +71,9 @@ def test_without_a_plan_it_attacks_and_says_so_once():
 
 def test_a_wall_of_piles_parts_the_players_until_it_is_dug_through():
     closed = board(8, **SMALL | {"piles": FENCE})
-    watcher = surveyor(closed)
-    before = watcher.read(closed)[0]
-    after = watcher.read(board(8, **SMALL | {"piles": FENCE[1:]}))[0]
+    reader = reader_for(closed)
+    before = reader.read(closed)[0]
+    after = reader.read(board(8, **SMALL | {"piles": FENCE[1:]}))[0]
     assert (before.reaches_pile, before.reaches_enemy) == (True, False)
     assert (before.threat_distance, before.barracks_target) == (math.inf, 1)
     assert (after.reaches_enemy, after.threat_distance, after.barracks_target) == (True, 4, 0)

@@ -3,16 +3,16 @@ from dataclasses import replace
 import pytest
 
 from bot.htn import forms
-from bot.htn.follower import aim
+from bot.htn.follower import set_goals
 from bot.htn.forms import Term
+from bot.scripts.context import new_context
 from bot.search.objective import Objective
 from bot.search.terms import task_value
 from engine.compiled_state import CompiledState
-from engine.compiler.records import as_numpy
 from engine.kernels import distances
 from engine.orders import Direction, Order
 from engine.state import Underway
-from tests.bot.htn.boards import mid_board, surveyor
+from tests.bot.htn.boards import mid_board, reader_for
 
 CHANGES = {
     (2, 2): {"hp": 8},
@@ -45,20 +45,19 @@ STATE = replace(
 
 def evaluate(form, state=STATE, weights=None, *, walks=False):
     """The total, and the value of each of the form's terms."""
-    objective, world, fields = (
+    objective, world, context = (
         Objective.new(),
         CompiledState(state).world,
-        distances.Distances.new(),
+        new_context(state.table),
     )
     # The stock target follows the starting stock, which is 5.
-    watcher = surveyor(WHOLE)
-    as_numpy(objective.role_of_type)[: len(watcher.roles)] = list(watcher.roles.values())
+    reader = reader_for(WHOLE)
     form.write(objective, weights or [1] * len(form.terms))
-    aim(objective, state, *watcher.read(state), form.heading)
+    set_goals(objective, *reader.read(state), form.heading)
     if walks:
         objective.walks = True
-        distances.read(fields, world)
-    total = task_value(world, objective, fields, 0)
+        distances.update_distances(context.paths.distances, world)
+    total = task_value(world, objective, context, 0)
     return total, {term: objective.values[term] for term in form.terms}
 
 

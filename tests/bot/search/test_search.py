@@ -7,9 +7,8 @@ from dataclasses import replace
 import pytest
 
 from bot.agents import load_agent
-from bot.search.pacing import run_in_batches
 from bot.search.tree import ROOT
-from engine.budget import Deadline
+from engine.budget import Deadline, run_in_batches
 from engine.game import Game
 from engine.maps import from_drawing, own_map
 from engine.orders import Action, Direction, Order

@@ -6,6 +6,9 @@ from dataclasses import replace
 import pytest
 
 from bot.agents import load_agent
+from bot.scripts.roles import (
+    RANGED,
+)
 from bot.strategy.strategies import ARCHETYPES, fields_of
 from engine.budget import Deadline
 from engine.game import Game
@@ -17,7 +20,6 @@ from engine.table import Table, builtin_table
 
 UP, RIGHT, DOWN, LEFT = Direction
 AT_ONCE = Deadline(iterations=1)
-RANGED = 2
 
 
 def script(*settings, **fields):
@@ -61,7 +63,7 @@ def test_bases_close_together_share_their_harvesters():
     assert types_of(game)["Worker"] == 4
 
 
-def test_a_blow_that_would_miss_is_not_struck():
+def test_a_hit_that_would_miss_is_not_struck():
     state = from_drawing("h W .")
     escaping = replace(state, time=5, underway=(Underway(Order.move(1, RIGHT), 0),))
     caught = replace(escaping, time=4)
@@ -74,7 +76,7 @@ def test_no_two_units_kill_the_same_enemy():
     assert {(order.x, order.y) for order in orders} == {(2, 0), (2, 1)}
 
 
-def test_ranged_units_kite_what_would_beat_them_standing():
+def test_ranged_units_kite_what_would_beat_them_incumbent():
     empty = ". " * 14 + "\n"
     field = from_drawing(
         empty * 5

@@ -39,7 +39,7 @@ def test_simulated_games_are_the_same_whole_or_in_slices():
     simulator.set_plans(0, [WORKER_RUSH, IDLER], 0.1)
     whole = simulator.play(games)
     simulator.start(games)
-    while (sliced := simulator.go_on(1)[1]) is None:
+    while (sliced := simulator.resume(1)[1]) is None:
         simulator.load(replace(DUEL, time=7))
     assert sliced.tolist() == whole.tolist()
     assert (whole > 0.5).tolist() == [True, True, False]
@@ -53,7 +53,7 @@ def value_of_a_standoff(horizon, frame_limit):
     simulator.workspace.frame_limit = frame_limit
     simulator.set_plans(0, [IDLER], 0.0)
     simulator.start([(0, 0, 0, SEED)])
-    left, (value,) = simulator.go_on(100)
+    left, (value,) = simulator.resume(100)
     return value, 100 - left
 
 
