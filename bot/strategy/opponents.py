@@ -47,7 +47,7 @@ class OpponentModel:
         self._expected: tuple[int, list[Unit], NDArray[np.int64]] | None = None
 
     def expect(self, state: State, enemy: int, deadline: Deadline) -> None:
-        """Predict the enemy's orders in the state that the simulator has loaded, if there is time."""
+        """Predict the enemy's orders in the state loaded, if there is time."""
         units, simulator = state.idle_units(enemy), self._simulator
         if not units or deadline.seconds_left() <= 0:
             return

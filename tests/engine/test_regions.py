@@ -1,16 +1,14 @@
 from dataclasses import replace
 
-from engine.compiled_state import CompiledState
-from engine.kernels.distances import Distances, update_distances
+from engine.compiled_state import CompiledState, regions_of
 from engine.kernels.regions import Regions, label_regions, region_of, update_regions
 from engine.maps import from_drawing
 
 
 def test_digging_joins_regions_and_an_earlier_world_parts_them_again():
     state = from_drawing("w $ $ W # W")
-    compiled, distances, regions = CompiledState(state), Distances.new(), Regions.new()
-    update_distances(distances, compiled.world)
-    label_regions(regions, distances, compiled.world)
+    compiled, regions = CompiledState(state), Regions.new()
+    label_regions(regions, compiled.world)
 
     def regions_without(*ids):
         compiled.load(
@@ -25,3 +23,9 @@ def test_digging_joins_regions_and_an_earlier_world_parts_them_again():
         2,
         3,
     ]
+
+
+def test_regions_are_parted_by_walls_and_by_the_piles_that_are_named():
+    state = from_drawing("w $ . # W\n# # # # .")
+    assert regions_of(state).tolist() == [[1, 1, 1, 0, 2], [0, 0, 0, 0, 2]]
+    assert regions_of(state, state.units[1:2]).tolist() == [[1, 0, 3, 0, 4], [0, 0, 0, 0, 4]]

@@ -44,7 +44,7 @@ def untrained(rng: np.random.Generator) -> Networks:
 
 
 def fit(networks: Networks, samples: NDArray[Any], rng: np.random.Generator) -> Networks:
-    classes = samples["dilemma"]["fighter_class"]
+    classes = samples["choice"]["fighter_class"]
     return np.stack(
         [
             _descend(network, _examples(samples[classes == number]), rng)
@@ -54,7 +54,7 @@ def fit(networks: Networks, samples: NDArray[Any], rng: np.random.Generator) -> 
 
 
 def _examples(samples: NDArray[Any]) -> _Examples:
-    choices = samples["dilemma"]
+    choices = samples["choice"]
     situations = np.repeat(choices["situation"][:, None], MAX_CANDIDATES, axis=1)
     inputs = np.concatenate([situations, choices["candidates"]["features"]], axis=2)
     present = (np.arange(MAX_CANDIDATES) < choices["candidate_count"][:, None]).astype(np.float32)

@@ -156,7 +156,7 @@ class ScriptWorkspace(Record):
 
 
 def new_workspace(state: State, networks: NDArray[np.float32]) -> ScriptWorkspace:
-    """A workspace for the games on one map. Servers never tell the frame limit, so it is guessed."""
+    """For the games on one map. Servers never tell the frame limit, so it is guessed."""
     workspace = ScriptWorkspace.new()
     context = workspace.context
     set_up_context(context, state.table)

@@ -28,7 +28,7 @@ def test_the_compiled_network_gives_what_was_fitted():
     """The right order depends on the situation, which no linear model could learn."""
     rng = np.random.default_rng(0)
     samples = np.zeros(2000, Sample.DTYPE)
-    choices = samples["dilemma"]
+    choices = samples["choice"]
     choices["candidate_count"], choices["situation"][:, 0] = 2, 1
     flags = choices["situation"][:, 1] = rng.integers(2, size=len(samples))
     choices["candidates"]["features"][:, 0, 0] = 1
