@@ -37,7 +37,7 @@ def bot_log(kind: str) -> Path:
 
 
 @contextmanager
-def chatter_pipe(kind: str) -> Iterator[BinaryIO]:
+def bot_output_pipe(kind: str) -> Iterator[BinaryIO]:
     """For a bot's output in one game. It is always read, and its start and end are logged."""
     reading, writing = os.pipe()
     reader = threading.Thread(target=_drain, args=(reading, bot_log(kind)), daemon=True)

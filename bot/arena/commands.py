@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from bot.arena.players import Command
-from bot.bot_logs import chatter_pipe
+from bot.bot_logs import bot_output_pipe
 from bot.processes import Child
 from engine.errors import SetupError
 
@@ -22,7 +22,7 @@ def started(command: Command, port: int) -> Iterator[Child]:
     if shutil.which(words[0]) is None:
         raise SetupError(f"the machine that plays the game has no program {words[0]}")
     with (
-        chatter_pipe("cmd") as log,
+        bot_output_pipe("cmd") as log,
         Child([*_LAUNCHER, *words], stdout=log, stderr=log, grace=_GRACE_S) as process,
     ):
         yield process

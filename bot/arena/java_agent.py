@@ -52,7 +52,7 @@ class JavaGuest(Agent):
 
     def _build_bot(self, table: Table) -> None:
         self._table = table
-        self._host.ask("invite", seat=self._seat, fog=self._terms.fog, **table_fields(table))
+        self._host.ask("load", seat=self._seat, fog=self._terms.fog, **table_fields(table))
 
 
 @contextmanager

@@ -45,23 +45,23 @@ def package(
 ) -> None:
     """Write a competition entry: a jar, the wheel and instructions for the organiser."""
     from bot.entry.bundle import Bundle
-    from bot.entry.jar import Naming
+    from bot.entry.jar import EntryNames
     from bot.entry.packed_agent import pack
 
     if python and not offline:
         raise InputError("--python chooses the wheels of --offline; give that too")
     bundle = Bundle(
-        naming=Naming(name),
+        names=EntryNames(name),
         target=Target(platform=offline, python=python or COMPETITION_PYTHON) if offline else None,
-        cargo=pack(agent, overrides or (), include or ()),
+        packed=pack(agent, overrides or (), include or ()),
         microrts=microrts,
     )
     out = user_path(out)
     bundle.write(out)
     print(*sorted(out.glob("[!.]*")), sep="\n")
-    print(f"The bot's class is {bundle.naming.bot_class}.")
-    if bundle.cargo.is_users_code:
-        print(f"The jar holds {', '.join(sorted(bundle.cargo.files))}.")
+    print(f"The bot's class is {bundle.names.bot_class}.")
+    if bundle.packed.is_users_code:
+        print(f"The jar holds {', '.join(sorted(bundle.packed.files))}.")
 
 
 def check_entry(jar: _Jar) -> None:

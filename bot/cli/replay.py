@@ -34,23 +34,25 @@ Report = Annotated[Path | None, Option("--out", metavar="PATH", help="Write a .j
 @app.command()
 def verify(
     files: Files,
-    out: Annotated[Path | None, Option(metavar="PATH", help="Write the verdicts as JSON.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="PATH", help="Write the verifications as JSON.")
+    ] = None,
     force: Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Play the orders again by our rules, and name the first frame that differs."""
     from bot.replay.reader import find_replays
-    from bot.replay.verify import Status, tally, verdict_lines, verify_all
+    from bot.replay.verify import Status, count_by_status, report_lines, verify_all
 
     paths, out = find_replays(files), out and user_path(out)
     if out:
         _claim(out, paths, force)
-    verdicts = list(verify_all(_progress(paths, "Verifying")))
-    counts = tally(verdicts)
-    report = {"files": len(verdicts), **counts, "verdicts": verdicts}
+    verifications = list(verify_all(_progress(paths, "Verifying")))
+    counts = count_by_status(verifications)
+    report = {"files": len(verifications), **counts, "verdicts": verifications}
     if out:
         write_whole(out, _json(report))
-    _show(report if as_json else None, verdict_lines(verdicts))
+    _show(report if as_json else None, report_lines(verifications))
     raise typer.Exit(2 if counts[Status.UNREADABLE] else 1 if counts[Status.DIFFERS] else 0)
 
 
@@ -92,18 +94,18 @@ def analyze(
         return
 
     from bot.agents import load_agent
-    from bot.replay.analysis.position import Question, examine, position_report
+    from bot.replay.analysis.position import PositionQuery, examine, position_report
 
     # What a user's agent prints must not end up in the report.
     with redirect_stdout(sys.stderr):
-        question = Question(
+        query = PositionQuery(
             frame=frame,
             seats=(0, 1) if player is None else (player,),
             factory=load_agent(agent, overrides or ()) if agent else None,
             budget=options.budget_from(budget, iterations),
             seed=seed or 0,
         )
-        position = examine(open_replay(_only(paths, "--frame")), question)
+        position = examine(open_replay(_only(paths, "--frame")), query)
     if out:
         write_whole(out, _json(position))
     _show(position if as_json else None, position_report(position))
@@ -165,15 +167,14 @@ def export(
 
 
 def _analyze_games(paths: list[Path], out: Path | None, as_json: bool) -> None:
-    from bot.replay.analysis.chronicle import Chronicle
     from bot.replay.analysis.game import analyze as analyze_game
     from bot.replay.analysis.losses import losses_by_agent
-    from bot.replay.analysis.spreadsheet import games_csv
-    from bot.replay.analysis.terminal import game_report, losses_report
+    from bot.replay.analysis.report import game_report, games_csv, losses_report
+    from bot.replay.analysis.timeline import Timeline
     from bot.replay.reader import open_replay
 
     games, unreadable = _for_each_readable(
-        lambda path: analyze_game(Chronicle.of(open_replay(path))), paths, "Analysing"
+        lambda path: analyze_game(Timeline.of(open_replay(path))), paths, "Analysing"
     )
     agents = losses_by_agent(games)
     report = {"games": games, "agents": agents, "unreadable": unreadable}

@@ -110,8 +110,8 @@ def tournament(
     from bot.arena.maps import resolve_maps
     from bot.arena.players import resolve_player
     from bot.arena.tournament import RunOptions, Tournament, run_tournament
-    from bot.arena.tournament.folder import REPORT
     from bot.arena.tournament.progress import ProgressBar
+    from bot.arena.tournament.results import REPORT
 
     test = None if sprt is None else _parse_sprt(sprt)
     event = Tournament(
@@ -159,9 +159,9 @@ def _parse_sprt(text: str) -> "Sprt":
 
 
 def _print(summary: "Summary", *, as_json: bool) -> None:
-    from bot.arena.tournament import exports, terminal
+    from bot.arena.tournament import report, terminal
 
     if as_json:
-        print(orjson.dumps(exports.as_json(summary)).decode())
+        print(orjson.dumps(report.as_json(summary)).decode())
     else:
         Console().print(terminal.render(summary))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bot import processes
 from bot.entry.distribution import installed, write_wheel
-from bot.entry.jar import PAGE, Naming, compile_classes, write_jar
+from bot.entry.jar import PAGE, EntryNames, compile_classes, write_jar
 from bot.entry.offline import download_wheels
 from bot.entry.packed_agent import PackedAgent
 from bot.entry.target import Target
@@ -19,8 +19,8 @@ _WHEELS = "wheels"
 
 @dataclass(frozen=True, kw_only=True)
 class Bundle:
-    naming: Naming
-    cargo: PackedAgent
+    names: EntryNames
+    packed: PackedAgent
     target: Target | None = None
     """The machine for which the dependencies come along."""
     microrts: Path | None = None
@@ -33,24 +33,24 @@ class Bundle:
             self._fill(draft)
 
     def _fill(self, folder: Path) -> None:
-        wheel, jar = write_wheel(folder), folder / self.naming.jar
-        classes = compile_classes(self.naming, find_installation(self.microrts))
-        write_jar(jar, classes, self.cargo.members())
-        if self.cargo.is_users_code:
-            _try_elsewhere(jar)
+        wheel, jar = write_wheel(folder), folder / self.names.jar
+        classes = compile_classes(self.names, find_installation(self.microrts))
+        write_jar(jar, classes, self.packed.members())
+        if self.packed.is_users_code:
+            _check_in_new_process(jar)
         if self.target:
-            download_wheels(wheel, self.cargo.requirements, self.target, folder / _WHEELS)
-        page = self.naming.render(
+            download_wheels(wheel, self.packed.requirements, self.target, folder / _WHEELS)
+        page = self.names.render(
             PAGE,
             target=self.target,
             python=installed().metadata["Requires-Python"].removeprefix(">=") + " or later",
             wheels=_WHEELS,
-            requirements=[wheel.name, *self.cargo.requirements],
+            requirements=[wheel.name, *self.packed.requirements],
         )
         (folder / PAGE).write_text(page, encoding="utf-8")
 
 
-def _try_elsewhere(jar: Path) -> None:
+def _check_in_new_process(jar: Path) -> None:
     """A new process has only what is in the jar, so a file that was left behind shows now."""
     command = [sys.executable, "-P", "-m", "bot", "check-entry", str(jar)]
     if processes.run(command, stderr=None).returncode:

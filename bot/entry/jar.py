@@ -33,7 +33,7 @@ _templates = Environment(
 
 
 @dataclass(frozen=True)
-class Naming:
+class EntryNames:
     """All follows from one name, so that entries with different names can meet in one JVM."""
 
     name: str
@@ -68,14 +68,14 @@ class Naming:
         )
 
 
-def compile_classes(naming: Naming, installation: Installation) -> dict[str, bytes]:
+def compile_classes(names: EntryNames, installation: Installation) -> dict[str, bytes]:
     with TemporaryDirectory() as scratch:
         sources, classes = [], Path(scratch, "classes")
         for template in _templates.list_templates(["java"]):
             is_bot = template == _BOT_TEMPLATE
-            source = Path(scratch, f"bot/{naming.name}.java" if is_bot else template)
+            source = Path(scratch, f"bot/{names.name}.java" if is_bot else template)
             source.parent.mkdir(exist_ok=True)
-            source.write_text(naming.render(template))
+            source.write_text(names.render(template))
             sources.append(source)
         # Without a source path, javac would also compile the engine's sources if it met any.
         paths = ["-cp", join_paths(installation.class_path), "-sourcepath", "", "-d", str(classes)]
@@ -86,5 +86,5 @@ def compile_classes(naming: Naming, installation: Installation) -> dict[str, byt
         return files_under(classes, classes)
 
 
-def write_jar(path: Path, classes: Files, cargo: Files) -> None:
-    path.write_bytes(zipped({**_JAR_MANIFEST, **classes, **cargo}))
+def write_jar(path: Path, classes: Files, packed: Files) -> None:
+    path.write_bytes(zipped({**_JAR_MANIFEST, **classes, **packed}))

@@ -1,10 +1,13 @@
-"""The agent as it travels in the jar, with all that it needs of the user's files."""
+"""The agent as it is stored in the jar, with the files and distributions that it imports."""
 
 import io
 import os
+import sys
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 
 import orjson
@@ -12,10 +15,10 @@ import structlog
 import tomlkit
 
 from bot.agents import AgentFactory, load_agent
-from bot.entry import imports
-from bot.entry.distribution import files_under, fingerprint, zipped
+from bot.entry.distribution import PACKAGES, files_under, fingerprint, zipped
 from bot.presets.files import find_preset, read_preset
-from bot.user_agents import loading
+from bot.user_agents import loading, neighbours
+from bot.user_agents.namespace import Namespace
 from engine.errors import InputError
 
 FORMAT_VERSION = 1
@@ -55,7 +58,7 @@ def pack(spec: str, overrides: Sequence[str], includes: Sequence[Path]) -> Packe
     factory = load_agent(spec, overrides)
     if isinstance(factory, loading.UserAgentFactory):
         included = _included(includes, factory.path.parent)
-        files, requirements = imports.gather(factory.namespace, included)
+        files, requirements = _with_imports(factory.namespace, included)
         agent = f"{loading.PREFIX}{factory.path.name}:{factory.class_name}"
         return PackedAgent(agent=agent, overrides=overrides, files=files, requirements=requirements)
     if includes:
@@ -94,3 +97,54 @@ def _included(paths: Sequence[Path], folder: Path) -> dict[str, bytes]:
             raise InputError(f"--include {path} is outside the agent's folder, {folder}")
         files |= files_under(place, folder)
     return files
+
+
+def _with_imports(agent: Namespace, files: dict[str, bytes]) -> tuple[dict[str, bytes], list[str]]:
+    """`files` with the agent and the neighbours that these import; and pip's requirements."""
+    folder = agent.folder
+    for source in agent.sources.values():
+        if source.path.is_relative_to(folder):
+            files = files | files_under(source.path, folder)
+    waiting, seen, foreign = list(files), {*PACKAGES, *sys.stdlib_module_names}, set()
+    while waiting:
+        name = waiting.pop()
+        for module in _imported(name, files[name]) - seen:
+            seen.add(module)
+            neighbour = neighbours.find(module, agent.folders())
+            if neighbour is None:
+                foreign.add(module)
+            elif neighbour.is_relative_to(folder):
+                found = files_under(neighbour, folder)
+                files |= found
+                waiting += found
+            else:
+                raise _unpublished(module)
+    return files, _requirements(foreign)
+
+
+def _requirements(modules: set[str]) -> list[str]:
+    """A module that cannot be found here is taken to be optional."""
+    owners = metadata.packages_distributions() if modules else {}
+    found = sorted(module for module in modules if find_spec(module))
+    for module in found:
+        distributions = map(metadata.distribution, owners.get(module, ()))
+        # Under a private distribution's name, an index has nothing, or a stranger's code.
+        if module not in owners or any(each.read_text("direct_url.json") for each in distributions):
+            raise _unpublished(module)
+    names = {name for module in found for name in owners[module]}
+    # An index does not serve local versions, such as 2.5.1+cpu.
+    return sorted(f"{name}=={metadata.version(name).partition('+')[0]}" for name in names)
+
+
+def _unpublished(module: str) -> InputError:
+    return InputError(
+        f"the agent imports {module}, which did not come from a package index, so the "
+        "organiser cannot install it; put it in the agent's folder"
+    )
+
+
+def _imported(name: str, content: bytes) -> set[str]:
+    try:
+        return set(neighbours.imported_by(name, content))
+    except SyntaxError as error:
+        raise InputError(f"{name}, line {error.lineno}: {error.msg}") from None

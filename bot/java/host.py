@@ -1,6 +1,7 @@
-"""JVMs that run `src/host`, kept from game to game."""
+"""JVMs that run `src/host`, kept from game to game, and the errors that they report."""
 
 import atexit
+import re
 import subprocess
 import threading
 from collections import defaultdict
@@ -10,10 +11,9 @@ from typing import Any
 
 import orjson
 
-from bot.bot_logs import bot_log, chatter_pipe
+from bot.bot_logs import bot_log, bot_output_pipe
 from bot.java.installation import Installation
 from bot.java.launcher import host_class_path, java_tool, join_paths
-from bot.java.linkage import LinkageError, linkage_error
 from bot.processes import Child
 from engine.errors import SetupError, UserError
 from engine.outcome import Reason
@@ -30,6 +30,8 @@ _JVM_OPTIONS = (
     "-Djava.awt.headless=true",
 )
 _CLOSING_S = 5.0
+_OTHER_BUILD = "name a build of the microRTS that it was compiled against with --microrts DIR"
+_CLASS_VERSION_OF_JAVA_0 = 44
 
 
 class SeatFaultError(UserError):
@@ -50,12 +52,12 @@ class Host:
         self.winner: int | None = None
         """What the players are told when the game is closed, if anything."""
         self._is_busy = False
-        self._is_spoiled = False
+        self._has_crashed = False
         class_path = join_paths(host_class_path(installation))
         command = [java_tool("java"), *_JVM_OPTIONS, "-cp", class_path, "host.Host"]
         with ExitStack() as resources:
             # The JVM itself, native code and a bot's children write past the cap that Java keeps.
-            errors = resources.enter_context(chatter_pipe("java"))
+            errors = resources.enter_context(bot_output_pipe("java"))
             self._process = Child(
                 [*command, self.log.absolute()],
                 stdin=subprocess.PIPE,
@@ -98,10 +100,10 @@ class Host:
                 case "fault":
                     fault = SeatFaultError(event)
                     self._is_busy = fault.reason == Reason.HANG
-                    self._is_spoiled = fault.reason != Reason.LATE
+                    self._has_crashed = fault.reason != Reason.LATE
                     raise fault
                 case "unlinked":
-                    raise linkage_error(event)
+                    raise _linkage_error(event)
                 case "error":
                     raise SetupError(f"Java: {event['message']}")
         raise SetupError(f"the Java process has ended unexpectedly; see {self.log}")
@@ -113,7 +115,7 @@ class Host:
         limit = threading.Timer(_CLOSING_S, self._process.kill)
         limit.start()
         try:
-            return self.ask("close", winner=self.winner)["clean"] and not self._is_spoiled
+            return self.ask("close", winner=self.winner)["clean"] and not self._has_crashed
         except LinkageError:  # From a thread of a bot, which may be why the bot lost.
             raise
         except UserError:
@@ -133,14 +135,13 @@ _idle: defaultdict[Installation, list[Host]] = defaultdict(list)
 @contextmanager
 def leased_host(installation: Installation) -> Iterator[Host]:
     """A JVM for one game. It is kept only if no player crashed, hung or left a thread running."""
-    bot_log("java")  # Shortens the log if it is full.
     host = _take(installation)
-    is_fit = False
+    is_reusable = False
     try:
         yield host
-        is_fit = host.close_game()
+        is_reusable = host.close_game()
     finally:
-        if is_fit:
+        if is_reusable:
             _idle[installation].append(host)
         else:
             host.stop()
@@ -160,3 +161,35 @@ def stop_idle_hosts() -> None:
     for hosts in _idle.values():
         while hosts:
             hosts.pop().stop()
+
+
+class LinkageError(SetupError):
+    """As Java's error of that name: the bot does not fit the engine, its libraries or the JDK."""
+
+
+def _linkage_error(event: Event) -> LinkageError:
+    who = f"the Java bot {event['bot']}" if event["bot"] else "a Java bot"
+    return LinkageError(
+        f"{who} cannot run in this set-up, so no loss is counted "
+        f"({event['error']}: {event['message']}). {_remedy(event)}"
+    )
+
+
+def _remedy(event: Event) -> str:
+    match event["error"]:
+        case "UnsupportedClassVersionError":
+            version = re.search(r"class file version (\d+)", event["message"])
+            least = f", {int(version[1]) - _CLASS_VERSION_OF_JAVA_0} or later," if version else ""
+            return f"Install a newer JDK{least} and set JAVA_HOME to it"
+        case "UnsatisfiedLinkError":
+            return "Install its native library where Java looks for one (java.library.path)"
+        case "NoClassDefFoundError" | "ClassNotFoundException":
+            missing = ", ".join(event["missing_files"])
+            library = (
+                f"Its jar's Class-Path lists a library that is missing: {missing}. Put it there"
+                if missing
+                else "List the library that has the class under Class-Path in the jar's manifest"
+            )
+            return f"{library}; or, if the class is part of microRTS, {_OTHER_BUILD}"
+        case _:
+            return f"Check the versions of its libraries, or {_OTHER_BUILD}"

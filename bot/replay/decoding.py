@@ -1,26 +1,83 @@
-"""Reads the files that `Recorder` writes."""
+"""Reads the files that `Recorder` writes. Keys that the records do not name are skipped."""
 
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, Generic, Literal, TypeVar
 
 import orjson
-from pydantic import ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from bot.replay.format import FORMAT, VERSION, Header
 from bot.replay.model import Frame, Replay
-from bot.replay.records import HEADER, LINE, Board, Changes, Line
+from engine.agent import Thoughts
 from engine.errors import InputError
-from engine.outcome import DRAW, Result
+from engine.orders import Order, Rejection
+from engine.outcome import DRAW, Result, Turn
 from engine.state import State, Underway, Unit
+from engine.table import Table
 
+Row = TypeVar("Row")
 MAX_UNPACKED_BYTES = 256 * 2**20
 MAX_LINES = 1_000_000
 
-Row = TypeVar("Row")
+
+@dataclass(frozen=True, kw_only=True)
+class BoardRecord:
+    table: Table
+    width: int
+    height: int
+    terrain: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Changes(Generic[Row]):
+    """To a list whose rows are keyed by unit ID."""
+
+    drop: tuple[int, ...] = ()
+    put: tuple[Row, ...] = ()
+    sequence: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TurnRecord:
+    player: Literal[0, 1]
+    orders: tuple[Order, ...] = ()
+    ms: Annotated[float, Field(allow_inf_nan=False)] = 0.0
+    late: bool = False
+    illegal: tuple[Rejection, ...] = ()
+    fault: str | None = None
+    thoughts: Thoughts | None = None
+
+    def turn(self) -> Turn:
+        return Turn(
+            orders=self.orders,
+            milliseconds=self.ms,
+            late=self.late,
+            illegal=self.illegal,
+            fault=self.fault,
+            thoughts=self.thoughts,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class LineRecord:
+    """Any line after the first: a frame if it has `time`, the end if it has `result`."""
+
+    time: int | None = None
+    board: BoardRecord | None = None
+    stocks: tuple[int, int] | None = None
+    units: Changes[Unit] = field(default_factory=Changes)
+    underway: Changes[Underway] = field(default_factory=Changes)
+    turns: tuple[TurnRecord, ...] = ()
+    result: Result | None = None
+
+
+_HEADER = TypeAdapter(Header)
+_LINE = TypeAdapter(LineRecord)
 
 
 def read_recording(path: Path) -> Replay:
@@ -68,7 +125,7 @@ def _header(line: bytes) -> Header:
             f"the replay has format version {version!r}, and this release reads version "
             f"{VERSION}; upgrade microrts-bot to open it"
         )
-    return HEADER.validate_python(record)
+    return _HEADER.validate_python(record)
 
 
 def _ending(path: Path, lines: list[bytes]) -> tuple[int, Result | None]:
@@ -94,19 +151,19 @@ def _frames(path: Path, lines: list[bytes]) -> Iterator[Frame]:
             yield frame
 
 
-def _parse(text: bytes) -> Line:
-    return LINE.validate_python(orjson.loads(text))
+def _parse(text: bytes) -> LineRecord:
+    return _LINE.validate_python(orjson.loads(text))
 
 
 class _FrameDecoder:
     def __init__(self) -> None:
-        self._board: Board | None = None
+        self._board: BoardRecord | None = None
         self._time = 0
         self._stocks = (0, 0)
         self._units: dict[int, Unit] = {}
         self._underway: dict[int, Underway] = {}
 
-    def frame(self, time: int, line: Line) -> Frame:
+    def frame(self, time: int, line: LineRecord) -> Frame:
         board = self._board = self._board or line.board
         if board is None:
             raise InputError("the first frame has no board")

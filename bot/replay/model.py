@@ -48,6 +48,10 @@ class Replay:
         is_side_missing = not (self.start.units_of(0) and self.start.units_of(1))
         return self.is_one_sided and (self.header.fog or is_side_missing)
 
+    def caveats(self) -> list[str]:
+        fog = "recorded through fog: the opponent's figures count only what was seen"
+        return [*self.notes, *([fog] if self.is_fogged else [])]
+
     def states(self, every: int = 1) -> Iterator[State]:
         """The state of each `every`-th frame, and the last."""
         if every < 1:

@@ -67,7 +67,7 @@ def _result(final: State) -> Result:
 
 
 def _frames(trace: Trace) -> Iterator[Frame]:
-    shadow = Resimulator(trace.entries[0].state)
+    simulator = Resimulator(trace.entries[0].state)
     state = trace.entries[0].state
     orders = trace.entries[0].orders
     for following, following_orders in trace.entries[1:]:
@@ -75,21 +75,21 @@ def _frames(trace: Trace) -> Iterator[Frame]:
             orders += following_orders
             continue
         yield Frame(state, _turns(state, orders))
-        shadow.issue(orders)
-        between = list(_states_before(shadow, following.time))
-        if shadow.follow(following, with_underway=False) is None:
-            yield from (Frame(shadow.translate(each), {}) for each in between)
-            state = shadow.translate(shadow.game.state())
+        simulator.issue(orders)
+        between = list(_states_before(simulator, following.time))
+        if simulator.follow(following, with_underway=False) is None:
+            yield from (Frame(simulator.translate(each), {}) for each in between)
+            state = simulator.translate(simulator.game.state())
         else:
-            state = shadow.with_orders(following)
-            shadow.adopt(state)
+            state = simulator.with_orders(following)
+            simulator.adopt(state)
         orders = following_orders
     yield Frame(state, _turns(state, orders))
 
 
-def _states_before(shadow: Resimulator, time: int) -> Iterator[State]:
+def _states_before(simulator: Resimulator, time: int) -> Iterator[State]:
     """The frame after the orders, and each on which one ends, short of `time`."""
-    game = shadow.game
+    game = simulator.game
     upcoming = game.time + 1
     while upcoming < time and not game.is_over:
         game.advance_to(upcoming)

@@ -28,7 +28,7 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Verdict:
+class Verification:
     file: str
     status: Status
     detail: str
@@ -44,7 +44,7 @@ class Verdict:
 Finding = tuple[Status, str, int | None]
 
 
-def verify(path: Path) -> Verdict:
+def verify(path: Path) -> Verification:
     """Play the orders again and compare every stored state. Raises `InputError` if unreadable."""
     entries: Iterable[Entry]
     if from_trace := is_trace(path):
@@ -62,29 +62,33 @@ def verify(path: Path) -> Verdict:
     else:
         finding = _resimulate(replay, entries, with_underway=not from_trace)
     status, detail, frame = finding
-    return Verdict(file=str(path), status=status, detail=detail, frame=frame, notes=replay.notes)
+    return Verification(
+        file=str(path), status=status, detail=detail, frame=frame, notes=replay.notes
+    )
 
 
-def verify_all(paths: Iterable[Path]) -> Iterator[Verdict]:
+def verify_all(paths: Iterable[Path]) -> Iterator[Verification]:
     for path in paths:
         try:
             yield verify(path)
         except InputError as error:
-            yield Verdict(file=str(path), status=Status.UNREADABLE, detail=str(error))
+            yield Verification(file=str(path), status=Status.UNREADABLE, detail=str(error))
 
 
-def tally(verdicts: Sequence[Verdict]) -> dict[str, int]:
-    return {status: sum(each.status == status for each in verdicts) for status in Status}
+def count_by_status(verifications: Sequence[Verification]) -> dict[str, int]:
+    return {status: sum(each.status == status for each in verifications) for status in Status}
 
 
-def verdict_lines(verdicts: Sequence[Verdict]) -> Iterator[str]:
-    for each in verdicts:
+def report_lines(verifications: Sequence[Verification]) -> Iterator[str]:
+    for each in verifications:
         is_named = each.status == Status.UNREADABLE
         yield f"{each.status:<10} " + (each.detail if is_named else f"{each.file}: {each.detail}")
         yield from (f"{'':<10} note: {note}" for note in each.notes)
-    if len(verdicts) > 1:
-        counts = (f"{count} {status}" for status, count in tally(verdicts).items() if count)
-        yield f"{len(verdicts)} files: {', '.join(counts)}"
+    if len(verifications) > 1:
+        counts = (
+            f"{count} {status}" for status, count in count_by_status(verifications).items() if count
+        )
+        yield f"{len(verifications)} files: {', '.join(counts)}"
 
 
 def _obstacle(replay: Replay) -> str | None:
@@ -97,29 +101,29 @@ def _obstacle(replay: Replay) -> str | None:
 
 
 def _resimulate(replay: Replay, entries: Iterable[Entry], *, with_underway: bool) -> Finding:
-    shadow = Resimulator(replay.start)
+    simulator = Resimulator(replay.start)
     finding: Finding = Status.EXACT, f"{replay.last_frame} frames", None
     for entry, (following, _) in pairwise(entries):
-        shadow.issue(entry.orders)
-        difference = shadow.follow(following, with_underway=with_underway)
+        simulator.issue(entry.orders)
+        difference = simulator.follow(following, with_underway=with_underway)
         if difference is None:
             continue
         is_java = replay.header.engine == Engine.JAVA
-        rule = is_java and _rule_of_pypi_jar(shadow, entry.state, following)
+        rule = is_java and _rule_of_pypi_jar(simulator, entry.state, following)
         if not rule:
             return Status.DIFFERS, f"frame {following.time}: {difference}", following.time
         if finding[0] == Status.EXACT:
             detail = f"frame {following.time} follows the PyPI jar's rules, by which {rule}"
             finding = Status.STORED, detail, following.time
-        shadow.adopt(following if with_underway else shadow.with_orders(following))
-    return _result_difference(replay, shadow) or finding
+        simulator.adopt(following if with_underway else simulator.with_orders(following))
+    return _result_difference(replay, simulator) or finding
 
 
-def _rule_of_pypi_jar(shadow: Resimulator, before: State, stored: State) -> str | None:
+def _rule_of_pypi_jar(simulator: Resimulator, before: State, stored: State) -> str | None:
     """Which of that jar's two departures from the rules explains a difference, if either does."""
-    simulated = shadow.game.state()
+    simulated = simulator.game.state()
     occupied = {(u.x, u.y) for u in simulated.units if not simulated.table[u.type].is_resource}
-    for unit, order in shadow.pending():
+    for unit, order in simulator.pending():
         is_overdrawn = stored.stocks[unit.player] < min(0, before.stocks[unit.player])
         if order.action == Action.PRODUCE and is_overdrawn:
             return "production that cannot be paid for completes"
@@ -128,8 +132,8 @@ def _rule_of_pypi_jar(shadow: Resimulator, before: State, stored: State) -> str 
     return None
 
 
-def _result_difference(replay: Replay, shadow: Resimulator) -> Finding | None:
-    result, game = replay.result, shadow.game
+def _result_difference(replay: Replay, simulator: Resimulator) -> Finding | None:
+    result, game = replay.result, simulator.game
     if result is None or result.reason not in (Reason.ELIMINATION, Reason.FRAME_LIMIT):
         return None
     claimed = result.winner, result.frames, result.reason == Reason.ELIMINATION

@@ -41,7 +41,7 @@ class Namespace:
         self.builtins = vars(builtins) | {"__import__": self._import}
         self._folders = {str(self.folder): None}
         self._path_before_import: list[str] | None = None
-        self._verdicts: dict[tuple[str, ...], bool] = {}
+        self._owned: dict[tuple[str, ...], bool] = {}
         _namespaces[self.package] = self
         sys.modules[self.package] = module_from_spec(
             ModuleSpec(self.package, None, is_package=True)
@@ -75,9 +75,9 @@ class Namespace:
 
     def owns(self, name: str) -> bool:
         top = name.partition(".")[0]
-        if (key := (top, *sys.path)) not in self._verdicts:
-            self._verdicts[key] = self._carries(top) or bool(neighbours.find(top, self.folders()))
-        return self._verdicts[key]
+        if (key := (top, *sys.path)) not in self._owned:
+            self._owned[key] = self._carries(top) or bool(neighbours.find(top, self.folders()))
+        return self._owned[key]
 
     def find_spec(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
         full_name = f"{self.package}.{name}"

@@ -17,8 +17,8 @@ import pytest
 import tomlkit
 
 from bot.agents import load_agent
-from bot.replay.analysis.chronicle import Chronicle
 from bot.replay.analysis.game import analyze
+from bot.replay.analysis.timeline import Timeline
 from bot.replay.reader import open_replay
 from bot.replay.traces import trace_of
 from bot.replay.verify import verify
@@ -99,7 +99,7 @@ def play_on(state, rng, player=None):
 def use_replay(path):
     verify(path)
     replay = open_replay(path)
-    analyze(Chronicle.of(replay))
+    analyze(Timeline.of(replay))
     payload(replay)
     trace_of(replay)
 

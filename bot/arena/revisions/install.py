@@ -26,7 +26,7 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True, kw_only=True)
-class Installation:
+class InstalledRevision:
     source: Path
     environment: Path
     """A virtual environment, shared by all revisions that have the same dependencies."""
@@ -49,7 +49,7 @@ def find_commit(revision: str) -> tuple[Path, str]:
     if top.returncode:
         raise InputError(
             f"git:{revision} needs a git repository of {_PROJECT} as the working folder: "
-            + _complaint(top)
+            + _error_text(top)
         )
     repository = Path(top.stdout.removesuffix("\n"))
     found = _git(repository, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}")
@@ -64,7 +64,7 @@ def find_commit(revision: str) -> tuple[Path, str]:
     return repository, commit
 
 
-def install(repository: Path, commit: str) -> Installation:
+def install(repository: Path, commit: str) -> InstalledRevision:
     """What the cache already holds needs neither the repository nor the network."""
     source = _cached(commit, lambda folder: _export(repository, commit, folder))
     project = tomllib.loads((source / "pyproject.toml").read_text(encoding="utf-8"))["project"]
@@ -74,7 +74,7 @@ def install(repository: Path, commit: str) -> Installation:
         f"environment-{digest.hexdigest()[:16]}",
         lambda folder: _make_environment(dependencies, folder),
     )
-    return Installation(source=source, environment=environment)
+    return InstalledRevision(source=source, environment=environment)
 
 
 def _project_name(pyproject: str) -> object:
@@ -109,7 +109,7 @@ def _export(repository: Path, commit: str, folder: Path) -> None:
     exported = _git(repository, "archive", f"--output={archive}", commit)
     if exported.returncode:
         raise SetupError(
-            f"cannot read commit {commit[:12]} from {repository} ({_complaint(exported)}); "
+            f"cannot read commit {commit[:12]} from {repository} ({_error_text(exported)}); "
             "each machine of a cluster needs a clone with that commit at that path"
         )
     shutil.unpack_archive(archive, folder)
@@ -123,7 +123,7 @@ def _make_environment(dependencies: Sequence[str], folder: Path) -> None:
     ]
     for step in steps:
         if (done := processes.run(step)).returncode:
-            raise SetupError(f"{step[3]} could not install a revision:\n{_complaint(done)}")
+            raise SetupError(f"{step[3]} could not install a revision:\n{_error_text(done)}")
 
 
 def _git(repository: Path, *arguments: str) -> CompletedProcess[str]:
@@ -133,5 +133,5 @@ def _git(repository: Path, *arguments: str) -> CompletedProcess[str]:
         raise SetupError("a git: player needs git on the PATH") from None
 
 
-def _complaint(done: CompletedProcess[str]) -> str:
+def _error_text(done: CompletedProcess[str]) -> str:
     return "\n".join((done.stderr or done.stdout).strip().splitlines()[-_ERROR_LINES:])

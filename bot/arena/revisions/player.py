@@ -137,31 +137,31 @@ class _RemoteError(UserError):
 
 
 class _Process:
-    """Runs `child.py`, with a recipe's agent loaded."""
+    """Runs `child.py`, with a factory's agent loaded."""
 
     def __init__(self, factory: RevisionFactory) -> None:
         self.factory = factory
         self.is_warm = False
         self.in_call = threading.Lock()
         """A slow `thoughts` is left on its thread, and the next call must not get its reply."""
-        installation = install(factory.repository, factory.commit)
+        installed = install(factory.repository, factory.commit)
         variables = {
             "PYTHONPATH": os.curdir,
-            "MICRORTS_BOT_CACHE": str(installation.cache),
+            "MICRORTS_BOT_CACHE": str(installed.cache),
         }
         try:
             self.child = Child(
-                [installation.python, "-P", "-u", _CHILD],
+                [installed.python, "-P", "-u", _CHILD],
                 grace=0,
-                cwd=installation.source,
+                cwd=installed.source,
                 env=os.environ | variables,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
             )
         except OSError as error:
             raise SetupError(
-                f"cannot run {installation.python}: {error.strerror}; "
-                f"delete {installation.environment} to have it installed again"
+                f"cannot run {installed.python}: {error.strerror}; "
+                f"delete {installed.environment} to have it installed again"
             ) from error
         self.set_up("load", factory.agent, factory.overrides)
 

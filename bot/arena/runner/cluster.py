@@ -21,7 +21,7 @@ IDLE_SECONDS = 30.0
 """After this long without a job a process ends by itself, since its client may have been killed."""
 
 log = structlog.get_logger()
-_crews: dict[str, ProcessPool] = {}
+_pools: dict[str, ProcessPool] = {}
 """On a Dask worker: the processes of each run."""
 
 
@@ -76,15 +76,15 @@ class ClusterPool:
         return UserError(f"lost the Dask scheduler at {self._scheduler}")
 
 
-def _crew_of(run: str) -> ProcessPool:
-    return _crews.setdefault(run, ProcessPool(IDLE_SECONDS))
+def _pool_of(run: str) -> ProcessPool:
+    return _pools.setdefault(run, ProcessPool(IDLE_SECONDS))
 
 
 def _run_batch(run: str, request: bytes, timed: bool) -> bytes:
     with own_core() if timed else nullcontext():
-        return _crew_of(run).run(request)
+        return _pool_of(run).run(request)
 
 
 def _end_run(run: str) -> None:
-    # The closed crew stays listed, to turn away a batch that is still waiting for a core.
-    _crew_of(run).close()
+    # The closed pool stays listed, to turn away a batch that is still waiting for a core.
+    _pool_of(run).close()

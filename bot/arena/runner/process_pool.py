@@ -2,11 +2,17 @@
 
 import sys
 import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing import Pipe
 
+import structlog
+
+from bot.arena.runner.cores import usable_cores
 from bot.processes import Child
 
 _STANDARD_ERROR = 2
+
+log = structlog.get_logger()
 
 
 class WorkerDiedError(Exception):
@@ -24,7 +30,7 @@ class ProcessPool:
         self._closed = False
 
     def run(self, request: bytes) -> bytes:
-        worker = self._hire()
+        worker = self._acquire()
         try:
             reply = worker.ask(request)
         except (EOFError, OSError):
@@ -32,7 +38,7 @@ class ProcessPool:
                 self._workers.discard(worker)
             raise WorkerDiedError(_cause_of_death(worker.end())) from None
         if worker.is_retiring:
-            worker.end()  # The next to hire finds it dead and strikes it off.
+            worker.end()  # `_acquire` will find it dead and drop it.
         with self._lock:
             self._free.append(worker)
         return reply
@@ -43,11 +49,11 @@ class ProcessPool:
             self._closed = True
             workers = list(self._workers)
         for worker in workers:
-            worker.dismiss()
+            worker.terminate()
         for worker in workers:
             worker.end()
 
-    def _hire(self) -> "_Worker":
+    def _acquire(self) -> "_Worker":
         with self._lock:
             if self._closed:
                 raise WorkerDiedError("the run is over")
@@ -83,7 +89,7 @@ class _Worker:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def dismiss(self) -> None:
+    def terminate(self) -> None:
         self._process.terminate()
 
     def end(self) -> int:
@@ -98,3 +104,29 @@ class _Worker:
 
 def _cause_of_death(status: int) -> str:
     return f"signal {-status}" if status < 0 else f"exit status {status}"
+
+
+class LocalPool:
+    """Where batches run by default: on this machine."""
+
+    def __init__(self, workers: int | None, *, timed: bool) -> None:
+        cores = usable_cores()
+        self._size = workers or cores
+        if timed and self._size > cores:
+            log.warning("timed games get a core each", asked=workers, workers=cores)
+            self._size = cores
+        self._processes = ProcessPool()
+        self._threads = ThreadPoolExecutor(self._size, thread_name_prefix="runner")
+
+    def size(self) -> int:
+        return self._size
+
+    def submit(self, request: bytes) -> Future[bytes]:
+        return self._threads.submit(self._processes.run, request)
+
+    def reply(self, future: Future[bytes]) -> bytes:
+        return future.result()
+
+    def close(self) -> None:
+        self._processes.close()
+        self._threads.shutdown(cancel_futures=True)

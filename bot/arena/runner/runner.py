@@ -1,4 +1,4 @@
-"""Deals jobs out in batches, and deals them again when a worker dies."""
+"""Sends jobs to workers in batches, and sends them again when a worker dies."""
 
 import pickle
 from collections import deque
@@ -11,8 +11,7 @@ from typing import Generic, Protocol, Self, TypeGuard, TypeVar
 
 import structlog
 
-from bot.arena.runner.local import LocalPool
-from bot.arena.runner.process_pool import WorkerDiedError
+from bot.arena.runner.process_pool import LocalPool, WorkerDiedError
 from bot.arena.runner.worker import Failure
 from engine.errors import InputError, SetupError, UserError
 
@@ -67,26 +66,26 @@ class Runner:
     def map(self, function: Callable[[Job], Answer], jobs: Iterable[Job]) -> list[Answer]:
         """The answers in the order of the jobs. Raises `UserError` at the first job that fails."""
         answers = {}
-        for ticket, answer in self._deal(function, jobs):
+        for pending, answer in self._dispatch(function, jobs):
             if isinstance(answer, Failure):
                 raise UserError(
-                    f"job {ticket.number} failed: {answer.message}\n{answer.traceback}".strip()
+                    f"job {pending.number} failed: {answer.message}\n{answer.traceback}".strip()
                 )
-            answers[ticket.number] = answer
+            answers[pending.number] = answer
         return [answers[number] for number in range(len(answers))]
 
     def as_finished(
         self, function: Callable[[Job], Answer], jobs: Iterable[Job]
     ) -> Iterator[tuple[Job, Answer | Failure]]:
         """Each job once, with its answer or its failure. `jobs` is read lazily."""
-        return ((ticket.job, answer) for ticket, answer in self._deal(function, jobs))
+        return ((pending.job, answer) for pending, answer in self._dispatch(function, jobs))
 
-    def _deal(
+    def _dispatch(
         self, function: Callable[[Job], Answer], jobs: Iterable[Job]
-    ) -> Iterator[tuple["_Ticket[Job]", Answer | Failure]]:
+    ) -> Iterator[tuple["_PendingJob[Job]", Answer | Failure]]:
         backlog = _Backlog(jobs)
-        running: dict[Future[bytes], list[_Ticket[Job]]] = {}
-        finished: list[tuple[_Ticket[Job], Answer | Failure]] = []
+        running: dict[Future[bytes], list[_PendingJob[Job]]] = {}
+        finished: list[tuple[_PendingJob[Job], Answer | Failure]] = []
         while True:
             if fault := next((answer for _, answer in finished if _stops_run(answer)), None):
                 yield from (each for each in finished if not _stops_run(each[1]))
@@ -95,7 +94,7 @@ class Runner:
             try:
                 size = self._pool.size()
                 while len(running) < size and (batch := backlog.take()):
-                    request = pickle.dumps((function, [ticket.job for ticket in batch]))
+                    request = pickle.dumps((function, [pending.job for pending in batch]))
                     running[self._pool.submit(request)] = batch
             except UserError:
                 yield from finished
@@ -111,7 +110,7 @@ class Runner:
                 except WorkerDiedError as death:
                     log.warning("a worker died", cause=str(death))
                     failure = Failure(f"its worker died {MAX_DEATHS} times ({death})")
-                    finished += [(ticket, failure) for ticket in backlog.lose(batch)]
+                    finished += [(pending, failure) for pending in backlog.lose(batch)]
                 else:
                     backlog.settle(batch, len(answers), has_time=has_time)
                     finished += zip(batch, answers, strict=False)
@@ -122,7 +121,7 @@ def _stops_run(answer: object) -> TypeGuard[Failure]:
 
 
 @dataclass
-class _Ticket(Generic[Job]):
+class _PendingJob(Generic[Job]):
     number: int
     job: Job
     deaths: int = 0
@@ -132,29 +131,29 @@ class _Backlog(Generic[Job]):
     """The jobs that no worker holds. Batches grow for as long as workers finish them in a slice."""
 
     def __init__(self, jobs: Iterable[Job]) -> None:
-        self._fresh = (_Ticket(number, job) for number, job in enumerate(jobs))
-        self._returned: deque[_Ticket[Job]] = deque()
-        self._suspects: deque[_Ticket[Job]] = deque()
+        self._fresh = (_PendingJob(number, job) for number, job in enumerate(jobs))
+        self._returned: deque[_PendingJob[Job]] = deque()
+        self._retries: deque[_PendingJob[Job]] = deque()
         self._batch_size = 1
 
-    def take(self) -> list[_Ticket[Job]]:
-        if self._suspects:  # One at a time, so that only the guilty job is given up.
-            return [self._suspects.popleft()]
+    def take(self) -> list[_PendingJob[Job]]:
+        if self._retries:  # One at a time, so that only the job that kills is given up.
+            return [self._retries.popleft()]
         count = min(self._batch_size, len(self._returned))
         batch = [self._returned.popleft() for _ in range(count)]
         return batch + list(islice(self._fresh, self._batch_size - count))
 
-    def settle(self, batch: list[_Ticket[Job]], answered: int, *, has_time: bool) -> None:
+    def settle(self, batch: list[_PendingJob[Job]], answered: int, *, has_time: bool) -> None:
         """Take back the jobs that did not fit in the worker's slice."""
         self._returned.extendleft(reversed(batch[answered:]))
         self._batch_size = min(MAX_BATCH, 2 * answered if has_time else answered)
 
-    def lose(self, batch: list[_Ticket[Job]]) -> list[_Ticket[Job]]:
+    def lose(self, batch: list[_PendingJob[Job]]) -> list[_PendingJob[Job]]:
         """Take back a dead worker's jobs, and return those that are given up."""
-        for ticket in batch:
-            ticket.deaths += 1
-        self._suspects.extend(ticket for ticket in batch if ticket.deaths < MAX_DEATHS)
-        return [ticket for ticket in batch if ticket.deaths >= MAX_DEATHS]
+        for pending in batch:
+            pending.deaths += 1
+        self._retries.extend(pending for pending in batch if pending.deaths < MAX_DEATHS)
+        return [pending for pending in batch if pending.deaths >= MAX_DEATHS]
 
 
 def _open_pool(workers: int | None, scheduler: str | None, timed: bool) -> Pool:

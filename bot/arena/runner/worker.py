@@ -1,4 +1,4 @@
-"""The program of a worker process: it answers batches of jobs until its parent lets go."""
+"""The program of a worker process: it answers batches of jobs until its connection closes."""
 
 import os
 import pickle

@@ -10,7 +10,7 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.table import Table
 
-from bot.arena.tournament.game import Game
+from bot.arena.tournament.results import PlayedGame
 from bot.arena.tournament.terminal import literal
 
 _LOG_SECONDS = 30
@@ -22,10 +22,10 @@ log = structlog.get_logger()
 class Watcher:
     """Follows a tournament while it is played. This one shows nothing."""
 
-    def begin(self, resumed: Collection[Game], to_play: int) -> None:
+    def begin(self, resumed: Collection[PlayedGame], to_play: int) -> None:
         """The first game is about to start."""
 
-    def advance(self, game: Game | None, llr: float | None) -> None:
+    def advance(self, game: PlayedGame | None, llr: float | None) -> None:
         """A game has ended, or with None could not be played. `llr` is the SPRT's, if any."""
 
     def finish(self) -> None:
@@ -34,7 +34,7 @@ class Watcher:
 
 class ProgressBar(Watcher):
     def __init__(self, console: Console) -> None:
-        self._tallies: dict[str, tuple[float, int]] = {}
+        self._totals: dict[str, tuple[float, int]] = {}
         self._llr: float | None = None
         self._resumed = self._to_play = self._played = 0
         self._began = self._logged = time.monotonic()
@@ -42,7 +42,7 @@ class ProgressBar(Watcher):
             console=console, transient=True, refresh_per_second=2, get_renderable=self._render
         )
 
-    def begin(self, resumed: Collection[Game], to_play: int) -> None:
+    def begin(self, resumed: Collection[PlayedGame], to_play: int) -> None:
         for game in resumed:
             self._count(game)
         self._resumed, self._to_play = len(resumed), to_play
@@ -51,7 +51,7 @@ class ProgressBar(Watcher):
         if self._live.console.is_terminal:
             self._live.start(refresh=True)
 
-    def advance(self, game: Game | None, llr: float | None) -> None:
+    def advance(self, game: PlayedGame | None, llr: float | None) -> None:
         self._played += 1
         self._llr = llr
         if game:
@@ -66,10 +66,10 @@ class ProgressBar(Watcher):
         pace = float(f"{self._played / seconds:.3g}")
         log.info("played", games=self._played, seconds=round(seconds, 1), games_per_second=pace)
 
-    def _count(self, game: Game) -> None:
+    def _count(self, game: PlayedGame) -> None:
         for player in game.players:
-            points, games = self._tallies.get(player, (0.0, 0))
-            self._tallies[player] = points + game.points(player), games + 1
+            points, games = self._totals.get(player, (0.0, 0))
+            self._totals[player] = points + game.points(player), games + 1
 
     def _status(self) -> str:
         status = f"{self._resumed + self._played}/{self._resumed + self._to_play} games"
@@ -80,8 +80,8 @@ class ProgressBar(Watcher):
         return status if self._llr is None else f"{status} at most, LLR {self._llr:+.2f}"
 
     def _scores(self) -> list[str]:
-        tallies = self._tallies.copy()  # The bar is drawn on another thread.
-        scores = {name: 100 * points / games for name, (points, games) in tallies.items()}
+        totals = self._totals.copy()  # The bar is drawn on another thread.
+        scores = {name: 100 * points / games for name, (points, games) in totals.items()}
         best = sorted(scores, key=lambda name: -scores[name])[:_PLAYERS_SHOWN]
         return [f"{scores[name]:.1f} {name}" for name in best]
 

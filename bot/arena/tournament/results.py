@@ -1,31 +1,102 @@
-"""The results file: a line of settings, then a line for each game, appended as it ends."""
+"""A tournament's folder, and its results file: a line of settings, then a line for each game."""
 
 import codecs
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, BinaryIO
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any, BinaryIO, Self
 
 import orjson
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
+from bot.arena.job import GameRecord, SeatCounts
 from bot.arena.resume import differences, warn_of_other_code
-from bot.arena.tournament.folder import RESULTS, refuse_to_overwrite
-from bot.arena.tournament.game import Game
-from bot.arena.tournament.schedule import Fixture, Schedule
+from bot.arena.tournament.schedule import Schedule, ScheduledGame
 from bot.files import write_whole
+from bot.replay.format import SUFFIX
 from engine.errors import InputError, UserError
+from engine.outcome import DRAW, Reason
 
 FORMAT = "microrts-bot tournament"
 VERSION = 1
 _LOCK_NAME = ".lock"
-_GAME = TypeAdapter(Game)
+RESULTS = "games.jsonl"
+REPORT = "report.html"
+SUMMARY = "summary.json"
+STANDINGS = "standings.csv"
+SCORES = "scores.csv"
+GAMES = "games.csv"
+REPLAYS = "replays"
+PAGES = "pages"
 
 
-class Settings(BaseModel, frozen=True):
+@dataclass(frozen=True, kw_only=True, slots=True)
+class PlayedGame:
+    """A finished game, as the results file keeps it."""
+
+    round: int
+    map: str
+    players: tuple[str, str]
+    seed: int
+    winner: Annotated[int, Field(ge=DRAW, le=1)]
+    frames: int
+    reason: Reason
+    detail: str
+    engine: str
+    seats: tuple[SeatCounts, SeatCounts]
+    digest: str
+    seconds: float
+
+    @classmethod
+    def of(cls, scheduled: ScheduledGame, seed: int, record: GameRecord) -> Self:
+        return cls(
+            round=scheduled.round,
+            map=scheduled.map,
+            players=scheduled.players,
+            seed=seed,
+            winner=record.result.winner,
+            frames=record.result.frames,
+            reason=record.result.reason,
+            # An exception's message may hold half a surrogate pair, which JSON cannot.
+            detail=record.result.detail.encode(errors="replace").decode(),
+            engine=record.engine,
+            seats=record.seats,
+            digest=record.digest,
+            seconds=record.seconds,
+        )
+
+    @property
+    def scheduled(self) -> ScheduledGame:
+        return ScheduledGame(self.round, self.map, self.players)
+
+    @property
+    def trajectory(self) -> tuple[object, ...]:
+        """Equal for two games only if one repeats the other."""
+        return self.map, self.players, self.digest, self.winner
+
+    @property
+    def loser(self) -> str | None:
+        return None if self.winner == DRAW else self.players[1 - self.winner]
+
+    @property
+    def crashed(self) -> str | None:
+        """The player that lost by crashing or hanging."""
+        return self.loser if self.reason in (Reason.CRASH, Reason.HANG) else None
+
+    def points(self, player: str) -> float:
+        return 0.5 if self.winner == DRAW else float(self.players[self.winner] == player)
+
+    def opponent(self, player: str) -> str:
+        return self.players[1 - self.players.index(player)]
+
+
+_GAME = TypeAdapter(PlayedGame)
+
+
+class TournamentSettings(BaseModel, frozen=True):
     """All that decides how the games go. Players and maps are listed by name."""
 
     players: dict[str, Any]
@@ -50,8 +121,8 @@ class Settings(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class Results:
-    settings: Settings
-    games: dict[Fixture, Game]
+    settings: TournamentSettings
+    games: dict[ScheduledGame, PlayedGame]
 
 
 class ResultsFile:
@@ -62,10 +133,10 @@ class ResultsFile:
         self.settings = stored.settings
         self.games = stored.games
 
-    def append(self, game: Game) -> None:
+    def append(self, game: PlayedGame) -> None:
         self._file.write(orjson.dumps(game, option=orjson.OPT_APPEND_NEWLINE))
         self._file.flush()
-        self.games[game.fixture] = game
+        self.games[game.scheduled] = game
 
 
 def read_results(folder: Path) -> Results:
@@ -77,7 +148,7 @@ def read_results(folder: Path) -> Results:
 
 
 @contextmanager
-def open_results(folder: Path, settings: Settings) -> Iterator[ResultsFile]:
+def open_results(folder: Path, settings: TournamentSettings) -> Iterator[ResultsFile]:
     """Begin a tournament in a folder, or go on with the one there if its settings are the same."""
     path = folder / RESULTS
     with _locked(folder):
@@ -112,7 +183,7 @@ def _locked(folder: Path) -> Iterator[None]:
         yield
 
 
-def _begin(path: Path, settings: Settings) -> bytes:
+def _begin(path: Path, settings: TournamentSettings) -> bytes:
     header = {"format": FORMAT, "version": VERSION, "settings": settings.model_dump()}
     line = orjson.dumps(header, option=orjson.OPT_APPEND_NEWLINE)
     write_whole(path, line)
@@ -134,21 +205,21 @@ def _parse(path: Path, content: bytes) -> Results:
     filled = ((number, line) for number, line in lines if line.strip())
     settings = _parse_header(path, next(filled, (1, b""))[1])
     schedule = settings.schedule
-    games: dict[Fixture, Game] = {}
+    games: dict[ScheduledGame, PlayedGame] = {}
     for number, line in filled:
         remedy = "delete the line to have its game played again"
         try:
             game = _GAME.validate_json(line)
         except ValidationError as error:
             raise InputError(f"{path}, line {number}: {_problem(error)}; {remedy}") from error
-        if not schedule.includes(game.fixture) or game.seed != schedule.seed_of(game.fixture):
+        if not schedule.includes(game.scheduled) or game.seed != schedule.seed_of(game.scheduled):
             raise InputError(f"{path}, line {number}: not a game of this tournament; delete it")
-        if games.setdefault(game.fixture, game) != game:
+        if games.setdefault(game.scheduled, game) != game:
             raise InputError(f"{path}, line {number}: a second result for one game; delete one")
     return Results(settings, games)
 
 
-def _parse_header(path: Path, line: bytes) -> Settings:
+def _parse_header(path: Path, line: bytes) -> TournamentSettings:
     try:
         header = orjson.loads(line)
     except orjson.JSONDecodeError:
@@ -161,7 +232,7 @@ def _parse_header(path: Path, line: bytes) -> Settings:
             f"version {VERSION}; upgrade microrts-bot"
         )
     try:
-        return Settings.model_validate(header.get("settings"))
+        return TournamentSettings.model_validate(header.get("settings"))
     except ValidationError as error:
         raise InputError(f"{path}, line 1: {_problem(error)}") from error
 
@@ -171,7 +242,9 @@ def _problem(error: ValidationError) -> str:
     return ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
 
 
-def _refuse_other_settings(folder: Path, stored: Settings, wanted: Settings) -> None:
+def _refuse_other_settings(
+    folder: Path, stored: TournamentSettings, wanted: TournamentSettings
+) -> None:
     before, now = stored.model_dump(), wanted.model_dump()
     is_same_code = stored.code == wanted.code
     # Other code may still report on the games; it is turned away only when it would add some.
@@ -186,3 +259,20 @@ def _refuse_other_settings(folder: Path, stored: Settings, wanted: Settings) -> 
         )
     if not is_same_code:
         warn_of_other_code(folder)
+
+
+def replay_of(scheduled: ScheduledGame) -> PurePosixPath:
+    return PurePosixPath(REPLAYS, scheduled.file_stem + SUFFIX)
+
+
+def page_of(scheduled: ScheduledGame) -> PurePosixPath:
+    return PurePosixPath(PAGES, f"{scheduled.file_stem}.html")
+
+
+def refuse_to_overwrite(folder: Path) -> None:
+    """Files with our names are ours to replace only where the results beside them are."""
+    if (folder / RESULTS).exists():
+        return
+    for name in (REPORT, SUMMARY, STANDINGS, SCORES, GAMES, REPLAYS, PAGES):
+        if (folder / name).exists():
+            raise InputError(f"{folder} has a {name} but no {RESULTS}; choose another --out")

@@ -2,27 +2,34 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 import structlog
 
+from bot import logs
 from bot.arena.fingerprint import code_fingerprint
-from bot.arena.job import GameRecord
-from bot.arena.match import prepare
-from bot.arena.runner import Failure, Runner
-from bot.arena.tournament.folder import page_of, replay_of
-from bot.arena.tournament.game import Game
-from bot.arena.tournament.pages import DEFAULT_PAGES, write_pages
-from bot.arena.tournament.playing import Assignment, play_assignment
+from bot.arena.job import GameJob, GameRecord
+from bot.arena.match import header_of, play, prepare
+from bot.arena.runner import Failure, Runner, retire_worker
 from bot.arena.tournament.progress import Watcher
-from bot.arena.tournament.report import write_reports
-from bot.arena.tournament.results import Results, ResultsFile, open_results
-from bot.arena.tournament.schedule import Fixture
+from bot.arena.tournament.report import DEFAULT_PAGES, write_pages, write_reports
+from bot.arena.tournament.results import (
+    PlayedGame,
+    Results,
+    ResultsFile,
+    open_results,
+    page_of,
+    replay_of,
+)
+from bot.arena.tournament.schedule import ScheduledGame
 from bot.arena.tournament.sprt import SprtRun
 from bot.arena.tournament.summary import Summary, summarise
 from bot.arena.tournament.tournament import Tournament
 from bot.files import write_whole
-from engine.errors import InputError
+from bot.replay.recorder import MemoryWriter, Recording
+from engine.errors import InputError, UserError
+from engine.outcome import Reason
 
 log = structlog.get_logger()
 
@@ -37,6 +44,16 @@ class RunOptions:
     pages: int = DEFAULT_PAGES
     """How many replays are also made into pages for the report."""
     watcher: Watcher = field(default_factory=Watcher)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _TournamentJob:
+    """All that a worker needs: it reads no file of the machine that asks."""
+
+    scheduled: ScheduledGame
+    game: GameJob
+    keep_replay: bool
+    code: str
 
 
 def run_tournament(
@@ -60,7 +77,7 @@ class _Run:
         self._folder = folder
         self._options = options
         self._results = results
-        self._unplayed: dict[Fixture, str] = {}
+        self._unplayed: dict[ScheduledGame, str] = {}
         self._sprt = SprtRun(tournament.sprt, tournament.schedule) if tournament.sprt else None
 
     def play(self) -> None:
@@ -81,8 +98,8 @@ class _Run:
                 options.watcher.finish()
 
     def _play_on(self, runner: Runner) -> None:
-        for assignment, answer in runner.as_finished(play_assignment, self._assignments()):
-            game = self._keep(assignment, answer)
+        for job, answer in runner.as_finished(_play_job, self._jobs()):
+            game = self._keep(job, answer)
             is_decided = self._is_decided()
             self._options.watcher.advance(game, self._sprt.llr if self._sprt else None)
             if is_decided:
@@ -104,44 +121,65 @@ class _Run:
         """Download and compile once, here, so that what is missing is said once."""
         schedule = self._tournament.schedule
         for pairing in schedule.pairings:
-            prepare(self._tournament.job(Fixture(1, schedule.maps[0], pairing)))
+            prepare(self._tournament.job(ScheduledGame(1, schedule.maps[0], pairing)))
 
-    def _assignments(self) -> Iterator[Assignment]:
-        for fixture in self._tournament.schedule.fixtures(self._tournament.rounds):
-            if fixture not in self._results.games:
-                yield Assignment(
-                    fixture=fixture,
-                    job=self._tournament.job(fixture),
+    def _jobs(self) -> Iterator[_TournamentJob]:
+        for scheduled in self._tournament.schedule.games(self._tournament.rounds):
+            if scheduled not in self._results.games:
+                yield _TournamentJob(
+                    scheduled=scheduled,
+                    game=self._tournament.job(scheduled),
                     keep_replay=self._options.replays,
                     code=code_fingerprint(),
                 )
 
     def _keep(
-        self, assignment: Assignment, answer: tuple[GameRecord, bytes | None] | Failure
-    ) -> Game | None:
-        fixture = assignment.fixture
+        self, job: _TournamentJob, answer: tuple[GameRecord, bytes | None] | Failure
+    ) -> PlayedGame | None:
+        scheduled = job.scheduled
         if isinstance(answer, Failure):
             if answer.message not in self._unplayed.values():
                 cause = answer.traceback or answer.message
-                log.error("a game could not be played", **fixture._asdict(), cause=cause)
-            self._unplayed[fixture] = answer.message
+                log.error("a game could not be played", **scheduled._asdict(), cause=cause)
+            self._unplayed[scheduled] = answer.message
             return None
         record, replay = answer
-        self._keep_replay(fixture, replay)  # First, so that a game that counts has its replay.
-        game = Game.of(fixture, assignment.job.seed, record)
+        self._keep_replay(scheduled, replay)  # First, so that a game that counts has its replay.
+        game = PlayedGame.of(scheduled, job.game.seed, record)
         self._results.append(game)
         return game
 
-    def _keep_replay(self, fixture: Fixture, replay: bytes | None) -> None:
+    def _keep_replay(self, scheduled: ScheduledGame, replay: bytes | None) -> None:
         """A game that is played again must not be shown as it went before."""
-        (self._folder / page_of(fixture)).unlink(missing_ok=True)
+        (self._folder / page_of(scheduled)).unlink(missing_ok=True)
         if replay is None:
-            (self._folder / replay_of(fixture)).unlink(missing_ok=True)
+            (self._folder / replay_of(scheduled)).unlink(missing_ok=True)
         else:
-            write_whole(self._folder / replay_of(fixture), replay)
+            write_whole(self._folder / replay_of(scheduled), replay)
 
     def _is_decided(self) -> bool:
         if self._sprt is None:
             return False
         self._sprt.catch_up(self._results.games, self._unplayed)
         return self._sprt.is_over
+
+
+def _play_job(job: _TournamentJob) -> tuple[GameRecord, bytes | None]:
+    """The record of the game, and its replay file if one is wanted."""
+    _set_up_process()
+    if job.code != code_fingerprint():
+        raise UserError("a worker has other code for the rules or agents than the tournament")
+    record, replay = _recorded(job.game) if job.keep_replay else (play(job.game), None)
+    if record.result.reason in (Reason.HANG, Reason.LATE):
+        retire_worker()  # A thread may still be thinking, and would slow every later game.
+    return record, replay
+
+
+def _recorded(job: GameJob) -> tuple[GameRecord, bytes | None]:
+    writer = MemoryWriter()
+    return play(job, [Recording(writer, header_of(job))]), writer.content
+
+
+@cache
+def _set_up_process() -> None:
+    logs.configure()

@@ -13,7 +13,7 @@ from bot.replay.output import slug
 _SLUG_LENGTH = 24
 
 
-class Fixture(NamedTuple):
+class ScheduledGame(NamedTuple):
     """One game of the schedule. Rounds count from 1, and `players` are in seat order."""
 
     round: int
@@ -21,9 +21,9 @@ class Fixture(NamedTuple):
     players: tuple[str, str]
 
     @property
-    def return_game(self) -> "Fixture":
+    def swapped(self) -> "ScheduledGame":
         """The other game of its pair: the same map and seed, with the seats swapped."""
-        return Fixture(self.round, self.map, (self.players[1], self.players[0]))
+        return ScheduledGame(self.round, self.map, (self.players[1], self.players[0]))
 
     @property
     def file_stem(self) -> str:
@@ -55,30 +55,30 @@ class Schedule:
     def games_per_round(self) -> int:
         return 2 * len(self.pairings) * len(self.maps)
 
-    def pairs(self, rounds: int | None = None) -> Iterator[Fixture]:
+    def pairs(self, rounds: int | None = None) -> Iterator[ScheduledGame]:
         """The first game of each pair, round by round, so that a run cut short is balanced."""
         pairings = self.pairings
         for number in islice(count(1), rounds):
             for name, pairing in product(self.maps, pairings):
-                yield Fixture(number, name, pairing)
+                yield ScheduledGame(number, name, pairing)
 
-    def fixtures(self, rounds: int) -> Iterator[Fixture]:
-        for fixture in self.pairs(rounds):
-            yield fixture
-            yield fixture.return_game
+    def games(self, rounds: int) -> Iterator[ScheduledGame]:
+        for scheduled in self.pairs(rounds):
+            yield scheduled
+            yield scheduled.swapped
 
-    def includes(self, fixture: Fixture) -> bool:
+    def includes(self, scheduled: ScheduledGame) -> bool:
         """Whether some round has this game."""
-        first, second = fixture.players
+        first, second = scheduled.players
         others = self.against or self.players
         meet = (first in self.players and second in others) or (
             second in self.players and first in others
         )
-        return meet and first != second and fixture.map in self.maps and fixture.round >= 1
+        return meet and first != second and scheduled.map in self.maps and scheduled.round >= 1
 
-    def seed_of(self, fixture: Fixture) -> int:
+    def seed_of(self, scheduled: ScheduledGame) -> int:
         """The same for all games of a map in a round. It fits Java's `int` even when doubled."""
-        return int.from_bytes(_hash(str(self.seed), fixture.round, fixture.map)) >> 2
+        return int.from_bytes(_hash(str(self.seed), scheduled.round, scheduled.map)) >> 2
 
 
 def _hash(*parts: object) -> bytes:

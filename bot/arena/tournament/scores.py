@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from scipy.special import betaincinv
 
-from bot.arena.tournament.game import Game
+from bot.arena.tournament.results import PlayedGame
 
 CONFIDENCE = 0.95
 TAIL = (1 - CONFIDENCE) / 2
 _PSEUDOCOUNT = 2
 """Lost and won pairs added to the variance, since a short run may have missed a rare result."""
 
-Evidence = Mapping[float, float]
+PairCounts = Mapping[float, float]
 """How many independent pairs had each score from 0 to 1."""
 
 
@@ -40,11 +40,11 @@ class Observation(NamedTuple):
     round: int
     seat: int
     points: float
-    course: Hashable
+    trajectory: Hashable
     """Equal for two games on one map and from one seat if one repeats the other."""
 
 
-def observe(player: str, games: Iterable[Game]) -> list[Observation]:
+def observe(player: str, games: Iterable[PlayedGame]) -> list[Observation]:
     return [
         Observation(
             opponent=game.opponent(player),
@@ -52,13 +52,13 @@ def observe(player: str, games: Iterable[Game]) -> list[Observation]:
             round=game.round,
             seat=game.players.index(player),
             points=game.points(player),
-            course=game.course,
+            trajectory=game.trajectory,
         )
         for game in games
     ]
 
 
-def score_of(player: str, games: Iterable[Game]) -> Score:
+def score_of(player: str, games: Iterable[PlayedGame]) -> Score:
     return score_from(observe(player, games))
 
 
@@ -79,7 +79,7 @@ def score_from(games: Sequence[Observation]) -> Score:
     )
 
 
-def evidence_from(games: Sequence[Observation]) -> Evidence:
+def evidence_from(games: Sequence[Observation]) -> PairCounts:
     """Every game keeps its weight, and the total is Kish's effective sample size."""
     samples = _independent_samples(games)
     weights: defaultdict[float, float] = defaultdict(float)
@@ -97,11 +97,12 @@ def _independent_samples(games: Sequence[Observation]) -> Iterable[list[Observat
     Once seeds are seen to matter, a repeat is a fresh sample of a likely game. To drop it would
     favour whichever result comes about in more ways.
     """
-    courses: dict[object, Hashable] = {}
+    trajectories: dict[object, Hashable] = {}
     varied = {
         game.opponent
         for game in games
-        if courses.setdefault((game.opponent, game.map, game.seat), game.course) != game.course
+        if trajectories.setdefault((game.opponent, game.map, game.seat), game.trajectory)
+        != game.trajectory
     }
     samples: defaultdict[object, list[Observation]] = defaultdict(list)
     for game in games:
@@ -110,7 +111,7 @@ def _independent_samples(games: Sequence[Observation]) -> Iterable[list[Observat
     return samples.values()
 
 
-def interval(mean: float, evidence: Evidence) -> tuple[float, float]:
+def interval(mean: float, evidence: PairCounts) -> tuple[float, float]:
     """The Clopper-Pearson interval on the effective sample size, as by Korn and Graubard."""
     trials = effective_trials(evidence)
     won, lost = trials * mean, trials * (1 - mean)
@@ -119,7 +120,7 @@ def interval(mean: float, evidence: Evidence) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def effective_trials(evidence: Evidence, pseudocount: float = _PSEUDOCOUNT) -> float:
+def effective_trials(evidence: PairCounts, pseudocount: float = _PSEUDOCOUNT) -> float:
     """The number of Bernoulli trials whose mean varies as much as that of these pairs."""
     padded = [*evidence.items(), (0.0, pseudocount), (1.0, pseudocount)]
     total = sum(count for _, count in padded)

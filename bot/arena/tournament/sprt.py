@@ -8,8 +8,8 @@ from enum import StrEnum
 
 from scipy.optimize import brentq
 
-from bot.arena.tournament.game import Game
-from bot.arena.tournament.schedule import Fixture, Schedule
+from bot.arena.tournament.results import PlayedGame
+from bot.arena.tournament.schedule import Schedule, ScheduledGame
 from engine.errors import InputError
 
 MAX_ELO = 1000
@@ -19,7 +19,7 @@ STALE_ROUNDS = 3
 
 Players that vary in one pair of 30 are mistaken for such in one test of 30.
 """
-_UNSEEN = 1e-3
+_PRIOR_WEIGHT = 1e-3
 """The weight of a lost and of a won pair before any is seen, so that every mean is possible."""
 
 
@@ -60,21 +60,21 @@ class Sprt:
 
     def log_likelihood_ratio(self, pairs: Mapping[float, int]) -> float:
         """`pairs` counts the pairs with each score from 0 to 1."""
-        weights = [*pairs.items(), (0.0, _UNSEEN), (1.0, _UNSEEN)]
-        return _misfit(weights, self.elo0) - _misfit(weights, self.elo1)
+        weights = [*pairs.items(), (0.0, _PRIOR_WEIGHT), (1.0, _PRIOR_WEIGHT)]
+        return _log_likelihood_loss(weights, self.elo0) - _log_likelihood_loss(weights, self.elo1)
 
 
-def _misfit(weights: list[tuple[float, float]], elo: float) -> float:
+def _log_likelihood_loss(weights: list[tuple[float, float]], elo: float) -> float:
     """The log-likelihood lost by the best distribution of pair scores that has this lead."""
     mean = 1 / (1 + 10 ** (-elo / 400))
     gaps = [(score - mean, weight) for score, weight in weights]
     inside = 1 - 1e-12
 
-    def imbalance(tilt: float) -> float:
-        return sum(weight * gap / (1 + tilt * gap) for gap, weight in gaps)
+    def imbalance(multiplier: float) -> float:
+        return sum(weight * gap / (1 + multiplier * gap) for gap, weight in gaps)
 
-    tilt = brentq(imbalance, -inside / (1 - mean), inside / mean)
-    return sum(weight * math.log1p(tilt * gap) for gap, weight in gaps)
+    multiplier = brentq(imbalance, -inside / (1 - mean), inside / mean)
+    return sum(weight * math.log1p(multiplier * gap) for gap, weight in gaps)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,25 +127,27 @@ class SprtRun:
     def _repeats(self) -> int:
         return self._all_pairs.total() - self._evidence.total()
 
-    def catch_up(self, games: Mapping[Fixture, Game], given_up: Container[Fixture] = ()) -> None:
+    def catch_up(
+        self, games: Mapping[ScheduledGame, PlayedGame], given_up: Container[ScheduledGame] = ()
+    ) -> None:
         """Read on, up to a verdict or to the first round that is still being played."""
         while not self.is_over and (pairs := self._next_round(games, given_up)) is not None:
             for first, second in pairs:
                 score = (first.points(self._player) + second.points(self._player)) / 2
                 self._all_pairs[score] += 1
-                self._distinct_pairs[first.course, second.course] = score
+                self._distinct_pairs[first.trajectory, second.trajectory] = score
                 self._maps_played.add(first.map)
             if self._all_pairs:
                 self.llr = self._test.log_likelihood_ratio(self._evidence)
             self._round += 1
 
     def _next_round(
-        self, games: Mapping[Fixture, Game], given_up: Container[Fixture]
-    ) -> list[tuple[Game, Game]] | None:
+        self, games: Mapping[ScheduledGame, PlayedGame], given_up: Container[ScheduledGame]
+    ) -> list[tuple[PlayedGame, PlayedGame]] | None:
         pairs = []
         for name in self._maps:
-            first = Fixture(self._round, name, (self._player, self._opponent))
-            second = first.return_game
+            first = ScheduledGame(self._round, name, (self._player, self._opponent))
+            second = first.swapped
             if first in games and second in games:
                 pairs.append((games[first], games[second]))
             elif first not in given_up and second not in given_up:

@@ -4,10 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from bot.arena.tournament.game import Game
 from bot.arena.tournament.ratings import Rating, fit_ratings
-from bot.arena.tournament.results import Results, Settings
-from bot.arena.tournament.schedule import Fixture
+from bot.arena.tournament.results import PlayedGame, Results, TournamentSettings
+from bot.arena.tournament.schedule import ScheduledGame
 from bot.arena.tournament.scores import Score, observe, score_of
 from bot.arena.tournament.sprt import SprtReport
 from engine.outcome import Reason
@@ -46,13 +45,13 @@ class Standing:
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
-    settings: Settings
-    games: list[Game]
+    settings: TournamentSettings
+    games: list[PlayedGame]
     """In the order of the schedule."""
     standings: list[Standing]
     """The highest rated first."""
     sprt: SprtReport | None = None
-    unplayed: Mapping[Fixture, str] = field(default_factory=dict)
+    unplayed: Mapping[ScheduledGame, str] = field(default_factory=dict)
     """Games that could not be played in this run, with the cause."""
 
     def __getitem__(self, player: str) -> Standing:
@@ -60,8 +59,8 @@ class Summary:
 
     @property
     def repeats(self) -> int:
-        """How many games took the very course of an earlier one."""
-        return len(self.games) - len({game.course for game in self.games})
+        """How many games took the very trajectory of an earlier one."""
+        return len(self.games) - len({game.trajectory for game in self.games})
 
     @property
     def has_crashes(self) -> bool:
@@ -70,7 +69,7 @@ class Summary:
 
 def summarise(results: Results) -> Summary:
     schedule = results.settings.schedule
-    places = {(each.map, each.players): place for place, each in enumerate(schedule.fixtures(1))}
+    places = {(each.map, each.players): place for place, each in enumerate(schedule.games(1))}
     games = sorted(
         results.games.values(), key=lambda game: (game.round, places[game.map, game.players])
     )
@@ -91,9 +90,9 @@ def summarise(results: Results) -> Summary:
     return Summary(settings=results.settings, games=games, standings=standings)
 
 
-def _break_down(player: str, games: Sequence[Game]) -> Breakdown:
-    by_opponent: defaultdict[str, list[Game]] = defaultdict(list)
-    by_map: defaultdict[str, list[Game]] = defaultdict(list)
+def _break_down(player: str, games: Sequence[PlayedGame]) -> Breakdown:
+    by_opponent: defaultdict[str, list[PlayedGame]] = defaultdict(list)
+    by_map: defaultdict[str, list[PlayedGame]] = defaultdict(list)
     for game in games:
         by_opponent[game.opponent(player)].append(game)
         by_map[game.map].append(game)
@@ -104,12 +103,12 @@ def _break_down(player: str, games: Sequence[Game]) -> Breakdown:
     )
 
 
-def _without_crashes(player: str, games: Sequence[Game], with_them: Breakdown) -> Breakdown:
+def _without_crashes(player: str, games: Sequence[PlayedGame], with_them: Breakdown) -> Breakdown:
     earned = [game for game in games if game.crashed in (None, player)]
     return with_them if len(earned) == len(games) else _break_down(player, earned)
 
 
-def _faults(player: str, games: Sequence[Game]) -> Faults:
+def _faults(player: str, games: Sequence[PlayedGame]) -> Faults:
     losses = Counter(game.reason for game in games if game.loser == player)
     seats = [game.seats[game.players.index(player)] for game in games]
     return Faults(

@@ -44,7 +44,7 @@ def _standings(summary: Summary) -> Table:
             standing.name,
             wording.percent(standing.scores.total),
             wording.score_range(standing.scores.total),
-            wording.tally(standing.scores.total),
+            wording.win_draw_loss(standing.scores.total),
             wording.elo(standing.rating),
             wording.elo_range(standing.rating),
         ]
@@ -59,7 +59,7 @@ def _standings(summary: Summary) -> Table:
 def _without_crashes(summary: Summary) -> Table:
     totals = {standing.name: standing.without_crashes.total for standing in summary.standings}
     rows = (
-        [name, wording.percent(total), wording.score_range(total), wording.tally(total)]
+        [name, wording.percent(total), wording.score_range(total), wording.win_draw_loss(total)]
         for name, total in totals.items()
     )
     title = "Without games in which the opponent crashed"

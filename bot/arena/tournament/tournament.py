@@ -10,8 +10,8 @@ from bot.arena.job import GameJob, Terms
 from bot.arena.maps import Map
 from bot.arena.players import Player
 from bot.arena.resume import identity, own_build
-from bot.arena.tournament.results import Settings
-from bot.arena.tournament.schedule import Fixture, Schedule
+from bot.arena.tournament.results import TournamentSettings
+from bot.arena.tournament.schedule import Schedule, ScheduledGame
 from bot.arena.tournament.sprt import Sprt
 from engine.errors import InputError
 
@@ -58,8 +58,8 @@ class Tournament:
         return self.rounds * self.schedule.games_per_round
 
     @property
-    def settings(self) -> Settings:
-        return Settings(
+    def settings(self) -> TournamentSettings:
+        return TournamentSettings(
             players={name: identity(self._entrants[name]) for name in self.schedule.players},
             against={name: identity(self._entrants[name]) for name in self.schedule.against},
             maps={name: each.settings for name, each in self._maps.items()},
@@ -75,13 +75,13 @@ class Tournament:
         budgets = (each.budget_under(self.terms.budget) for each in self._entrants.values())
         return any(budget.milliseconds is not None for budget in budgets)
 
-    def job(self, fixture: Fixture) -> GameJob:
-        first, second = fixture.players
+    def job(self, scheduled: ScheduledGame) -> GameJob:
+        first, second = scheduled.players
         return GameJob(
             players=(self._entrants[first], self._entrants[second]),
-            map=self._maps[fixture.map],
+            map=self._maps[scheduled.map],
             terms=self.terms,
-            seed=self.schedule.seed_of(fixture),
+            seed=self.schedule.seed_of(scheduled),
         )
 
     @cached_property

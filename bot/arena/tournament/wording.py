@@ -24,7 +24,7 @@ def score_range(score: Score) -> str:
     return f"{100 * score.low:.1f} to {100 * score.high:.1f}"
 
 
-def tally(score: Score) -> str:
+def win_draw_loss(score: Score) -> str:
     return f"{score.wins}-{score.draws}-{score.losses}"
 
 
@@ -64,14 +64,16 @@ def caveats(summary: Summary) -> list[str]:
         )
     crashes = Counter((game.crashed, game.detail) for game in summary.games if game.crashed)
     for (player, detail), count in crashes.most_common(_CAUSES_SHOWN):
-        notes.append(f"{player} crashed or hung in {counted(count, 'game')}: {_gist(detail)}")
+        notes.append(f"{player} crashed or hung in {counted(count, 'game')}: {_shortened(detail)}")
     for cause, count in Counter(summary.unplayed.values()).most_common(_CAUSES_SHOWN):
         seated = [set(each.players) for each, why in summary.unplayed.items() if why == cause]
         in_all = " and ".join(sorted(set.intersection(*seated))) or "various players"
-        notes.append(f"{counted(count, 'game')} of {in_all} could not be played: {_gist(cause)}")
+        notes.append(
+            f"{counted(count, 'game')} of {in_all} could not be played: {_shortened(cause)}"
+        )
     return notes
 
 
-def _gist(text: str, length: int = 300) -> str:
+def _shortened(text: str, length: int = 300) -> str:
     line = " ".join(text.split())
     return line if len(line) <= length else line[:length] + "..."

@@ -1,7 +1,7 @@
 package {{ package }};
 
 /** The one class that a tournament takes. Names are in full, because the user chooses this one. */
-public final class {{ name }} extends {{ support }}.Relay {
+public final class {{ name }} extends {{ support }}.ProxyAI {
     public {{ name }}(rts.units.UnitTypeTable table) {
         super(table);
     }

@@ -30,13 +30,13 @@ final class Service {
 
     private final CompletableFuture<Integer> port = new CompletableFuture<>();
     private volatile Process process;
-    private volatile boolean isCondemned;
+    private volatile boolean isMarkedFailed;
 
     static {
         Runtime.getRuntime().addShutdownHook(new Thread(Service::stopCurrent));
     }
 
-    /** Starts a process if there is no sound one. That is done on a thread: a clock may be running. */
+    /** Starts a process if there is no working one. That is done on a thread: a clock may be running. */
     static synchronized Service current() {
         if (current == null || current.hasFailed()) {
             Service previous = current;
@@ -83,12 +83,12 @@ final class Service {
         return port.join();
     }
 
-    void condemn() {
-        isCondemned = true;
+    void markFailed() {
+        isMarkedFailed = true;
     }
 
     private boolean hasFailed() {
-        return isCondemned || port.isCompletedExceptionally() || port.isDone() && !process.isAlive();
+        return isMarkedFailed || port.isCompletedExceptionally() || port.isDone() && !process.isAlive();
     }
 
     private void replace(Service previous) {

@@ -7,9 +7,8 @@ from math import dist
 
 import numpy as np
 
-from bot.replay.analysis.chronicle import Chronicle, Side
 from bot.replay.analysis.moments import Fight, Swing, fell_behind, fights, swings
-from bot.replay.analysis.wording import caveats
+from bot.replay.analysis.timeline import PlayerTimeline, Timeline
 from engine.outcome import DRAW, Reason
 from engine.state import State, Unit
 from engine.table import UnitType
@@ -57,8 +56,8 @@ class GameAnalysis:
     turning_points: list[Swing]
 
 
-def analyze(chronicle: Chronicle) -> GameAnalysis:
-    replay, result = chronicle.replay, chronicle.replay.result
+def analyze(timeline: Timeline) -> GameAnalysis:
+    replay, result = timeline.replay, timeline.replay.result
     winner = result.winner if result and result.reason != Reason.BROKEN_OFF else None
     return GameAnalysis(
         file=str(replay.path),
@@ -67,35 +66,35 @@ def analyze(chronicle: Chronicle) -> GameAnalysis:
         winner=winner,
         reason=result.reason if result else "cut off",
         summary=replay.outcome(),
-        notes=caveats(replay),
-        players=(_player(chronicle, 0, winner), _player(chronicle, 1, winner)),
-        fights=fights(chronicle),
-        turning_points=swings(chronicle),
+        notes=replay.caveats(),
+        players=(_player(timeline, 0, winner), _player(timeline, 1, winner)),
+        fights=fights(timeline),
+        turning_points=swings(timeline),
     )
 
 
-def _player(chronicle: Chronicle, player: int, winner: int | None) -> PlayerAnalysis:
-    side, start = chronicle.sides[player], chronicle.replay.start
-    deaths = [blow for blow in chronicle.blows if blow.is_fatal]
-    losses = [blow for blow in deaths if blow.victim.player == player]
-    cost_lost = sum(start.table[blow.victim.type].cost for blow in losses)
+def _player(timeline: Timeline, player: int, winner: int | None) -> PlayerAnalysis:
+    side, start = timeline.sides[player], timeline.replay.start
+    deaths = [hit for hit in timeline.hits if hit.is_fatal]
+    losses = [hit for hit in deaths if hit.victim.player == player]
+    cost_lost = sum(start.table[hit.victim.type].cost for hit in losses)
     outcomes = {None: "unfinished", DRAW: "draw", player: "win"}
     return PlayerAnalysis(
-        name=chronicle.replay.names[player],
+        name=timeline.replay.names[player],
         outcome=outcomes.get(winner, "loss"),
         build_order=[build._asdict() for build in sorted(side.builds)],
-        plans=[remark._asdict() for remark in side.plans],
+        plans=[annotation._asdict() for annotation in side.plans],
         income=side.income,
         worker_idle=_idle_share(side, start, lambda kind: kind.can_harvest),
         building_idle=_idle_share(side, start, lambda kind: not kind.can_move and kind.produces),
-        cost_killed=sum(start.table[blow.victim.type].cost for blow in deaths) - cost_lost,
+        cost_killed=sum(start.table[hit.victim.type].cost for hit in deaths) - cost_lost,
         cost_lost=cost_lost,
-        units_lost=dict(Counter(blow.victim.type for blow in losses).most_common()),
-        lost_to=dict(Counter(blow.attacker or "unseen" for blow in losses).most_common()),
-        lost_where=dict(Counter(_region(blow.victim, start) for blow in losses).most_common()),
+        units_lost=dict(Counter(hit.victim.type for hit in losses).most_common()),
+        lost_to=dict(Counter(hit.attacker or "unseen" for hit in losses).most_common()),
+        lost_where=dict(Counter(_region(hit.victim, start) for hit in losses).most_common()),
         attacks=side.attacks,
         wasted_attacks=side.wasted_attacks,
-        fell_behind=fell_behind(chronicle, player),
+        fell_behind=fell_behind(timeline, player),
         decisions=len(side.decisions),
         milliseconds=_percentiles([each.milliseconds for each in side.decisions]),
         late=side.late,
@@ -104,7 +103,9 @@ def _player(chronicle: Chronicle, player: int, winner: int | None) -> PlayerAnal
     )
 
 
-def _idle_share(side: Side, start: State, counts: Callable[[UnitType], object]) -> float | None:
+def _idle_share(
+    side: PlayerTimeline, start: State, counts: Callable[[UnitType], object]
+) -> float | None:
     names = [kind.name for kind in start.table.types if counts(kind)]
     lived = sum(side.unit_frames[name] for name in names)
     return round(sum(side.idle_frames[name] for name in names) / lived, 3) if lived else None

@@ -24,7 +24,7 @@ class Appearance(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tally:
+class LossCount:
     losses: int
     games: int
 
@@ -38,9 +38,9 @@ class AgentLosses:
     wins: int
     draws: int
     losses: int
-    by_map: dict[str, Tally]
-    by_opponent: dict[str, Tally]
-    by_seat: dict[str, Tally]
+    by_map: dict[str, LossCount]
+    by_opponent: dict[str, LossCount]
+    by_seat: dict[str, LossCount]
     reasons: dict[str, int]
     fell_behind: list[int] | None
     """The quartiles of the frame from which it trailed for good."""
@@ -68,9 +68,9 @@ def _losses(name: str, played: Sequence[Appearance]) -> AgentLosses:
         wins=outcomes["win"],
         draws=outcomes["draw"],
         losses=len(lost),
-        by_map=_tallies(played, lambda each: each.game.map),
-        by_opponent=_tallies(played, lambda each: each.opponent.name),
-        by_seat=_tallies(played, lambda each: str(each.seat)),
+        by_map=_loss_counts(played, lambda each: each.game.map),
+        by_opponent=_loss_counts(played, lambda each: each.opponent.name),
+        by_seat=_loss_counts(played, lambda each: str(each.seat)),
         reasons=_total({str(each.game.reason): 1} for each in lost),
         fell_behind=_quartiles(each.player.fell_behind for each in lost),
         ended=_quartiles(each.game.frames for each in lost),
@@ -80,12 +80,14 @@ def _losses(name: str, played: Sequence[Appearance]) -> AgentLosses:
     )
 
 
-def _tallies(played: Sequence[Appearance], key: Callable[[Appearance], str]) -> dict[str, Tally]:
+def _loss_counts(
+    played: Sequence[Appearance], key: Callable[[Appearance], str]
+) -> dict[str, LossCount]:
     """Worst first."""
     games = Counter(map(key, played))
     losses = Counter(key(each) for each in played if each.player.outcome == "loss")
     worst_first = sorted(games, key=lambda name: (-losses[name] / games[name], name))
-    return {name: Tally(losses=losses[name], games=games[name]) for name in worst_first}
+    return {name: LossCount(losses=losses[name], games=games[name]) for name in worst_first}
 
 
 def _total(counts: Iterable[dict[str, int]]) -> dict[str, int]:

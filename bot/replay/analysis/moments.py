@@ -9,11 +9,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.replay.analysis.chronicle import Blow, Chronicle
+from bot.replay.analysis.timeline import Hit, Timeline
 from engine.state import State
 
 FIGHT_PAUSE = 60
-"""Blows further apart in time belong to separate fights."""
+"""Hits further apart in time belong to separate fights."""
 FIGHT_REACH = 6
 SWING_THRESHOLDS = {"material": 0.1, "value": 0.4}
 SWINGS_OF_EACH_KIND = 3
@@ -50,32 +50,32 @@ class Swing:
     """The player whose search gave the value."""
 
 
-def fights(chronicle: Chronicle) -> list[Fight]:
-    """Runs of blows close in time and place, in which something died."""
-    groups: list[list[Blow]] = []
-    ongoing: list[list[Blow]] = []
-    for blow in chronicle.blows:
-        ongoing = [group for group in ongoing if blow.time - group[-1].time <= FIGHT_PAUSE]
-        group = next((group for group in ongoing if _is_near(group[-1], blow)), None)
+def fights(timeline: Timeline) -> list[Fight]:
+    """Runs of hits close in time and place, in which something died."""
+    groups: list[list[Hit]] = []
+    ongoing: list[list[Hit]] = []
+    for hit in timeline.hits:
+        ongoing = [group for group in ongoing if hit.time - group[-1].time <= FIGHT_PAUSE]
+        group = next((group for group in ongoing if _is_near(group[-1], hit)), None)
         if group is None:
             groups.append(group := [])
             ongoing.append(group)
-        group.append(blow)
-    start = chronicle.replay.start
-    return [_fight(group, start) for group in groups if any(blow.is_fatal for blow in group)]
+        group.append(hit)
+    start = timeline.replay.start
+    return [_fight(group, start) for group in groups if any(hit.is_fatal for hit in group)]
 
 
-def _is_near(one: Blow, other: Blow) -> bool:
+def _is_near(one: Hit, other: Hit) -> bool:
     return dist((one.victim.x, one.victim.y), (other.victim.x, other.victim.y)) <= FIGHT_REACH
 
 
-def _fight(blows: Sequence[Blow], start: State) -> Fight:
-    dead = [blow.victim for blow in blows if blow.is_fatal]
+def _fight(hits: Sequence[Hit], start: State) -> Fight:
+    dead = [hit.victim for hit in hits if hit.is_fatal]
     lost = [[unit.type for unit in dead if unit.player == player] for player in (0, 1)]
     cost = [sum(start.table[name].cost for name in names) for names in lost]
     return Fight(
-        start=blows[0].time,
-        end=blows[-1].time,
+        start=hits[0].time,
+        end=hits[-1].time,
         x=median_low(unit.x for unit in dead),
         y=median_low(unit.y for unit in dead),
         lost=(lost[0], lost[1]),
@@ -83,22 +83,22 @@ def _fight(blows: Sequence[Blow], start: State) -> Fight:
     )
 
 
-def material_lead(chronicle: Chronicle) -> Series | None:
+def material_lead(timeline: Timeline) -> Series | None:
     """Player 0's lead as a share of all material, from -1 to 1. Unknown through fog."""
-    if chronicle.replay.is_fogged:
+    if timeline.replay.is_fogged:
         return None
-    own_times = [np.array([each.time for each in side.samples]) for side in chronicle.sides]
+    own_times = [np.array([each.time for each in side.samples]) for side in timeline.sides]
     times = np.union1d(*own_times)
     first, second = (
         np.array([each.material for each in side.samples])[own.searchsorted(times, "right") - 1]
-        for side, own in zip(chronicle.sides, own_times, strict=True)
+        for side, own in zip(timeline.sides, own_times, strict=True)
     )
     return times, (first - second) / np.maximum(first + second, 1)
 
 
-def fell_behind(chronicle: Chronicle, player: int) -> int | None:
+def fell_behind(timeline: Timeline, player: int) -> int | None:
     """The frame from which the player trailed in material to the end, if it did."""
-    if (series := material_lead(chronicle)) is None:
+    if (series := material_lead(timeline)) is None:
         return None
     times, lead = series
     level = np.flatnonzero((lead if player == 0 else -lead) > -BEHIND)
@@ -106,12 +106,12 @@ def fell_behind(chronicle: Chronicle, player: int) -> int | None:
     return int(times[since]) if since < len(times) else None
 
 
-def swings(chronicle: Chronicle) -> list[Swing]:
+def swings(timeline: Timeline) -> list[Swing]:
     """The largest quick changes in the material lead and in each search's value, by time."""
-    window = max(100, chronicle.replay.last_frame // 20)
-    lead = material_lead(chronicle)
+    window = max(100, timeline.replay.last_frame // 20)
+    lead = material_lead(timeline)
     found = _swings(lead, window, "material", None) if lead else []
-    for player, side in enumerate(chronicle.sides):
+    for player, side in enumerate(timeline.sides):
         if valued := [each for each in side.decisions if each.value is not None]:
             values = np.array([each.value for each in valued]) * (1 if player == 0 else -1)
             found += _swings((np.array([d.time for d in valued]), values), window, "value", player)

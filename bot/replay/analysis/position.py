@@ -21,12 +21,12 @@ from protocol.clock import pregame_budget
 from protocol.worker import describe
 
 PREGAME_MS = 1000
-RUN_UP_FRAMES = 20
-RUN_UP_FRAME_MS = 100
+LEAD_IN_FRAMES = 20
+LEAD_IN_FRAME_MS = 100
 
 
 @dataclass(frozen=True, kw_only=True)
-class Question:
+class PositionQuery:
     frame: int
     seats: tuple[int, ...] = (0, 1)
     factory: AgentFactory | None = None
@@ -35,7 +35,7 @@ class Question:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Answer:
+class PositionAnswer:
     name: str
     player: int
     is_recorded: bool
@@ -47,29 +47,31 @@ class Answer:
 class Position:
     frame: int
     board: str
-    answers: list[Answer]
+    answers: list[PositionAnswer]
     next_decision: int | None
     """If none of the seats has an idle unit: the next frame on which one has."""
 
 
-def examine(replay: Replay, question: Question) -> Position:
-    state, turns = replay.frame_at(question.frame)
+def examine(replay: Replay, query: PositionQuery) -> Position:
+    state, turns = replay.frame_at(query.frame)
     answers = []
-    for seat in question.seats:
+    for seat in query.seats:
         if turn := turns.get(seat):
             orders = _described(turn.orders, state)
             name, thoughts = replay.names[seat], turn.thoughts
             answers.append(
-                Answer(name=name, player=seat, is_recorded=True, orders=orders, thoughts=thoughts)
+                PositionAnswer(
+                    name=name, player=seat, is_recorded=True, orders=orders, thoughts=thoughts
+                )
             )
         # Through fog, a client's recording does not hold what its opponent saw.
         is_seen = seat in turns or not replay.is_fogged
-        if question.factory and is_seen:
-            answers.append(_ask(question.factory, replay, seat, question))
+        if query.factory and is_seen:
+            answers.append(_ask(query.factory, replay, seat, query))
     deciding = (
         later.time
         for later, _ in replay.frames()
-        if later.time >= state.time and any(later.idle_units(seat) for seat in question.seats)
+        if later.time >= state.time and any(later.idle_units(seat) for seat in query.seats)
     )
     upcoming = next(deciding, None)
     return Position(
@@ -90,28 +92,28 @@ def position_report(position: Position) -> Iterator[str]:
         yield from (f"  {order}" for order in answer.orders or ["no orders"])
 
 
-def _ask(factory: AgentFactory, replay: Replay, seat: int, question: Question) -> Answer:
-    """The agent gets a run-up, since one that plans over many frames knows nothing on its first."""
+def _ask(factory: AgentFactory, replay: Replay, seat: int, query: PositionQuery) -> PositionAnswer:
+    """The agent first plays the frames before, since a planner knows nothing on its first."""
     factory.warm_up()
-    so_far = takewhile(lambda each: each.time <= question.frame, replay.states())
-    *run_up, state = (
+    so_far = takewhile(lambda each: each.time <= query.frame, replay.states())
+    *lead_in, state = (
         fog.view(each, seat) if replay.header.fog else each
-        for each in deque(so_far, maxlen=RUN_UP_FRAMES + 1)
+        for each in deque(so_far, maxlen=LEAD_IN_FRAMES + 1)
     )
-    pregame, step = (pregame_budget(ms, question.budget) for ms in (PREGAME_MS, RUN_UP_FRAME_MS))
+    pregame, step = (pregame_budget(ms, query.budget) for ms in (PREGAME_MS, LEAD_IN_FRAME_MS))
     try:
-        with closing(factory.build(question.seed)) as agent:
+        with closing(factory.build(query.seed)) as agent:
             agent.prepare(replay.start, pregame.deadline(time.perf_counter()))
-            for earlier in run_up:
+            for earlier in lead_in:
                 agent.act(earlier, seat, step.deadline(time.perf_counter()))
-            orders = orders_of(agent, state, seat, question.budget.deadline(time.perf_counter()))
+            orders = orders_of(agent, state, seat, query.budget.deadline(time.perf_counter()))
             thoughts, _ = checked_thoughts(agent)
     except Exception as error:  # A user's agent may raise anything.
         place = traceback.extract_tb(error.__traceback__)[-1]
         raise UserError(
             f"{factory.name} failed in {place.filename}, line {place.lineno}: {describe(error)}"
         ) from error
-    return Answer(
+    return PositionAnswer(
         name=factory.name,
         player=seat,
         is_recorded=False,

@@ -60,9 +60,9 @@ def open_tournament(spec):
     event = tournament([spec, "random"], microrts=Path("build"))
     with open_results(Path("out"), event.settings) as results:
         if not results.games:
-            fixture = next(iter(event.schedule.fixtures(1)))
-            seed = event.schedule.seed_of(fixture)
-            results.append(replace(pair(1, "ab")[0], **fixture._asdict(), seed=seed))
+            scheduled = next(iter(event.schedule.games(1)))
+            seed = event.schedule.seed_of(scheduled)
+            results.append(replace(pair(1, "ab")[0], **scheduled._asdict(), seed=seed))
 
 
 def open_run(spec):

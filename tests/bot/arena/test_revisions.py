@@ -44,7 +44,7 @@ class Probe(Agent):
 
     def act(self, state, player, deadline):
         self.left = deadline.seconds_left()
-        print("chatter")
+        print("noise")
         if self.seed == 0:
             eval(self.fault or "0")
         own = state.idle_units(player)[0].id
@@ -112,7 +112,7 @@ def repository(tmp_path_factory):
         yield folder
 
 
-class Course(list):
+class Trajectory(list):
     def frame(self, state, turns):
         self.append([(each.orders, each.illegal, each.thoughts) for each in turns.values()])
 
@@ -120,8 +120,8 @@ class Course(list):
         self.append((result, final))
 
 
-def course(first, second, **options):
-    observer = Course()
+def trajectory(first, second, **options):
+    observer = Trajectory()
     game(first, second, observers=[observer], **options)
     return observer
 
@@ -141,7 +141,7 @@ def pid_in(game_job):
 def test_a_revision_plays_the_game_of_the_same_code_in_process(agent, options):
     options |= {"seed": 5, "frames": 200, "budget": Budget(iterations=20)}
     revision = "git:HEAD" if agent == "a3n" else f"git:HEAD:{agent}"
-    assert course(revision, revision, **options) == course(agent, agent, **options)
+    assert trajectory(revision, revision, **options) == trajectory(agent, agent, **options)
 
 
 def test_a_revision_plays_the_same_game_on_the_java_engine(java_game):
@@ -153,7 +153,7 @@ def test_a_revision_plays_the_same_game_on_the_java_engine(java_game):
 
 def test_seed_pregame_and_illegal_orders_are_those_of_an_agent_in_process():
     ours, theirs = (
-        course("light-rush", f"{prefix}py:probes.py:Probe", frames=2, seed=3, pregame_ms=700)
+        trajectory("light-rush", f"{prefix}py:probes.py:Probe", frames=2, seed=3, pregame_ms=700)
         for prefix in ("", "git:HEAD:")
     )
     _, illegal, thoughts = theirs[0][1]
@@ -329,7 +329,7 @@ def test_installs_at_once_export_once_and_clear_what_a_kill_left(monkeypatch, re
     left.mkdir(parents=True)
     monkeypatch.setattr(installer, "_export", lambda *each: exports.append(export(*each)))
     with ThreadPoolExecutor() as threads:
-        (installation,) = set(threads.map(installer.install, [repository] * 4, [full] * 4))
-    assert (installation.source / "probes.py").read_text() == AGENTS
+        (installed,) = set(threads.map(installer.install, [repository] * 4, [full] * 4))
+    assert (installed.source / "probes.py").read_text() == AGENTS
     assert len(exports) == 1
     assert not left.exists()

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from bot.arena.job import GameJob, Terms
 from bot.arena.maps import resolve_map
 from bot.arena.players import resolve_player
-from bot.arena.tournament.playing import _recorded
+from bot.arena.tournament.run import _recorded
 from bot.cli.main import app
 from bot.replay.reader import open_replay
 from engine.errors import UserError

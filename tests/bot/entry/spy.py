@@ -18,7 +18,7 @@ class Spy(Agent):
     def act(self, state, player, deadline):
         self._note("act", state, player, deadline)
         Path("litter").touch()
-        print("chatter " * 10_000 if state.time == 1 else "")
+        print("noise " * 10_000 if state.time == 1 else "")
         return [Order.wait(unit.id, 100 + state.time) for unit in state.idle_units(player)]
 
     def _note(self, call, state, player, deadline):

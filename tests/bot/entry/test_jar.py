@@ -11,7 +11,7 @@ import orjson
 import psutil
 import pytest
 
-from bot.entry.jar import Naming, compile_classes, write_jar
+from bot.entry.jar import EntryNames, compile_classes, write_jar
 from bot.entry.packed_agent import pack
 from engine.maps import from_drawing
 from protocol.mapfile import map_xml
@@ -55,9 +55,11 @@ class Organiser:
 @pytest.fixture(scope="module")
 def folder(java_game, tmp_path_factory):
     folder = tmp_path_factory.mktemp("my entry")
-    cargo = pack(f"py:{HERE / 'spy.py'}:Spy", [f"notes={folder / 'notes'}"], [])
+    packed = pack(f"py:{HERE / 'spy.py'}:Spy", [f"notes={folder / 'notes'}"], [])
     # The name of one of the jar's own helpers.
-    write_jar(folder / "Seat.jar", compile_classes(Naming("Seat"), java_game), cargo.members())
+    write_jar(
+        folder / "WarmUp.jar", compile_classes(EntryNames("WarmUp"), java_game), packed.members()
+    )
     (folder / "map.xml").write_bytes(map_xml(from_drawing(MAP)))
     engine = java_game.class_path[0]
     javac = ["javac", "-proc:none", "-cp", engine, "-d", folder, HERE / "Organiser.java"]
@@ -74,7 +76,7 @@ def start(folder, java_game):
         with (
             (folder / "errors").open("a") as errors,
             subprocess.Popen(
-                [*java, folder / "Seat.jar", folder / "map.xml"],
+                [*java, folder / "WarmUp.jar", folder / "map.xml"],
                 cwd=workplace,
                 env=os.environ | {"TMPDIR": str(folder)} | variables,
                 text=True,
@@ -98,7 +100,7 @@ def organiser(start, folder):
 
 
 def test_the_jar_has_only_classes_of_its_own_for_java_11(folder):
-    with zipfile.ZipFile(folder / "Seat.jar") as jar:
+    with zipfile.ZipFile(folder / "WarmUp.jar") as jar:
         classes = {name: jar.read(name) for name in jar.namelist() if name.endswith(".class")}
     assert {name.partition("/")[0] for name in classes} == {"microrts_bot"}
     assert {int.from_bytes(code[6:8]) for code in classes.values()} == {55}
@@ -110,7 +112,7 @@ def test_a_tournament_of_self_play_leaves_nothing_behind(start, tmp_path):
         notes, process = organiser.notes(), organiser.process()
         organiser.jvm.stdin.close()
         assert organiser.jvm.wait(60) == 0
-    assert organiser.classes == "[class microrts_bot.Seat]"
+    assert organiser.classes == "[class microrts_bot.WarmUp]"
     assert rows == [["3", "-1", "-1", "-1"]] * 2
     assert [note["player"] for note in notes] == [0, 1] * 6
     assert notes[0]["agent"] == notes[2]["agent"] != notes[1]["agent"]
@@ -158,7 +160,7 @@ def test_a_late_answer_shifts_no_other_and_a_stuck_process_is_replaced(organiser
 
 
 def test_the_process_ends_with_a_killed_jvm(start, tmp_path):
-    with start(tmp_path, f"-DSeat.program={PROGRAM}", MICRORTS_BOT_PROGRAM="absent") as organiser:
+    with start(tmp_path, f"-DWarmUp.program={PROGRAM}", MICRORTS_BOT_PROGRAM="absent") as organiser:
         organiser.tell("begin", "frame")
         process = organiser.process()
     wait_until(lambda: not is_running(process.pid))
@@ -171,5 +173,5 @@ def test_a_missing_installation_says_what_to_do(start, folder, tmp_path, program
     with start(tmp_path, MICRORTS_BOT_PROGRAM=program) as organiser:
         assert organiser.jvm.wait(60) == 1
     lines = (folder / "errors").read_text().splitlines()
-    message = [line for line in lines if line.startswith("Seat: ")][-1]
-    assert all(part in message for part in (cause, "Install the wheel", "-DSeat.program=PATH"))
+    message = [line for line in lines if line.startswith("WarmUp: ")][-1]
+    assert all(part in message for part in (cause, "Install the wheel", "-DWarmUp.program=PATH"))

@@ -72,7 +72,7 @@ def test_the_wheel_installs_and_packs_itself_again_without_a_source_tree(tmp_pat
     options = ["--no-index", "--no-deps", "--no-compile", "--target", site]
     assert python("-m", "pip", "install", *options, wheel, cwd=tmp_path).returncode == 0
     assert (site / "bin" / "microrts-bot").is_file()
-    assert (site / "bot" / "entry" / "templates" / "Relay.java").is_file()
+    assert (site / "bot" / "entry" / "templates" / "ProxyAI.java").is_file()
     code = "import bot.entry.distribution as d; print(d.__file__); d.write_wheel(d.Path())"
     assert python("-c", code, cwd=site, PYTHONPATH=str(site)).stdout.startswith(str(site))
     assert (site / wheel.name).read_bytes() == wheel.read_bytes()

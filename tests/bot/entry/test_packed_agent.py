@@ -7,17 +7,17 @@ import pytest
 from structlog.testing import capture_logs
 
 from bot.agents import load_agent
-from bot.entry import packed_agent as cargo
+from bot.entry import packed_agent
 from bot.entry.jar import write_jar
 from engine.errors import InputError
 
 AGENT = """
 import json, engine.agent
-from cargo_friend import NAME
+from own_friend import NAME
 
 class Mine(engine.agent.Agent):
     def act(self, state, player, deadline):
-        import cargo_tools.deep
+        import own_tools.deep
 """
 
 
@@ -37,7 +37,7 @@ def write(folder, files):
 
 
 def jar_of(folder, spec, *overrides):
-    write_jar(folder / "entry.jar", {}, cargo.pack(spec, overrides, []).members())
+    write_jar(folder / "entry.jar", {}, packed_agent.pack(spec, overrides, []).members())
     return folder / "entry.jar"
 
 
@@ -48,54 +48,54 @@ def test_a_chain_of_presets_travels_with_its_overrides(home):
     expected, jar = load_agent(spec, [override]).settings, jar_of(home, spec, override)
     (home / "mine.toml").unlink()
     (home / "bases/base.toml").unlink()
-    assert cargo.unpack(jar).settings == expected != load_agent("a2n").settings
+    assert packed_agent.unpack(jar).settings == expected != load_agent("a2n").settings
 
 
 def test_the_learnt_preset_travels_exactly(home):
     with capture_logs() as logs:
-        assert cargo.unpack(jar_of(home, "a3n")).settings == load_agent("a3n").settings
+        assert packed_agent.unpack(jar_of(home, "a3n")).settings == load_agent("a3n").settings
     assert logs == []
 
 
 def test_an_own_agent_takes_what_it_imports_and_nothing_else(home):
     wanted = {
         "mine.py": AGENT,
-        "cargo_friend.py": "import psutil\nNAME = 1",
-        "cargo_tools/deep.py": "from . import other\nimport cargo_far",
-        "cargo_far.py": "",
+        "own_friend.py": "import psutil\nNAME = 1",
+        "own_tools/deep.py": "from . import other\nimport own_far",
+        "own_far.py": "",
         "data/weights.txt": "1",
     }
     write(home, wanted | dict.fromkeys(["diary.py", "json.py", "engine/x.py", "data/.env"], ""))
-    packed = cargo.pack(f"py:{home / 'mine.py'}:Mine", [], [home / "data"])
+    packed = packed_agent.pack(f"py:{home / 'mine.py'}:Mine", [], [home / "data"])
     assert set(packed.files) == set(wanted)
     assert (packed.agent, packed.requirements) == (
         "py:mine.py:Mine",
         [f"psutil=={version('psutil')}"],
     )
     with pytest.raises(InputError, match="outside the agent's folder"):
-        cargo.pack(f"py:{home / 'mine.py'}:Mine", [], [home / ".."])
+        packed_agent.pack(f"py:{home / 'mine.py'}:Mine", [], [home / ".."])
 
 
 def test_a_module_that_the_organiser_cannot_install_is_refused(home, tmp_path):
-    write(tmp_path, {"elsewhere/cargo_private.py": ""})
+    write(tmp_path, {"elsewhere/own_private.py": ""})
     sys.path.append(str(tmp_path / "elsewhere"))
-    write(home, {"lone.py": AGENT.replace("from cargo_friend import NAME", "import cargo_private")})
-    with pytest.raises(InputError, match="imports cargo_private, which did not come"):
-        cargo.pack(f"py:{home / 'lone.py'}:Mine", [], [])
+    write(home, {"lone.py": AGENT.replace("from own_friend import NAME", "import own_private")})
+    with pytest.raises(InputError, match="imports own_private, which did not come"):
+        packed_agent.pack(f"py:{home / 'lone.py'}:Mine", [], [])
 
 
 def test_another_build_is_warned_of_and_a_newer_format_refused(home, monkeypatch):
     jar = jar_of(home, "light-rush")
-    monkeypatch.setattr(cargo, "fingerprint", lambda: "edited")
+    monkeypatch.setattr(packed_agent, "fingerprint", lambda: "edited")
     with capture_logs() as logs:
-        cargo.unpack(jar)
+        packed_agent.unpack(jar)
     assert "--force-reinstall" in logs[0]["event"]
-    monkeypatch.setattr(cargo, "FORMAT_VERSION", 0)
+    monkeypatch.setattr(packed_agent, "FORMAT_VERSION", 0)
     with pytest.raises(InputError, match="entry format 1 is unknown"):
-        cargo.unpack(jar)
+        packed_agent.unpack(jar)
 
 
 def test_a_strangers_jar_is_refused(home):
     write_jar(home / "other.jar", {"Other.class": b""}, {})
     with pytest.raises(InputError, match="is not a jar as"):
-        cargo.unpack(home / "other.jar")
+        packed_agent.unpack(home / "other.jar")

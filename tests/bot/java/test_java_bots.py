@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from bot import bot_logs as chatter
+from bot import bot_logs
 from bot.arena.match import play, prepare
 from bot.bench.java import java_rates
 from bot.bot_logs import bot_log
@@ -154,7 +154,7 @@ def test_a_jvm_is_reused_until_a_bot_leaves_a_thread_in_it(rogue):
     assert jvms() == set()
 
 
-def test_chatter_goes_to_a_log_of_bounded_size(rogue, capfd):
+def test_a_bots_output_goes_to_a_log_of_bounded_size(rogue, capfd):
     game("java:light-rush", "java:worker-rush", frames=1)
     before = bot_log("java").stat().st_size
     assert game(rogue("Floods"), "java:worker-rush", frames=5).result.frames == 5
@@ -164,7 +164,7 @@ def test_chatter_goes_to_a_log_of_bounded_size(rogue, capfd):
 
 @pytest.mark.parametrize("name", ["Floods", "FloodsPastSystemErr"])
 def test_the_log_has_a_cap_over_many_games(rogue, name, monkeypatch):
-    monkeypatch.setattr(chatter, "LOG_BYTES", 100_000)
+    monkeypatch.setattr(bot_logs, "LOG_BYTES", 100_000)
     log = bot_log("java")
     for _ in range(6):
         assert game(rogue(name), "java:worker-rush", frames=5).result.frames == 5

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from bot.replay.analysis.chronicle import Chronicle
 from bot.replay.analysis.game import analyze
-from bot.replay.analysis.losses import Tally, losses_by_agent
+from bot.replay.analysis.losses import LossCount, losses_by_agent
 from bot.replay.analysis.moments import Fight, Swing
-from bot.replay.analysis.spreadsheet import games_csv
+from bot.replay.analysis.report import games_csv
+from bot.replay.analysis.timeline import Timeline
 from bot.replay.export import export
 from bot.replay.format import REMOTE
 from bot.replay.reader import open_replay
@@ -23,7 +23,7 @@ from tests.bot.replay import games
 def analysis_of(tmp_path):
     def run(game, **details):
         path = tmp_path / f"{len(list(tmp_path.iterdir()))}.replay"
-        return analyze(Chronicle.of(open_replay(games.record(path, game, **details))))
+        return analyze(Timeline.of(open_replay(games.record(path, game, **details))))
 
     return run
 
@@ -73,7 +73,7 @@ def test_an_attack_on_a_cell_that_its_target_leaves_is_wasted(analysis_of):
 def test_the_books_balance_and_a_trace_tells_the_same(tmp_path, seed):
     replay = open_replay(games.record(tmp_path / "game.replay", games.random_game(seed)))
     export(replay, tmp_path / "game.zip")
-    game, traced = (analyze(Chronicle.of(r)) for r in (replay, open_replay(tmp_path / "game.zip")))
+    game, traced = (analyze(Timeline.of(r)) for r in (replay, open_replay(tmp_path / "game.zip")))
     states = list(replay.states())
     for seat, player in enumerate(game.players):
         ever = {unit.id: unit.type for state in states for unit in state.units_of(seat)}
@@ -135,8 +135,8 @@ def test_losses_are_gathered_by_agent(analysis_of):
     alice, bob, carol = losses_by_agent(played)
     assert (alice.games, alice.wins, alice.draws, alice.losses) == (3, 0, 1, 2)
     assert list(alice.by_map.items()) == [
-        ("lane", Tally(losses=2, games=2)),
-        ("field", Tally(losses=0, games=1)),
+        ("lane", LossCount(losses=2, games=2)),
+        ("field", LossCount(losses=0, games=1)),
     ]
     assert (alice.reasons, alice.ended) == ({"crash": 2}, [40, 50, 60])
     assert (alice.lost_where, alice.lost_to) == ({"home": 2}, {"Heavy": 2})

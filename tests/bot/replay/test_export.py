@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageColor
 
 from bot.java.installation import find_installation
-from bot.replay import looks
+from bot.replay import style
 from bot.replay.export import export
 from bot.replay.format import REMOTE
 from bot.replay.reader import open_replay
@@ -106,8 +106,8 @@ def test_a_gif_shows_a_unit_until_it_dies(tmp_path, raid):
         for picture in range(gif.n_frames):
             gif.seek(picture)
             colours.append(gif.convert("RGB").getpixel((1.5 * cell, 3.5 * cell)))
-    worker = ImageColor.getrgb(looks.look_of(raid.start.table["Worker"]).colour)
-    floor = ImageColor.getrgb(looks.FLOOR_COLOUR)
+    worker = ImageColor.getrgb(style.style_of(raid.start.table["Worker"]).colour)
+    floor = ImageColor.getrgb(style.FLOOR_COLOUR)
     assert colours == [worker, worker, floor, floor]
 
 

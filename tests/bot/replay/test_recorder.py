@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.replay import writers as spool
+from bot.replay import recorder as recorder_module
 from bot.replay.format import REMOTE, Engine
 from bot.replay.reader import open_replay
 from bot.replay.recorder import Recorder, fresh_path
@@ -127,8 +127,8 @@ def test_a_full_disk_stops_only_the_recording():
 
 @pytest.mark.parametrize(("backlog", "failure"), [(2**20, None), (3000, "the disk is too slow")])
 def test_a_stalled_disk_holds_up_no_frame(tmp_path, monkeypatch, backlog, failure):
-    monkeypatch.setattr(spool, "PATIENCE_SECONDS", 0.01)
-    monkeypatch.setattr(spool, "MAX_BACKLOG_BYTES", backlog)
+    monkeypatch.setattr(recorder_module, "PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(recorder_module, "MAX_BACKLOG_BYTES", backlog)
     os.mkfifo(pipe := tmp_path / "pipe")
     recorder = Recorder(pipe, games.header(), overwrite=True)
     game = threading.Thread(target=feed, args=[recorder], daemon=True)

@@ -37,29 +37,29 @@ def test_a_changed_state_or_order_is_caught_where_it_first_shows(
 ):
     lines = games.lines_of(games.record(path, games.raid()))
     lines[frame + 1] |= change
-    verdict = verify(games.write_lines(path, lines))
-    assert (verdict.status, verdict.frame) == (Status.DIFFERS, first)
-    assert detail in verdict.detail
+    verification = verify(games.write_lines(path, lines))
+    assert (verification.status, verification.frame) == (Status.DIFFERS, first)
+    assert detail in verification.detail
 
 
 def test_a_false_result_is_caught(path):
     played, final, result = games.raid()
-    verdict = verify(games.record(path, (played, final, replace(result, winner=1))))
-    assert verdict.status == Status.DIFFERS
-    assert "bob wins" in verdict.detail
+    verification = verify(games.record(path, (played, final, replace(result, winner=1))))
+    assert verification.status == Status.DIFFERS
+    assert "bob wins" in verification.detail
 
 
 def test_a_game_with_dice_is_stored(path):
-    verdict = verify(games.record(path, games.random_game(table=builtin_table(3), frames=30)))
-    assert verdict.status == Status.STORED
-    assert "random damage" in verdict.detail
+    verification = verify(games.record(path, games.random_game(table=builtin_table(3), frames=30)))
+    assert verification.status == Status.STORED
+    assert "random damage" in verification.detail
 
 
 def test_a_client_s_game_is_stored(path):
     game = games.as_client(games.raid(), 0, foggy=True)
-    verdict = verify(games.record(path, game, engine=REMOTE, fog=True))
-    assert verdict.status == Status.STORED
-    assert "what the fog hid" in verdict.detail
+    verification = verify(games.record(path, game, engine=REMOTE, fog=True))
+    assert verification.status == Status.STORED
+    assert "what the fog hid" in verification.detail
 
 
 def scripted(start, orders_by_frame, frames):
@@ -112,5 +112,5 @@ def test_a_sample_of_real_traces_is_exact():
 @needs_shared
 @pytest.mark.parametrize(("name", "frame"), [("1-vs-8-0-1.zip", 360), ("8-vs-13-0-1.zip", 260)])
 def test_real_tampering_is_caught(name, frame):
-    verdict = verify(DATA / "traces" / "cog2023-tampered" / name)
-    assert (verdict.status, verdict.frame) == (Status.DIFFERS, frame)
+    verification = verify(DATA / "traces" / "cog2023-tampered" / name)
+    assert (verification.status, verification.frame) == (Status.DIFFERS, frame)

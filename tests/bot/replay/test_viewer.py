@@ -4,7 +4,7 @@ import pytest
 from PIL import ImageColor
 from playwright.sync_api import expect, sync_playwright
 
-from bot.replay import looks
+from bot.replay import style
 from bot.replay.export import export
 from bot.replay.reader import open_replay
 from bot.replay.viewer import write_page
@@ -65,7 +65,9 @@ def scrub(page, frame):
 
 def drawn_units(page, state):
     """The type that the board's pixels show in each cell that has one."""
-    names = {ImageColor.getrgb(looks.look_of(kind).colour): kind.name for kind in state.table.types}
+    names = {
+        ImageColor.getrgb(style.style_of(kind).colour): kind.name for kind in state.table.types
+    }
     colours = page.evaluate(COLOURS_OF_CELLS, [state.width, state.height])
     cells = {divmod(i, state.width)[::-1]: tuple(colour) for i, colour in enumerate(colours)}
     return {cell: names[colour] for cell, colour in cells.items() if colour in names}

@@ -19,10 +19,10 @@ final class Bots {
     private static final Map<String, ClassLoader> LOADERS = new HashMap<>();
 
     /** A mistake in naming the bot, not a game that it has lost. */
-    static final class Unusable extends Exception {
+    static final class LoadFailure extends Exception {
         private static final long serialVersionUID = 1;
 
-        Unusable(String message) {
+        LoadFailure(String message) {
             super(message);
         }
     }
@@ -47,7 +47,7 @@ final class Bots {
         }
     }
 
-    static Constructor<? extends AI> constructor(JsonObject bot, int seat) throws Unusable, MalformedURLException {
+    static Constructor<? extends AI> constructor(JsonObject bot, int seat) throws LoadFailure, MalformedURLException {
         String name = bot.get("class").asString();
         List<URL> path = new ArrayList<>();
         for (JsonValue entry : bot.get("path").asArray()) {
@@ -59,12 +59,12 @@ final class Bots {
         try {
             return loader.loadClass(name).asSubclass(AI.class).getConstructor(UnitTypeTable.class);
         } catch (ClassCastException error) {
-            throw new Unusable(name + " is not a subclass of ai.core.AI");
+            throw new LoadFailure(name + " is not a subclass of ai.core.AI");
         } catch (NoSuchMethodException error) {
-            throw new Unusable(name + " has no public constructor that takes a UnitTypeTable");
+            throw new LoadFailure(name + " has no public constructor that takes a UnitTypeTable");
         } catch (ClassNotFoundException | LinkageError error) {
             Linkage.reportAnyIn(error, name);
-            throw new Unusable(name + " cannot be loaded: " + error);
+            throw new LoadFailure(name + " cannot be loaded: " + error);
         }
     }
 

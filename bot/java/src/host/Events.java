@@ -16,19 +16,19 @@ final class Events {
     private static final PrintStream ERRORS = System.err;
 
     /** Some bots print a stack trace for each playout. */
-    private static final int CHATTER_BYTES_A_GAME = 64 * 1024;
+    private static final int OUTPUT_BYTES_PER_GAME = 64 * 1024;
 
     private static String logPath;
     private static volatile PrintStream log = ERRORS;
-    private static volatile int allowance;
+    private static volatile int bytesLeft;
 
     static void takeOverStandardStreams(String path) {
         logPath = path;
         renewLog();
-        PrintStream chatter = new PrintStream(new Chatter(), true);
+        PrintStream output = new PrintStream(new BotOutput(), true);
         System.setIn(new ByteArrayInputStream(new byte[0]));
-        System.setOut(chatter);
-        System.setErr(chatter);
+        System.setOut(output);
+        System.setErr(output);
     }
 
     /** For each game. The file is opened anew, since it may have been deleted to make room. */
@@ -39,7 +39,7 @@ final class Events {
         } catch (FileNotFoundException error) {
             log = ERRORS;
         }
-        allowance = CHATTER_BYTES_A_GAME;
+        bytesLeft = OUTPUT_BYTES_PER_GAME;
     }
 
     static void log(Throwable error) {
@@ -52,7 +52,7 @@ final class Events {
         OUT.flush();
     }
 
-    private static final class Chatter extends OutputStream {
+    private static final class BotOutput extends OutputStream {
         @Override
         public void write(int value) {
             write(new byte[] {(byte) value}, 0, 1);
@@ -60,10 +60,10 @@ final class Events {
 
         @Override
         public void write(byte[] bytes, int start, int length) {
-            if (allowance <= 0) return;
-            log.write(bytes, start, Math.min(length, allowance));
-            allowance -= length;
-            if (allowance <= 0) log.println("\n[the rest of this game's output is dropped]");
+            if (bytesLeft <= 0) return;
+            log.write(bytes, start, Math.min(length, bytesLeft));
+            bytesLeft -= length;
+            if (bytesLeft <= 0) log.println("\n[the rest of this game's output is dropped]");
         }
     }
 }

@@ -17,12 +17,12 @@ import java.util.concurrent.Executors;
  */
 public final class Host {
     private static volatile Referee referee;
-    private static Guest guest;
+    private static RemoteBot remoteBot;
     private static Set<Thread> ownThreads;
 
     public static void main(String[] arguments) throws IOException {
         Events.takeOverStandardStreams(arguments[0]);
-        Watch.start();
+        Watchdog.start();
         ExecutorService worker = Executors.newSingleThreadExecutor();
         worker.execute(() -> ownThreads = Thread.getAllStackTraces().keySet());
         try (var input = new BufferedReader(new InputStreamReader(Events.COMMANDS, StandardCharsets.UTF_8))) {
@@ -48,7 +48,7 @@ public final class Host {
         } catch (Throwable error) {
             error.printStackTrace();
             Linkage.reportAnyIn(error, null);
-            String message = error instanceof Bots.Unusable ? error.getMessage() : error.toString();
+            String message = error instanceof Bots.LoadFailure ? error.getMessage() : error.toString();
             Events.send("error", new JsonObject().add("message", message));
         }
     }
@@ -63,13 +63,13 @@ public final class Host {
                 return referee.ports();
             case "play":
                 return referee.play();
-            case "invite":
-                guest = new Guest(command);
+            case "load":
+                remoteBot = new RemoteBot(command);
                 return new JsonObject();
             case "prepare":
-                return guest.prepare(command);
+                return remoteBot.prepare(command);
             case "act":
-                return guest.act(command);
+                return remoteBot.act(command);
             case "close":
                 return close(command.get("winner").isNull() ? null : command.get("winner").asInt());
             case "measure":
@@ -82,14 +82,14 @@ public final class Host {
     /** Ends the game, and tells whether its bots have left anything running. */
     private static JsonObject close(Integer winner) throws IOException {
         if (referee != null) referee.close(winner);
-        if (guest != null) guest.close(winner);
+        if (remoteBot != null) remoteBot.close(winner);
         referee = null;
-        guest = null;
+        remoteBot = null;
         Events.renewLog();
         Linkage.forgetMissingFiles();
-        Set<Thread> strays = new HashSet<>(Thread.getAllStackTraces().keySet());
-        strays.removeAll(ownThreads);
-        strays.removeIf(thread -> thread.getThreadGroup() == null || thread.getThreadGroup().getParent() == null);
-        return new JsonObject().add("clean", strays.isEmpty());
+        Set<Thread> leftOver = new HashSet<>(Thread.getAllStackTraces().keySet());
+        leftOver.removeAll(ownThreads);
+        leftOver.removeIf(thread -> thread.getThreadGroup() == null || thread.getThreadGroup().getParent() == null);
+        return new JsonObject().add("clean", leftOver.isEmpty());
     }
 }

@@ -12,16 +12,16 @@ final class Rates {
 
     /** The iterations a second of the command's bot or, without one, playouts a second. */
     static JsonObject measure(JsonObject command) throws Exception {
-        Mirror mirror = new Mirror(command);
-        GameState state = mirror.read(command.get("state").asObject());
+        StateReader reader = new StateReader(command);
+        GameState state = reader.read(command.get("state").asObject());
         Callable<Long> work;
         if (command.get("seat") == null) {
             AI policy = new RandomBiasedAI();
             work = () -> playOut(state.clone(), policy);
         } else {
-            Seat seat = new Seat(0, command.get("seat").asObject());
+            PlayerProxy seat = new PlayerProxy(0, command.get("seat").asObject());
             int player = command.get("player").asInt();
-            seat.fill(mirror.table);
+            seat.start(reader.table);
             work = () -> {
                 seat.act(player, state);
                 return seat.newPlayouts();

@@ -62,7 +62,7 @@ class Board {
     this.pen.drawImage(this.fogLayer, 0, 0);
   }
 
-  /** From afar, blows are too small to see, so a glow shows where the fighting is. */
+  /** From afar, hits are too small to see, so a glow shows where the fighting is. */
   #fights(time) {
     this.pen.fillStyle = `${PREVIEW}26`;
     for (const { kind, start, end, x, y } of this.game.marks) {

@@ -63,8 +63,8 @@ def test_a_fault_in_the_set_up_ends_the_run_and_gets_no_answer():
 
 
 def test_a_worker_that_ends_when_idle_leaves_nothing():
-    crew = ProcessPool(idle_seconds=1)
-    (daemon,), _ = pickle.loads(crew.run(pickle.dumps((jobs.leave_a_daemon, [None]))))
+    pool = ProcessPool(idle_seconds=1)
+    (daemon,), _ = pickle.loads(pool.run(pickle.dumps((jobs.leave_a_daemon, [None]))))
     wait_until(lambda: not is_running(daemon))
 
 

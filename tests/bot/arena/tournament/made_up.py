@@ -3,9 +3,8 @@
 import itertools
 
 from bot.arena.job import SeatCounts
-from bot.arena.tournament.game import Game
-from bot.arena.tournament.results import Results, Settings
-from bot.arena.tournament.schedule import Fixture, Schedule
+from bot.arena.tournament.results import PlayedGame, Results, TournamentSettings
+from bot.arena.tournament.schedule import Schedule, ScheduledGame
 from engine.outcome import DRAW, Reason
 
 _digests = map(str, itertools.count())
@@ -14,14 +13,14 @@ _digests = map(str, itertools.count())
 def settings(players=("a", "b"), against=(), maps=("m",), **changes):
     named = {"players": players, "against": against, "maps": maps}
     parts = {key: {name: {} for name in names} for key, names in named.items()}
-    return Settings(**parts | {"terms": {"fog": False}, "seed": 0, "code": "c"} | changes)
+    return TournamentSettings(**parts | {"terms": {"fog": False}, "seed": 0, "code": "c"} | changes)
 
 
 def game(number, winner, players=("a", "b"), on="m", **changes):
     """`winner` is a name, or None for a draw."""
-    fixture = Fixture(number, on, players)
+    scheduled = ScheduledGame(number, on, players)
     fields = {
-        "seed": Schedule(players=players, maps=(on,)).seed_of(fixture),
+        "seed": Schedule(players=players, maps=(on,)).seed_of(scheduled),
         "winner": DRAW if winner is None else players.index(winner),
         "frames": 100,
         "reason": Reason.ELIMINATION if winner else Reason.FRAME_LIMIT,
@@ -31,7 +30,7 @@ def game(number, winner, players=("a", "b"), on="m", **changes):
         "digest": next(_digests),
         "seconds": 0.5,
     }
-    return Game(**fixture._asdict(), **fields | changes)
+    return PlayedGame(**scheduled._asdict(), **fields | changes)
 
 
 def pair(number, winners, players=("a", "b"), **changes):
@@ -45,4 +44,4 @@ def pairs(all_winners, players=("a", "b"), **changes):
 
 
 def results(games, **options):
-    return Results(settings(**options), {each.fixture: each for each in games})
+    return Results(settings(**options), {each.scheduled: each for each in games})

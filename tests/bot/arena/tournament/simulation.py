@@ -44,10 +44,10 @@ def steady_wins(rng, score, place):
 
 def nearly_constant(rng, score, place):
     """The same split pair, but for rare sweeps by either player."""
-    luck = rng.random()
-    if luck < 0.01 + max(2 * score - 1, 0):
+    chance = rng.random()
+    if chance < 0.01 + max(2 * score - 1, 0):
         return [1, 1], False
-    return ([0, 0], False) if luck > 0.99 - max(1 - 2 * score, 0) else ([1, 0], True)
+    return ([0, 0], False) if chance > 0.99 - max(1 - 2 * score, 0) else ([1, 0], True)
 
 
 def maps_differ(rng, score, place):
@@ -66,8 +66,8 @@ def play_round(rng, model, score, number, players=("a", "b"), maps=MAPS):
     games = []
     for place, name in enumerate(maps):
         points, repeats = model(rng, score, place)
-        course = {"digest": "same"} if repeats else {}
-        games += pair(number, [names[each] for each in points], players, on=name, **course)
+        trajectory = {"digest": "same"} if repeats else {}
+        games += pair(number, [names[each] for each in points], players, on=name, **trajectory)
     return games
 
 
@@ -80,7 +80,7 @@ def sprt_verdicts(model, test, lead, runs):
         run, rounds = SprtRun(test, schedule), itertools.count(1)
         while not run.is_over:
             games = play_round(rng, model, expected_score(lead), next(rounds), maps=maps)
-            run.catch_up({game.fixture: game for game in games})
+            run.catch_up({game.scheduled: game for game in games})
         verdicts[run.verdict] += 1
     return {verdict: verdicts[verdict] / runs for verdict in Verdict}
 

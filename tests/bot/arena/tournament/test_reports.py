@@ -6,10 +6,10 @@ import orjson
 import pytest
 from rich.console import Console
 
-from bot.arena.tournament import exports, summarise, terminal
-from bot.arena.tournament.folder import page_of
+from bot.arena.tournament import report, summarise, terminal
 from bot.arena.tournament.progress import ProgressBar
 from bot.arena.tournament.report import report_html
+from bot.arena.tournament.results import page_of
 from engine.outcome import Reason
 from tests.bot.arena.tournament.made_up import pair, pairs, results
 
@@ -53,14 +53,14 @@ def test_names_stay_text_in_the_terminal(summary):
 
 
 def test_names_stay_text_in_the_page_which_links_to_nothing_but_its_games(summary):
-    links = {game.fixture: page_of(game.fixture) for game in summary.games}
+    links = {game.scheduled: page_of(game.scheduled) for game in summary.games}
     page = Page(report_html(summary, links))
     assert not page.tags & {"script", "img", "link"}
     assert {TAG, MARKUP, FORMULA, MAP, "87.5"} <= set(page.texts)
     assert sorted(page.links) == sorted(map(str, links.values()))
 
 
-@pytest.mark.parametrize("export", [exports.standings_csv, exports.scores_csv, exports.games_csv])
+@pytest.mark.parametrize("export", [report.standings_csv, report.scores_csv, report.games_csv])
 def test_no_cell_is_a_formula(summary, export):
     rows = list(csv.reader(io.StringIO(export(summary))))
     cells = {cell for row in rows for cell in row}
@@ -70,7 +70,7 @@ def test_no_cell_is_a_formula(summary, export):
 
 
 def test_json_has_every_score(summary):
-    data = orjson.loads(orjson.dumps(exports.as_json(summary)))
+    data = orjson.loads(orjson.dumps(report.as_json(summary)))
     best = data["players"][0]
     assert (data["games"], best["name"], best["games"], best["score"]) == (4, TAG, 4, 0.875)
     assert best["by_opponent"][FORMULA]["score"] == best["by_map"]["m"]["score"] == 1

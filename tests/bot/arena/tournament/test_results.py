@@ -3,9 +3,8 @@ from collections import Counter
 
 import pytest
 
-from bot.arena.tournament.folder import REPORT, RESULTS
-from bot.arena.tournament.results import open_results, read_results
-from bot.arena.tournament.schedule import Fixture
+from bot.arena.tournament.results import REPORT, RESULTS, open_results, read_results
+from bot.arena.tournament.schedule import ScheduledGame
 from engine.errors import InputError, UserError
 from tests.bot.arena.tournament.made_up import game, pair, settings
 
@@ -23,21 +22,21 @@ def path(tmp_path):
 def test_a_round_is_every_pairing_map_and_seat_once():
     robin = settings(players="abc", maps="mn").schedule
     gauntlet = settings(players="ab", against="cd").schedule
-    assert len(set(robin.fixtures(2))) == 2 * robin.games_per_round == 24
-    seats = {"".join(fixture.players) for fixture in gauntlet.fixtures(1)}
+    assert len(set(robin.games(2))) == 2 * robin.games_per_round == 24
+    seats = {"".join(scheduled.players) for scheduled in gauntlet.games(1)}
     assert seats == {"ac", "ca", "ad", "da", "bc", "cb", "bd", "db"}
 
 
 def test_both_seats_share_a_seed_and_no_other_pair_does():
     schedule = settings(maps="mn").schedule
-    assert set(Counter(map(schedule.seed_of, schedule.fixtures(50))).values()) == {2}
+    assert set(Counter(map(schedule.seed_of, schedule.games(50))).values()) == {2}
     assert all(
-        schedule.seed_of(each) == schedule.seed_of(each.return_game) for each in schedule.pairs(3)
+        schedule.seed_of(each) == schedule.seed_of(each.swapped) for each in schedule.pairs(3)
     )
 
 
 def test_file_names_are_plain_and_differ_for_names_that_look_alike():
-    stems = {Fixture(1, "../m", (name, "b")).file_stem for name in ("x/y", "x:y", "X/y")}
+    stems = {ScheduledGame(1, "../m", (name, "b")).file_stem for name in ("x/y", "x:y", "X/y")}
     assert len({stem.lower() for stem in stems}) == 3
     assert all(stem.replace("-", "_").replace("_", "").isalnum() for stem in stems)
 
@@ -47,7 +46,7 @@ def test_a_file_cut_at_any_byte_of_its_last_game_goes_on_whole(path):
     for cut in range(len(whole.splitlines()[-1]) + 2):
         path.write_bytes(whole[: len(whole) - cut])
         with open_results(path.parent, settings()) as results:
-            if GAMES[1].fixture not in results.games:
+            if GAMES[1].scheduled not in results.games:
                 results.append(GAMES[1])
         assert path.read_bytes() == whole
 

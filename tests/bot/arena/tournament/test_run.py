@@ -22,8 +22,8 @@ from bot.arena.tournament import (
     read_results,
     run_tournament,
 )
-from bot.arena.tournament.folder import PAGES, REPLAYS, REPORT, RESULTS, page_of, replay_of
 from bot.arena.tournament.progress import Watcher
+from bot.arena.tournament.results import PAGES, REPLAYS, REPORT, RESULTS, page_of, replay_of
 from bot.replay.verify import verify
 from engine.budget import Budget
 from engine.errors import InputError
@@ -106,7 +106,7 @@ def test_a_killed_run_resumes_with_no_game_lost_or_doubled(tmp_path, agents):
     assert (status, orjson.loads(out)["games"], lines(folder)) == (0, 16, 1 + 16)
     assert (folder / RESULTS).read_bytes().startswith(kept)
     event = tournament(*players, frames=60, rounds=8)
-    digests = {each: play(event.job(each)).digest for each in event.schedule.fixtures(8)}
+    digests = {each: play(event.job(each)).digest for each in event.schedule.games(8)}
     assert {each: game.digest for each, game in read_results(folder).games.items()} == digests
 
 
@@ -132,7 +132,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_results_of_a_local_run(tmp_path
     assert (len(summary.games), lines(folder)) == (24, 1 + 24)
     assert summary.repeats < 12
     assert outcomes(folder) == outcomes(tmp_path / "local")
-    assert all(verify(folder / replay_of(game.fixture)).is_exact for game in summary.games)
+    assert all(verify(folder / replay_of(game.scheduled)).is_exact for game in summary.games)
     assert {link.parent.name for link in links(folder)} == {PAGES, REPLAYS}
     assert all(link.is_file() for link in links(folder))
     wait_until(lambda: not any(map(is_running, assassin.orphans)))
@@ -158,7 +158,7 @@ def test_more_rounds_extend_a_run_but_other_terms_or_code_do_not(tmp_path, monke
 def test_a_game_that_is_played_again_is_not_shown_as_it_went_before(tmp_path, replays):
     event, options = tournament("random", "worker-rush", frames=5), RunOptions(workers=1, pages=0)
     *_, last = run_tournament(event, tmp_path, options).games
-    earlier = [tmp_path / place(last.fixture) for place in (replay_of, page_of)]
+    earlier = [tmp_path / place(last.scheduled) for place in (replay_of, page_of)]
     (tmp_path / PAGES).mkdir()
     for path in earlier:
         path.write_bytes(b"earlier")
@@ -181,7 +181,7 @@ def test_a_game_that_kills_its_worker_stops_no_other(tmp_path, agents):
     event = tournament("random", against=[*bad, "worker-rush"], frames=50)
     summary = run_tournament(event, tmp_path / "out", replace(BARE, workers=2))
     assert len(summary.games) == 4
-    assert [bad[0] in fixture.players for fixture in summary.unplayed] == [True, True]
+    assert [bad[0] in scheduled.players for scheduled in summary.unplayed] == [True, True]
     assert summary[bad[1]].faults.crashes == 2
     assert summary["random"].without_crashes.total.games == 2
 

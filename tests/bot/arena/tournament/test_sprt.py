@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from bot.arena.tournament.schedule import Fixture
+from bot.arena.tournament.schedule import ScheduledGame
 from bot.arena.tournament.sprt import Sprt, SprtRun, Verdict
 from engine.errors import InputError
 from tests.bot.arena.tournament import simulation
@@ -66,7 +66,7 @@ def test_the_first_maps_of_a_round_do_not_decide():
 def test_it_waits_for_a_slow_game_but_not_for_one_that_was_given_up():
     games = pairs(["aa"] * 40)[1:]
     assert run_on(games).pairs == 0
-    assert run_on(games, {Fixture(1, "m", ("a", "b"))}).verdict is Verdict.STRONGER
+    assert run_on(games, {ScheduledGame(1, "m", ("a", "b"))}).verdict is Verdict.STRONGER
 
 
 @pytest.mark.parametrize("model", simulation.MODELS)

@@ -14,11 +14,11 @@ import rts.PlayerAction;
 import rts.units.UnitTypeTable;
 
 /** One player of one game: a Java bot, or a bot behind a socket. Every call to it is watched. */
-final class Seat {
+final class PlayerProxy {
     /** As in the game, -1 sets no limit. */
     final int budgetMs;
     /** Null for a Java bot. */
-    final Door door;
+    final BotListener listener;
 
     private final int number;
     private final int iterations;
@@ -27,9 +27,9 @@ final class Seat {
     private final Constructor<? extends AI> constructor;
     private AI ai;
     private Field playoutCounter;
-    private long playoutsTold;
+    private long playoutsReported;
 
-    Seat(int number, JsonObject spec) throws IOException, Bots.Unusable {
+    PlayerProxy(int number, JsonObject spec) throws IOException, Bots.LoadFailure {
         this.number = number;
         budgetMs = spec.get("ms").asInt();
         iterations = spec.get("iterations").asInt();
@@ -37,11 +37,11 @@ final class Seat {
         folder = spec.get("folder").asString();
         boolean isJava = spec.get("bot") != null;
         constructor = isJava ? Bots.constructor(spec.get("bot").asObject(), number) : null;
-        door = isJava ? null : new Door(spec.get("encoding").asString());
+        listener = isJava ? null : new BotListener(spec.get("encoding").asString());
     }
 
-    void fill(UnitTypeTable table) throws Fault {
-        ai = watched(0, () -> door == null ? newBot(table) : door.admit(budgetMs, iterations, table));
+    void start(UnitTypeTable table) throws Fault {
+        ai = watched(0, () -> listener == null ? newBot(table) : listener.acceptBot(budgetMs, iterations, table));
         playoutCounter = Arrays.stream(ai.getClass().getFields())
                 .filter(field -> field.getName().equals("total_runs") && field.getType() == long.class)
                 .findAny()
@@ -60,16 +60,16 @@ final class Seat {
             try {
                 return Objects.requireNonNull(ai.getAction(player, view), "getAction returned null");
             } catch (Exception error) {
-                throw door == null ? error : door.explain(error);
+                throw listener == null ? error : listener.explain(error);
             }
         });
     }
 
     /** Since the last call, for the searches that count them. */
     long newPlayouts() throws IllegalAccessException {
-        long before = playoutsTold;
-        if (playoutCounter != null) playoutsTold = playoutCounter.getLong(ai);
-        return Math.max(playoutsTold - before, 0);
+        long before = playoutsReported;
+        if (playoutCounter != null) playoutsReported = playoutCounter.getLong(ai);
+        return Math.max(playoutsReported - before, 0);
     }
 
     void close(Integer winner) throws IOException {
@@ -78,7 +78,7 @@ final class Seat {
         } catch (Exception error) {
             Events.log(error);
         }
-        if (door != null) door.close();
+        if (listener != null) listener.close();
     }
 
     /** Built, not cloned as tournaments do: the clones of some bots lose their settings. */
@@ -98,7 +98,7 @@ final class Seat {
         ClassLoader before = thread.getContextClassLoader();
         if (constructor != null) thread.setContextClassLoader(constructor.getDeclaringClass().getClassLoader());
         try {
-            return Watch.call(number, Math.max(allowedMs, 0) + patienceMs, code);
+            return Watchdog.call(number, Math.max(allowedMs, 0) + patienceMs, code);
         } finally {
             thread.setContextClassLoader(before);
         }

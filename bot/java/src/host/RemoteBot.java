@@ -8,28 +8,28 @@ import rts.PartiallyObservableGameState;
 import rts.PlayerAction;
 
 /** A Java bot in a game that runs on the Python engine, which also judges its orders. */
-final class Guest {
-    private final Mirror mirror;
-    private final Seat seat;
+final class RemoteBot {
+    private final StateReader reader;
+    private final PlayerProxy seat;
     private final boolean fog;
 
-    Guest(JsonObject command) throws IOException, Bots.Unusable, Fault {
-        mirror = new Mirror(command);
-        seat = new Seat(0, command.get("seat").asObject());
+    RemoteBot(JsonObject command) throws IOException, Bots.LoadFailure, Fault {
+        reader = new StateReader(command);
+        seat = new PlayerProxy(0, command.get("seat").asObject());
         fog = command.get("fog").asBoolean();
-        seat.fill(mirror.table);
+        seat.start(reader.table);
     }
 
     JsonObject prepare(JsonObject command) throws Fault, ReflectiveOperationException {
-        seat.prepare(mirror.read(command.get("state").asObject()), command.get("ms").asLong());
+        seat.prepare(reader.read(command.get("state").asObject()), command.get("ms").asLong());
         return new JsonObject();
     }
 
     JsonObject act(JsonObject command) throws Fault, ReflectiveOperationException {
         int player = command.get("player").asInt();
-        GameState state = mirror.read(command.get("state").asObject());
+        GameState state = reader.read(command.get("state").asObject());
         PlayerAction reply = seat.act(player, fog ? new PartiallyObservableGameState(state, player) : state);
-        JsonArray orders = Watch.call(0, Long.MAX_VALUE, () -> Snapshots.orders(reply));
+        JsonArray orders = Watchdog.call(0, Long.MAX_VALUE, () -> StateWriter.orders(reply));
         return new JsonObject().add("orders", orders).add("playouts", seat.newPlayouts());
     }
 

@@ -18,14 +18,14 @@ import rts.units.UnitTypeTable;
  * Reads Python's states of one game. A unit stays the same object from state to state, as in the
  * Java game, because scripts remember their units by identity.
  */
-final class Mirror {
+final class StateReader {
     /** Built by version, never from text: some bots compare type names with ==. */
     final UnitTypeTable table;
 
     private final Map<Long, Unit> units = new HashMap<>();
     private PhysicalGameState emptyBoard;
 
-    Mirror(JsonObject command) {
+    StateReader(JsonObject command) {
         table = new UnitTypeTable(command.get("table").asInt(), command.get("clash_strategy").asInt());
     }
 

@@ -11,25 +11,25 @@ HEALTH_COLOUR = "#56d364"
 PLAYER_COLOURS = ("#3d9bff", "#ff4d6d")
 
 
-class Look(NamedTuple):
+class UnitStyle(NamedTuple):
     is_round: bool
     colour: str
     size: float
     """As a share of the cell."""
 
 
-_FAMILIAR = {
-    "Resource": Look(False, "#8fd694", 0.8),
-    "Base": Look(False, "#f4f6f8", 0.9),
-    "Barracks": Look(False, "#a9b1bb", 0.9),
-    "Worker": Look(True, "#b4bcc6", 0.56),
-    "Light": Look(True, "#ff9633", 0.68),
-    "Heavy": Look(True, "#f5e342", 0.86),
-    "Ranged": Look(True, "#45e0e0", 0.68),
+_STANDARD = {
+    "Resource": UnitStyle(False, "#8fd694", 0.8),
+    "Base": UnitStyle(False, "#f4f6f8", 0.9),
+    "Barracks": UnitStyle(False, "#a9b1bb", 0.9),
+    "Worker": UnitStyle(True, "#b4bcc6", 0.56),
+    "Light": UnitStyle(True, "#ff9633", 0.68),
+    "Heavy": UnitStyle(True, "#f5e342", 0.86),
+    "Ranged": UnitStyle(True, "#45e0e0", 0.68),
 }
 
 
-def look_of(kind: UnitType) -> Look:
+def style_of(kind: UnitType) -> UnitStyle:
     """A type of a custom table looks like the familiar one with its role."""
     roles = {
         "Resource": kind.is_resource,
@@ -40,4 +40,4 @@ def look_of(kind: UnitType) -> Look:
         "Heavy": kind.max_damage > 3,
     }
     role = next((name for name, fits in roles.items() if fits), "Light")
-    return _FAMILIAR.get(kind.name, _FAMILIAR[role])
+    return _STANDARD.get(kind.name, _STANDARD[role])

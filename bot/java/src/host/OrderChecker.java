@@ -14,8 +14,8 @@ import util.Pair;
  * Finds the illegal orders in one reply. They still go to the game, which deals with them as it
  * would in a competition, except for those that would stop it or move the opponent's units.
  */
-final class Judge {
-    final PlayerAction passed = new PlayerAction();
+final class OrderChecker {
+    final PlayerAction accepted = new PlayerAction();
     /** Pairs of an order and a reason. */
     final JsonArray illegal = new JsonArray();
 
@@ -26,7 +26,7 @@ final class Judge {
     private final Set<Integer> claimed = new HashSet<>();
     private int stock;
 
-    Judge(GameState state, int player, PlayerAction reply) {
+    OrderChecker(GameState state, int player, PlayerAction reply) {
         this.state = state;
         this.player = player;
         if (reply.isEmpty()) return;
@@ -35,20 +35,20 @@ final class Judge {
             if (takesCell(underway.action)) reserved.add(cell(underway.unit, underway.action));
             if (underway.unit.getPlayer() == player) stock -= cost(underway.action);
         }
-        for (Pair<Unit, UnitAction> order : reply.getActions()) weigh(order.m_a, order.m_b);
+        for (Pair<Unit, UnitAction> order : reply.getActions()) check(order.m_a, order.m_b);
     }
 
-    private void weigh(Unit named, UnitAction action) {
+    private void check(Unit named, UnitAction action) {
         // A search names the units of its own copy of the state.
         Unit unit = named == null ? null : state.getUnit(named.getID());
         String reason = whyWithheld(unit, action);
         if (reason == null) {
-            passed.addUnitAction(unit, action);
+            accepted.addUnitAction(unit, action);
             reason = whyIllegal(unit, action);
         }
         if (reason != null) {
             UnitAction shown = isWellFormed(action) ? action : new UnitAction(UnitAction.TYPE_NONE);
-            illegal.add(new JsonArray().add(Snapshots.order(named == null ? -1 : named.getID(), shown)).add(reason));
+            illegal.add(new JsonArray().add(StateWriter.order(named == null ? -1 : named.getID(), shown)).add(reason));
         }
     }
 

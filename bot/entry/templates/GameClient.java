@@ -10,27 +10,27 @@ import rts.PlayerAction;
 import rts.units.UnitTypeTable;
 
 /** One side of one game, on a connection of its own, which is made again if it breaks. */
-final class Seat {
+final class GameClient {
     /** After so many, the game itself is what breaks the bot, and it is given up. */
-    private static final int MAX_BREAKS = 10;
+    private static final int MAX_FAILURES = 10;
 
     private Service service;
-    private Line line;
+    private Connection connection;
     private UnitTypeTable sentTable;
     private String sentBudget;
     private String pregameState;
-    private int breaks;
+    private int failures;
 
     interface Payload {
         void writeTo(Writer text) throws Exception;
     }
 
     /** Gets ready while no clock runs. */
-    void take(UnitTypeTable table) {
+    void connect(UnitTypeTable table) {
         isReady(table, Budget.NEVER);
     }
 
-    void study(GameState state, long milliseconds, Budget budget) {
+    void preGameAnalysis(GameState state, long milliseconds, Budget budget) {
         long allowed = Math.min(Math.max(milliseconds, 0), Integer.MAX_VALUE);
         long began = Budget.now();
         pregameState = null;
@@ -38,9 +38,9 @@ final class Seat {
         try {
             pregameState = json(state);
             if (isReady) {
-                passOn(budget);
+                send(budget);
                 long left = Math.max(began + allowed - Budget.now(), 0);
-                line.request("preGameAnalysis " + left + "\n" + pregameState, budget.after(allowed));
+                connection.request("preGameAnalysis " + left + "\n" + pregameState, budget.after(allowed));
             }
         } catch (IOException error) {
             drop(error);
@@ -57,11 +57,11 @@ final class Seat {
             return null;
         }
         try {
-            passOn(budget);
+            send(budget);
             // The header starts the session's clock, which so covers the writing of the state.
-            line.request("getAction " + player, budget.due());
-            line.write(json(state));
-            return line.catchUp(budget.cutoff()) ? orders(line.lastAnswer(), state) : null;
+            connection.request("getAction " + player, budget.due());
+            connection.write(json(state));
+            return connection.awaitAnswers(budget.cutoff()) ? orders(connection.lastAnswer(), state) : null;
         } catch (IOException | RuntimeException error) {
             drop(error);
             return null;
@@ -70,21 +70,21 @@ final class Seat {
 
     void finish(int winner) {
         try {
-            if (line != null) {
-                line.request("gameOver " + winner, Budget.now());
-                line.catchUp(Budget.NEVER);
+            if (connection != null) {
+                connection.request("gameOver " + winner, Budget.now());
+                connection.awaitAnswers(Budget.NEVER);
             }
         } catch (IOException error) {
             drop(error);
         }
-        leave();
+        disconnect();
     }
 
-    void leave() {
-        if (line != null) {
-            line.close();
+    void disconnect() {
+        if (connection != null) {
+            connection.close();
         }
-        line = null;
+        connection = null;
         sentTable = null;
         sentBudget = null;
     }
@@ -110,13 +110,13 @@ final class Seat {
 
     /** Whether, by the deadline, there is a connection that has the table and owes no answer. */
     private boolean isReady(UnitTypeTable table, long deadline) {
-        while (breaks < MAX_BREAKS && Budget.now() <= deadline) {
+        while (failures < MAX_FAILURES && Budget.now() <= deadline) {
             try {
-                if (line == null && !dial(table, deadline)) {
+                if (connection == null && !dial(table, deadline)) {
                     return false;
                 }
-                passOn(table);
-                return line.catchUp(deadline);
+                send(table);
+                return connection.awaitAnswers(deadline);
             } catch (IOException error) {
                 drop(error);
             }
@@ -129,37 +129,37 @@ final class Seat {
         if (!service.isListeningBy(deadline)) {
             return false;
         }
-        line = new Line(service.port());
-        passOn(table);
+        connection = new Connection(service.port());
+        send(table);
         if (pregameState != null) {
             // Under fog, this is the only view of the whole map.
-            line.request("preGameAnalysis 0\n" + pregameState, Budget.now());
+            connection.request("preGameAnalysis 0\n" + pregameState, Budget.now());
         }
         return true;
     }
 
-    private void passOn(UnitTypeTable table) throws IOException {
+    private void send(UnitTypeTable table) throws IOException {
         if (table != sentTable) {
-            line.request("utt\n" + text(table::toJSON), Budget.now());
+            connection.request("utt\n" + text(table::toJSON), Budget.now());
             sentTable = table;
         }
     }
 
-    private void passOn(Budget budget) throws IOException {
+    private void send(Budget budget) throws IOException {
         String request = budget.request();
         if (!request.equals(sentBudget)) {
-            line.request(request, Budget.now());
+            connection.request(request, Budget.now());
             sentBudget = request;
         }
     }
 
     private void drop(Exception cause) {
         if (cause instanceof ConnectException || cause instanceof SocketTimeoutException) {
-            service.condemn();
+            service.markFailed();
         }
-        leave();
-        breaks++;
-        String next = breaks < MAX_BREAKS ? "Trying again." : "Giving up until the next game.";
+        disconnect();
+        failures++;
+        String next = failures < MAX_FAILURES ? "Trying again." : "Giving up until the next game.";
         Service.warn("lost microrts-bot (" + cause.getMessage() + "). " + next);
     }
 }

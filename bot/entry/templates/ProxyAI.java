@@ -15,21 +15,21 @@ import rts.units.UnitTypeTable;
  *
  * <p>Only the first constructor throws: later, an exception would lose a game or end the tournament.
  */
-public abstract class Relay extends AIWithComputationBudget {
+public abstract class ProxyAI extends AIWithComputationBudget {
     private UnitTypeTable table;
-    private Seat seat = new Seat();
+    private GameClient client = new GameClient();
     private int frames;
     private int missed;
 
     /** Returns once the agent is compiled. No clock runs here. */
-    protected Relay(UnitTypeTable table) {
+    protected ProxyAI(UnitTypeTable table) {
         super(Budget.DEFAULT_MS, -1);
         this.table = table;
         Service.require();
-        Rehearsal.run(table);
+        WarmUp.run(table);
     }
 
-    protected Relay(Relay original) {
+    protected ProxyAI(ProxyAI original) {
         super(original.TIME_BUDGET, original.ITERATIONS_BUDGET);
         table = original.table;
     }
@@ -42,33 +42,33 @@ public abstract class Relay extends AIWithComputationBudget {
 
     @Override
     public void reset() {
-        seat.leave();
-        seat = new Seat();
+        client.disconnect();
+        client = new GameClient();
         frames = missed = 0;
-        seat.take(table);
+        client.connect(table);
     }
 
     /** The form with a folder comes here too, without it. */
     @Override
     public void preGameAnalysis(GameState state, long milliseconds) {
-        seat.study(state, milliseconds, budget());
+        client.preGameAnalysis(state, milliseconds, budget());
     }
 
     @Override
     public PlayerAction getAction(int player, GameState state) {
-        PlayerAction orders = seat.ask(player, state, budget());
+        PlayerAction orders = client.ask(player, state, budget());
         frames++;
         if (orders != null) {
             return orders;
         }
         missed++;
-        return holdGround(player, state);
+        return fallbackOrders(player, state);
     }
 
     @Override
     public void gameOver(int winner) {
-        seat.finish(winner);
-        seat = new Seat();
+        client.finish(winner);
+        client = new GameClient();
         if (missed > 0) {
             Service.warn(statisticsString());
         }
@@ -84,18 +84,18 @@ public abstract class Relay extends AIWithComputationBudget {
         return new ArrayList<>();
     }
 
-    /** Idle units strike what is in reach, or look again on the next frame. It takes no search. */
-    static PlayerAction holdGround(int player, GameState state) {
+    /** Idle units attack what is in reach, or look again on the next frame. It takes no search. */
+    static PlayerAction fallbackOrders(int player, GameState state) {
         PlayerAction orders = new PlayerAction();
         for (Unit unit : state.getUnits()) {
             if (unit.getPlayer() == player && state.getActionAssignment(unit) == null) {
-                orders.addUnitAction(unit, strikeOrWait(unit, state));
+                orders.addUnitAction(unit, attackOrWait(unit, state));
             }
         }
         return orders;
     }
 
-    private static UnitAction strikeOrWait(Unit unit, GameState state) {
+    private static UnitAction attackOrWait(Unit unit, GameState state) {
         int reach = unit.getAttackRange();
         for (Unit other : state.getUnits()) {
             int dx = other.getX() - unit.getX();

@@ -1,6 +1,8 @@
-"""Analyses as tables for the terminal."""
+"""Analyses for reading: tables for the terminal, CSV, and the sentences that the viewer shares."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from heapq import nlargest
 from itertools import groupby, pairwise
 from math import inf
@@ -9,11 +11,10 @@ from rich import box
 from rich.console import RenderableType
 from rich.table import Table
 
-from bot.replay.analysis.game import GameAnalysis, PlayerAnalysis
-from bot.replay.analysis.losses import AgentLosses, Tally
-from bot.replay.analysis.moments import Fight
-from bot.replay.analysis.wording import fight_text, labels, listed, swing_text
-from bot.replay.output import printable
+from bot.replay.analysis.game import PERCENTILES, GameAnalysis, PlayerAnalysis
+from bot.replay.analysis.losses import AgentLosses, LossCount
+from bot.replay.analysis.moments import Fight, Swing
+from bot.replay.output import csv_text, printable
 
 LISTED = 8
 """Long lists are cut to this many rows; JSON has them whole."""
@@ -37,9 +38,9 @@ _PLAYER_ROWS: dict[str, Callable[[PlayerAnalysis], object]] = {
 }
 
 _LOSS_ROWS: dict[str, Callable[[AgentLosses], str]] = {
-    "Maps": lambda agent: _tallies(agent.by_map),
-    "Opponents": lambda agent: _tallies(agent.by_opponent),
-    "Seats": lambda agent: _tallies(agent.by_seat),
+    "Maps": lambda agent: _loss_counts(agent.by_map),
+    "Opponents": lambda agent: _loss_counts(agent.by_opponent),
+    "Seats": lambda agent: _loss_counts(agent.by_seat),
     "Reasons": lambda agent: listed(agent.reasons),
     "Behind for good from": lambda agent: _quartiles(agent.fell_behind),
     "Over at": lambda agent: _quartiles(agent.ended),
@@ -122,10 +123,68 @@ def _share(share: float | None) -> str:
     return "-" if share is None else f"{share:.0%}"
 
 
-def _tallies(tallies: Mapping[str, Tally]) -> str:
-    lost = [f"{name}: lost {t.losses} of {t.games}" for name, t in tallies.items() if t.losses]
+def _loss_counts(counts: Mapping[str, LossCount]) -> str:
+    lost = [f"{name}: lost {t.losses} of {t.games}" for name, t in counts.items() if t.losses]
     return "\n".join(_cut(lost))
 
 
 def _quartiles(frames: Sequence[int] | None) -> str:
     return f"frame {frames[1]} (the middle half {frames[0]} to {frames[2]})" if frames else "-"
+
+
+def games_csv(games: Iterable[GameAnalysis]) -> str:
+    """One row for each player of each game."""
+    rows = [_row(game, seat) for game in games for seat in (0, 1)]
+    return csv_text(rows[0], (map(_cell, row.values()) for row in rows))
+
+
+def _row(game: GameAnalysis, seat: int) -> dict[str, object]:
+    player = asdict(game.players[seat])
+    times = player.pop("milliseconds") or {}
+    builds = (f"{build['type']} {build['frame']}" for build in player.pop("build_order"))
+    plans = (f"{plan['frame']} {plan['text']}" for plan in player.pop("plans"))
+    return {
+        "file": game.file,
+        "map": game.map,
+        "frames": game.frames,
+        "reason": game.reason,
+        "seat": seat,
+        "opponent": game.players[1 - seat].name,
+        **player,
+        **{f"ms_{name}": times.get(name) for name in PERCENTILES},
+        "build_order": ", ".join(builds),
+        "plans": "; ".join(plans),
+    }
+
+
+def _cell(value: object) -> object:
+    return listed(value, nothing="") if isinstance(value, dict) else value
+
+
+def listed(counts: Mapping[str, int], nothing: str = "-") -> str:
+    return ", ".join(f"{count} {name}" for name, count in counts.items()) or nothing
+
+
+def labels(names: tuple[str, str]) -> tuple[str, str]:
+    """Names that tell the players apart, also in self-play."""
+    return names if names[0] != names[1] else (f"{names[0]} (0)", f"{names[1]} (1)")
+
+
+def fight_text(fight: Fight, names: tuple[str, str]) -> str:
+    sides = zip(labels(names), fight.lost, strict=True)
+    return "\n".join(f"{name} loses {_units(lost)}" for name, lost in sides if lost)
+
+
+def swing_text(swing: Swing, names: tuple[str, str]) -> str:
+    gainer = labels(names)[swing.gainer]
+    if swing.judge is None:
+        before, after = (swing.before + 1) / 2, (swing.after + 1) / 2
+        return f"{gainer} goes from {before:.0%} to {after:.0%} of the material"
+    sign, way = (1, "rises") if swing.judge == swing.gainer else (-1, "falls")
+    before, after = swing.before * sign + 0.0, swing.after * sign + 0.0
+    return f"the value of {labels(names)[swing.judge]} {way} from {before:+.2f} to {after:+.2f}"
+
+
+def _units(types: list[str]) -> str:
+    counts = Counter(types).most_common()
+    return ", ".join(f"{name} x{count}" if count > 1 else name for name, count in counts)

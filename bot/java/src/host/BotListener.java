@@ -19,19 +19,19 @@ import rts.units.UnitTypeTable;
 import util.XMLWriter;
 
 /** A loopback port that one bot dials, to be played through the game's own SocketAI. */
-final class Door extends ServerSocket {
+final class BotListener extends ServerSocket {
     private final int language;
     private final Connection connection = new Connection();
 
-    static final class Broken extends Exception {
+    static final class ConnectionFailure extends Exception {
         private static final long serialVersionUID = 1;
 
-        Broken(String message, Throwable cause) {
+        ConnectionFailure(String message, Throwable cause) {
             super(message, cause);
         }
     }
 
-    Door(String encoding) throws IOException {
+    BotListener(String encoding) throws IOException {
         super(0, 1, InetAddress.getByName("127.0.0.1"));
         language = encoding.equals("xml") ? SocketAI.LANGUAGE_XML : SocketAI.LANGUAGE_JSON;
     }
@@ -45,11 +45,11 @@ final class Door extends ServerSocket {
         PlayerAction.fromXML(none, state, state.getUnitTypeTable());
     }
 
-    AI admit(int budgetMs, int iterations, UnitTypeTable table) throws Exception {
+    AI acceptBot(int budgetMs, int iterations, UnitTypeTable table) throws Exception {
         try {
             implAccept(connection);
         } catch (IOException error) {
-            throw new Broken("ended without dialling the game", error);
+            throw new ConnectionFailure("ended without dialling the game", error);
         }
         connection.setTcpNoDelay(true);
         connection.awaitGreeting();
@@ -63,9 +63,9 @@ final class Door extends ServerSocket {
                 : create.invoke(null, budgetMs, iterations, table, language, true, false, connection));
     }
 
-    Broken explain(Exception error) {
+    ConnectionFailure explain(Exception error) {
         boolean isGone = connection.hasEnded || error instanceof IOException;
-        return new Broken(isGone ? "closed the connection" : "sent an unreadable reply: " + error, error);
+        return new ConnectionFailure(isGone ? "closed the connection" : "sent an unreadable reply: " + error, error);
     }
 
     /** A bot that has already dialled keeps its connection. */
@@ -84,7 +84,7 @@ final class Door extends ServerSocket {
         private boolean hasEnded;
 
         /** SocketAI would spin at full speed for the greeting, and for ever if none came. */
-        void awaitGreeting() throws IOException, Broken {
+        void awaitGreeting() throws IOException, ConnectionFailure {
             input = new BufferedInputStream(super.getInputStream()) {
                 @Override
                 public synchronized int read(byte[] bytes, int start, int length) throws IOException {
@@ -94,7 +94,7 @@ final class Door extends ServerSocket {
                 }
             };
             input.mark(1);
-            if (input.read() < 0) throw new Broken("closed the connection without a greeting", null);
+            if (input.read() < 0) throw new ConnectionFailure("closed the connection without a greeting", null);
             input.reset();
         }
 

@@ -12,14 +12,14 @@ import rts.units.Unit;
 import rts.units.UnitTypeTable;
 
 /** Runs the Java side of a frame beforehand. In a cold JVM it takes longer than the tolerance. */
-final class Rehearsal {
+final class WarmUp {
     private static final int SIZE = 32;
     private static final int ROUNDS = 30;
     private static final int STOCK = 100;
 
     private static boolean isDone;
 
-    private Rehearsal() {}
+    private WarmUp() {}
 
     static synchronized void run(UnitTypeTable table) {
         if (isDone) {
@@ -27,14 +27,14 @@ final class Rehearsal {
         }
         try {
             for (int round = 0; round < ROUNDS; round++) {
-                play(parade(table), round);
+                play(everyUnitType(table), round);
             }
         } catch (IOException error) {
             throw new UncheckedIOException(error);
         }
-        Seat seat = new Seat();
-        seat.take(table);
-        seat.leave();
+        GameClient client = new GameClient();
+        client.connect(table);
+        client.disconnect();
         isDone = true;
     }
 
@@ -45,13 +45,13 @@ final class Rehearsal {
             var legal = unit.getUnitActions(state);
             orders.addUnitAction(unit, legal.get(round % legal.size()));
         }
-        Seat.orders(Seat.text(orders::toJSON), state);
-        state.issue(Relay.holdGround(0, state));
-        Seat.json(new PartiallyObservableGameState(state, 0));
+        GameClient.orders(GameClient.text(orders::toJSON), state);
+        state.issue(ProxyAI.fallbackOrders(0, state));
+        GameClient.json(new PartiallyObservableGameState(state, 0));
     }
 
     /** Each type of unit, face to face with an enemy of its kind. */
-    private static GameState parade(UnitTypeTable table) {
+    private static GameState everyUnitType(UnitTypeTable table) {
         var types = new ArrayList<>(table.getUnitTypes());
         types.removeIf(type -> type.isResource);
         PhysicalGameState map = new PhysicalGameState(Math.max(SIZE, types.size()), SIZE);

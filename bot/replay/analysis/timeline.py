@@ -12,7 +12,7 @@ from engine.state import NEUTRAL, State, Unit
 from engine.table import UnitType
 
 
-class Sample(NamedTuple):
+class EconomySample(NamedTuple):
     """How one player stood, from `time` until the next sample."""
 
     time: int
@@ -31,7 +31,7 @@ class Build(NamedTuple):
     type: str
 
 
-class Blow(NamedTuple):
+class Hit(NamedTuple):
     """Damage that one unit took."""
 
     time: int
@@ -41,27 +41,27 @@ class Blow(NamedTuple):
     is_fatal: bool
 
 
-class Decision(NamedTuple):
+class DecisionStats(NamedTuple):
     time: int
     milliseconds: float
     iterations: int
     value: float | None
 
 
-class Remark(NamedTuple):
+class Annotation(NamedTuple):
     frame: int
     text: str
 
 
 @dataclass
-class Side:
+class PlayerTimeline:
     """What one player did."""
 
-    samples: list[Sample] = field(default_factory=list)
+    samples: list[EconomySample] = field(default_factory=list)
     builds: list[Build] = field(default_factory=list)
-    decisions: list[Decision] = field(default_factory=list)
-    plans: list[Remark] = field(default_factory=list)
-    incidents: list[Remark] = field(default_factory=list)
+    decisions: list[DecisionStats] = field(default_factory=list)
+    plans: list[Annotation] = field(default_factory=list)
+    incidents: list[Annotation] = field(default_factory=list)
     """Late frames, illegal orders and faults."""
     plan: str | None = None
     income: int = 0
@@ -75,24 +75,24 @@ class Side:
     idle_frames: defaultdict[str, int] = field(default_factory=lambda: defaultdict(int))
 
 
-class Chronicle:
+class Timeline:
     """Feed it the frames of a replay in order."""
 
     def __init__(self, replay: Replay) -> None:
         self.replay = replay
-        self.sides = (Side(), Side())
-        self.blows: list[Blow] = []
+        self.sides = (PlayerTimeline(), PlayerTimeline())
+        self.hits: list[Hit] = []
         self.seats: set[int] = set()
         """The players whose turns were recorded."""
         self._previous: Frame | None = None
         self._types = {each.name: each for each in replay.start.table.types}
 
     @classmethod
-    def of(cls, replay: Replay) -> "Chronicle":
-        chronicle = cls(replay)
+    def of(cls, replay: Replay) -> "Timeline":
+        timeline = cls(replay)
         for frame in replay.frames():
-            chronicle.add(frame)
-        return chronicle
+            timeline.add(frame)
+        return timeline
 
     def add(self, frame: Frame) -> None:
         state, previous = frame.state, self._previous
@@ -116,7 +116,7 @@ class Chronicle:
             kind = self._types[unit.type]
             army += kind.cost if is_soldier(kind) else 0
             material += kind.cost * unit.hp / max(kind.hp, 1) + unit.resources
-        sample = Sample(state.time, side.income, stock, army, round(material, 2))
+        sample = EconomySample(state.time, side.income, stock, army, round(material, 2))
         if not side.samples or side.samples[-1][1:] != sample[1:]:
             side.samples.append(sample)
 
@@ -157,13 +157,13 @@ class Chronicle:
         for unit in before.units if before.units != after.units else ():
             if unit.player != NEUTRAL and after.by_id.get(unit.id) != unit:
                 cells = ((unit.x, unit.y), stepped.get(unit.id))
-                self._note_blow(unit, after, [attackers.get(cell, []) for cell in cells if cell])
+                self._note_hit(unit, after, [attackers.get(cell, []) for cell in cells if cell])
         for missed in attackers.values():
             for actor in missed:
                 self.sides[actor.player].attacks += 1
                 self.sides[actor.player].wasted_attacks += 1
 
-    def _note_blow(self, unit: Unit, after: State, aimed: list[list[Unit]]) -> None:
+    def _note_hit(self, unit: Unit, after: State, aimed: list[list[Unit]]) -> None:
         """Record what hit the unit, and take the attacks that were needed out of `aimed`."""
         now = after.by_id.get(unit.id)
         damage = unit.hp - (now.hp if now else 0)
@@ -176,7 +176,7 @@ class Chronicle:
                 attacker = attackers.pop(0)
                 damage -= self._types[attacker.type].min_damage
                 self.sides[attacker.player].attacks += 1
-        self.blows.append(Blow(after.time, unit, attacker and attacker.type, now is None))
+        self.hits.append(Hit(after.time, unit, attacker and attacker.type, now is None))
 
     def _due(self, previous: Frame, time: int) -> Iterator[tuple[Unit, Order]]:
         """The orders, other than waits, that take effect by `time`, with their units."""
@@ -200,18 +200,20 @@ def is_decision(turn: Turn) -> bool:
     return bool(turn.orders or turn.late or (turn.thoughts and turn.thoughts.iterations))
 
 
-def _note_turn(side: Side, time: int, turn: Turn) -> None:
+def _note_turn(side: PlayerTimeline, time: int, turn: Turn) -> None:
     thoughts = turn.thoughts
     if is_decision(turn):
         iterations, value = (thoughts.iterations, thoughts.value) if thoughts else (0, None)
-        side.decisions.append(Decision(time, turn.milliseconds, iterations, value))
+        side.decisions.append(DecisionStats(time, turn.milliseconds, iterations, value))
     if thoughts and thoughts.plan and thoughts.plan != side.plan:
         side.plan = thoughts.plan
-        side.plans.append(Remark(time, ": ".join(filter(None, (thoughts.plan, thoughts.reason)))))
+        side.plans.append(
+            Annotation(time, ": ".join(filter(None, (thoughts.plan, thoughts.reason))))
+        )
     side.late += turn.late
     side.illegal += len(turn.illegal)
     side.faults += turn.fault is not None
     texts = [f"late, at {turn.milliseconds:g} ms"] if turn.late else []
     texts += [f"fault: {turn.fault}"] if turn.fault is not None else []
     texts += [f"illegal order for unit {order.unit_id}: {why}" for order, why in turn.illegal]
-    side.incidents.extend(Remark(time, text) for text in texts)
+    side.incidents.extend(Annotation(time, text) for text in texts)

@@ -10,7 +10,7 @@ import rts.units.Unit;
 import util.Pair;
 
 /** Writes states and orders for Python: rows in the order of the fields of its Unit and Order. */
-final class Snapshots {
+final class StateWriter {
     private JsonArray lastUnits;
     private JsonArray lastUnderway;
 

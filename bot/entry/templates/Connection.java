@@ -16,9 +16,9 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 
 /** A connection that never blocks past a deadline. It counts answers, so a late one shifts none. */
-final class Line {
+final class Connection {
     /** The session answers even if the agent hangs, so a longer silence means that it is stuck. */
-    private static final int PATIENCE_MS = 5000;
+    private static final int TIMEOUT_MS = 5000;
 
     /** For hosts that drop a bot without telling it that the game is over. */
     private static final Cleaner CLEANER = Cleaner.create();
@@ -32,10 +32,10 @@ final class Line {
     private String lastAnswer;
 
     /** The greeting is the first. */
-    private int owed = 1;
-    private long patienceEnds = Budget.now() + PATIENCE_MS;
+    private int unanswered = 1;
+    private long timeoutAt = Budget.now() + TIMEOUT_MS;
 
-    Line(int port) throws IOException {
+    Connection(int port) throws IOException {
         SocketChannel opened = SocketChannel.open(new InetSocketAddress("127.0.0.1", port));
         Selector selector = Selector.open();
         closing = CLEANER.register(this, () -> close(selector, opened));
@@ -45,8 +45,8 @@ final class Line {
 
     /** Sends lines that get one answer, which is expected by the moment `due`. */
     void request(String lines, long due) throws IOException {
-        patienceEnds = Math.max(owed > 0 ? patienceEnds : Long.MIN_VALUE, due + PATIENCE_MS);
-        owed++;
+        timeoutAt = Math.max(unanswered > 0 ? timeoutAt : Long.MIN_VALUE, due + TIMEOUT_MS);
+        unanswered++;
         write(lines);
     }
 
@@ -56,17 +56,17 @@ final class Line {
     }
 
     /** Whether every request is answered by the deadline. */
-    boolean catchUp(long deadline) throws IOException {
-        for (receive(); owed > 0; receive()) {
+    boolean awaitAnswers(long deadline) throws IOException {
+        for (receive(); unanswered > 0; receive()) {
             long now = Budget.now();
-            if (now >= patienceEnds) {
+            if (now >= timeoutAt) {
                 throw new SocketTimeoutException("it has stopped answering");
             }
             if (now >= deadline) {
                 return false;
             }
             key.interestOps(SelectionKey.OP_READ | (unsent.isEmpty() ? 0 : SelectionKey.OP_WRITE));
-            key.selector().select(Math.min(deadline, patienceEnds) - now);
+            key.selector().select(Math.min(deadline, timeoutAt) - now);
             key.selector().selectedKeys().clear();
             send();
         }
@@ -108,7 +108,7 @@ final class Line {
         }
         lastAnswer = partial.toString(StandardCharsets.UTF_8);
         partial.reset();
-        owed--;
+        unanswered--;
     }
 
     private static void close(Selector selector, SocketChannel channel) {

@@ -3,8 +3,8 @@ package host;
 import java.util.Arrays;
 import java.util.concurrent.Callable;
 
-/** Knows whose code is running, so that an exception, a hang or an exit is blamed on its seat. */
-final class Watch {
+/** Knows whose code is running, so that an exception, a hang or an exit is charged to its player. */
+final class Watchdog {
     private static final long POLL_MS = 100;
 
     private static volatile Call running;
@@ -21,8 +21,8 @@ final class Watch {
     }
 
     static void start() {
-        new Thread(Watch::lookForHangs, "watch").start();
-        Runtime.getRuntime().addShutdownHook(new Thread(Watch::blameExit));
+        new Thread(Watchdog::lookForHangs, "watch").start();
+        Runtime.getRuntime().addShutdownHook(new Thread(Watchdog::reportExit));
         Thread.setDefaultUncaughtExceptionHandler((thread, error) -> {
             Linkage.reportAnyIn(error, Bots.ofThisThread());
             error.printStackTrace();
@@ -43,7 +43,7 @@ final class Watch {
     }
 
     private static String describe(Throwable error) {
-        if (error instanceof Door.Broken) return error.getMessage();
+        if (error instanceof BotListener.ConnectionFailure) return error.getMessage();
         return "threw " + (error.getCause() == null ? error : error.getCause());
     }
 
@@ -64,7 +64,7 @@ final class Watch {
     }
 
     /** The hook also runs on a signal, which is nobody's fault. */
-    private static void blameExit() {
+    private static void reportExit() {
         Call call = running;
         boolean exitWasCalled = Thread.getAllStackTraces().values().stream()
                 .flatMap(Arrays::stream)
