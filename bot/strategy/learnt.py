@@ -55,7 +55,7 @@ class LearntSettings(Settings):
 def as_preset(strategies: Sequence[Genes], networks: Networks) -> str:
     """The text of a preset that `--agent` loads."""
     document = tomlkit.document().add(tomlkit.comment("Written by `microrts-bot league`."))
-    document.update(version=FORMAT_VERSION, unit_type="strategy", description="Learnt by a league")
+    document.update(version=FORMAT_VERSION, kind="strategy", description="Learnt by a league")
     document["portfolio"] = tomlkit.array().multiline(True)
     document["portfolio"].extend(map(fields_of, strategies))
     document["networks"] = {

@@ -54,7 +54,7 @@ def test_league_writes_a_preset_that_loads_and_never_replaces_one(tmp_path):
         "--drills=1",
         "--lessons=1500",
         "--newcomers=1",
-        "--trials=2",
+        "--heats=2",
         "--workers=1",
     ]
     command = ["league", "--maps", "duel8x8", "--out", str(out), *sizes]
