@@ -8,11 +8,10 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from bot import processes
 from bot.entry.distribution import Files, files_under, zipped
 from bot.java.installation import Installation
-from bot.java.launcher import java_tool, join_paths
-from engine.errors import InputError, UserError
+from bot.java.launcher import javac
+from engine.errors import InputError
 
 PAGE = "README.md"
 LISTENING = "listening"
@@ -21,8 +20,6 @@ LISTENING = "listening"
 _PACKAGE = "microrts_bot"
 _BOT_TEMPLATE = "Bot.java"
 _JAR_MANIFEST = {"META-INF/MANIFEST.MF": b"Manifest-Version: 1.0\r\n\r\n"}
-# Otherwise each joining of strings is linked when it first runs, which can cost a frame.
-_JAVAC_OPTIONS = ("--release", "11", "-proc:none", "-XDstringConcat=inline")
 
 _templates = Environment(
     loader=PackageLoader("bot.entry"),
@@ -77,12 +74,7 @@ def compile_classes(names: EntryNames, installation: Installation) -> dict[str, 
             source.parent.mkdir(exist_ok=True)
             source.write_text(names.render(template))
             sources.append(source)
-        # Without a source path, javac would also compile the engine's sources if it met any.
-        paths = ["-cp", join_paths(installation.class_path), "-sourcepath", "", "-d", str(classes)]
-        command = [java_tool("javac"), "-J-XX:TieredStopAtLevel=1", *_JAVAC_OPTIONS, *paths]
-        run = processes.run([*command, *sources])
-        if run.returncode:
-            raise UserError(f"javac cannot build the entry:\n{run.stderr.strip()}")
+        javac(sources, installation.class_path, classes)
         return files_under(classes, classes)
 
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 
-from bot.files import user_path
-from bot.java.cache import cached_folder
+from bot.files import cached_folder, user_path
 from bot.java.installation import Installation, find_installation
 from bot.java.jars import code_files, file_hashes, with_libraries
 from engine.errors import InputError
@@ -60,10 +59,8 @@ def _sha256(content: bytes) -> str:
 
 
 def _saved(jar: bytes) -> Path:
-    def save(folder: Path) -> None:
-        (folder / "bot.jar").write_bytes(jar)
-
-    return cached_folder(f"jar-{_sha256(jar)}", save) / "bot.jar"
+    name = f"java/jar-{_sha256(jar)}"
+    return cached_folder(name, lambda folder: (folder / "bot.jar").write_bytes(jar)) / "bot.jar"
 
 
 _IZANAGI = ("Izanagi.jar",)

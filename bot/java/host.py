@@ -44,7 +44,7 @@ class SeatFaultError(UserError):
 
 
 class Host:
-    """One JVM, which does one thing at a time. It halts when its standard input closes."""
+    """One JVM, which does one thing at a time."""
 
     def __init__(self, installation: Installation) -> None:
         self.installation = installation
@@ -158,6 +158,7 @@ def _take(installation: Installation) -> Host:
 
 @atexit.register
 def stop_idle_hosts() -> None:
+    """Their watchdogs would end them too, but the last of their output would not be logged."""
     for hosts in _idle.values():
         while hosts:
             hosts.pop().stop()

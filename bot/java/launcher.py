@@ -3,15 +3,15 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
 import structlog
 
 from bot import processes
+from bot.files import cached_folder
 from bot.java.bots import JavaBot
-from bot.java.cache import cached_folder
 from bot.java.installation import Installation
 from engine.errors import SetupError
 
@@ -38,6 +38,22 @@ def join_paths(paths: Iterable[Path]) -> str:
     return os.pathsep.join(map(str, paths))
 
 
+def javac(sources: Iterable[Path], class_path: Sequence[Path], out: Path) -> None:
+    options = ["--release", _OLDEST_JAVA, "-proc:none", "-J-XX:TieredStopAtLevel=1"]
+    # Otherwise each joining of strings is linked when it first runs, which can cost a frame.
+    options += ["-XDstringConcat=inline"]
+    # Without a source path, javac would also compile the engine's sources if it met any.
+    options += ["-cp", join_paths(class_path), "-sourcepath", "", "-d", str(out)]
+    run = processes.run([java_tool("javac"), *options, *sources])
+    if run.returncode:
+        raise SetupError(
+            f"javac cannot compile against {class_path[0]}. It takes a microRTS with all its "
+            f"sources built, a JDK of version {_OLDEST_JAVA} or later that is no older than "
+            "the one that built it, and room in the cache and the temporary folder:\n"
+            + "\n".join(run.stderr.splitlines()[:6])
+        )
+
+
 def host_class_path(installation: Installation) -> list[Path]:
     return [_compiled("host", installation.class_path), *installation.class_path]
 
@@ -56,15 +72,6 @@ def _compiled(package: str, class_path: tuple[Path, ...]) -> Path:
 
     def compile_into(folder: Path) -> None:
         log.info("compiling Java classes, once", package=package)
-        options = ["--release", _OLDEST_JAVA, "-proc:none", "-J-XX:TieredStopAtLevel=1"]
-        places = ["-cp", join_paths(class_path), "-d", str(folder), *map(str, sources)]
-        run = processes.run([java_tool("javac"), *options, *places])
-        if run.returncode:
-            raise SetupError(
-                f"javac cannot compile against {class_path[0]}. It takes a microRTS with all its "
-                f"sources built, a JDK of version {_OLDEST_JAVA} or later that is no older than "
-                "the one that built it, and room in the cache:\n"
-                + "\n".join(run.stderr.splitlines()[:6])
-            )
+        javac(sources, class_path, folder)
 
-    return cached_folder(f"{package}-{digest.hexdigest()[:16]}", compile_into)
+    return cached_folder(f"java/{package}-{digest.hexdigest()[:16]}", compile_into)

@@ -7,21 +7,20 @@ verdict that it already has.
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
-from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
 from bot.arena.evolution.fitness_game import Verdict
 from bot.arena.fingerprint import code_fingerprint
 from bot.arena.resume import differences, warn_of_other_code
-from engine.errors import InputError, UserError
+from bot.files import JsonLog, open_log
+from engine.errors import InputError
 
 NAME = "checkpoint.jsonl"
 FORMAT_VERSION = 1
 
-_LOCK = ".lock"
 _ENTRY = TypeAdapter(tuple[str, float, int | None, str])
 
 
@@ -31,8 +30,8 @@ class _Header(NamedTuple):
 
 
 class Checkpoint:
-    def __init__(self, file: BinaryIO, verdicts: dict[str, Verdict], header: _Header) -> None:
-        self._file = file
+    def __init__(self, log: JsonLog, verdicts: dict[str, Verdict], header: _Header) -> None:
+        self._log = log
         self.verdicts = verdicts
         self.code = header.code
         """The fingerprint of the code that played them."""
@@ -41,45 +40,30 @@ class Checkpoint:
 
     def add(self, key: str, verdict: Verdict) -> None:
         self.verdicts[key] = verdict
-        _append(self._file, [key, *verdict])
+        self._log.append([key, *verdict])
 
 
 @contextmanager
 def open_checkpoint(folder: Path, settings: Mapping[str, Any]) -> Iterator[Checkpoint]:
     """A new one in an empty folder, or that of a run with the same settings."""
     path = folder / NAME
-    folder.mkdir(parents=True, exist_ok=True)
-    if not path.exists() and any(not each.name.startswith(".") for each in folder.iterdir()):
+    if not path.exists() and any(folder.glob("[!.]*")):
         raise InputError(f"{folder} holds other files and no {NAME}; give a new or empty folder")
-    try:
-        lock = FileLock(folder / _LOCK).acquire(timeout=0)
-    except Timeout as error:
-        raise UserError(f"another run is using {folder}") from error
-    with lock, path.open("a+b") as file:
-        file.seek(0)
-        # A kill may have cut the last line short.
-        *lines, torn = file.read().split(b"\n")
+    with open_log(path) as log:
         wanted = _Header(code_fingerprint(), settings)
-        header = _read_header(path, lines[0]) if lines else wanted
-        verdicts = dict(_entry(path, number, line) for number, line in enumerate(lines[1:], 2))
+        header = _read_header(path, log.header) if log.header else wanted
+        verdicts = dict(_entry(path, number, line) for number, line in log.entries.items())
         if verdicts:
             _refuse_other_settings(folder, header, wanted)
-            file.truncate(file.tell() - len(torn))
         else:  # No game binds the folder to its settings yet.
             header = wanted
-            file.truncate(0)
-            _append(file, {"version": FORMAT_VERSION, **header._asdict()})
-        yield Checkpoint(file, verdicts, header)
-
-
-def _append(file: BinaryIO, value: object) -> None:
-    file.write(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE))
-    file.flush()
+            log.restart({"version": FORMAT_VERSION, **header._asdict()})
+        yield Checkpoint(log, verdicts, header)
 
 
 def _read_header(path: Path, line: bytes) -> _Header:
     try:
-        header = orjson.loads(line.decode("utf-8-sig"))
+        header = orjson.loads(line)
         version = header["version"]
         stored = dict(header["settings"]) if version == FORMAT_VERSION else None
         if stored is not None and "kind" not in stored["agent"]:

@@ -5,17 +5,15 @@ import re
 import shutil
 import sys
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import CompletedProcess
 
 import structlog
-from filelock import FileLock
 
 from bot import processes
-from bot.files import whole_folder
-from engine.compiler.cache import cache_folder
+from bot.files import cached_folder
 from engine.errors import InputError, SetupError
 
 _PROJECT = "microrts-bot"
@@ -66,12 +64,14 @@ def find_commit(revision: str) -> tuple[Path, str]:
 
 def install(repository: Path, commit: str) -> InstalledRevision:
     """What the cache already holds needs neither the repository nor the network."""
-    source = _cached(commit, lambda folder: _export(repository, commit, folder))
+    source = cached_folder(
+        f"revisions/source-{commit}", lambda folder: _export(repository, commit, folder)
+    )
     project = tomllib.loads((source / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     dependencies = sorted(project.get("dependencies", []))
     digest = hashlib.sha256(repr((sys.base_prefix, sys.version, dependencies)).encode())
-    environment = _cached(
-        f"environment-{digest.hexdigest()[:16]}",
+    environment = cached_folder(
+        f"revisions/venv-{digest.hexdigest()[:16]}",
         lambda folder: _make_environment(dependencies, folder),
     )
     return InstalledRevision(source=source, environment=environment)
@@ -82,26 +82,6 @@ def _project_name(pyproject: str) -> object:
         return tomllib.loads(pyproject)["project"]["name"]
     except (ValueError, KeyError, TypeError):
         return None
-
-
-def _cached(name: str, fill: Callable[[Path], None]) -> Path:
-    # Each has a parent to itself, so that the lock's holder can clear what a killed install left.
-    home = cache_folder().absolute() / "revisions" / name
-    folder = home / "files"
-    if folder.is_dir():
-        return folder
-    try:
-        home.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(home.with_name(f"{name}.lock")):
-            if not folder.is_dir():
-                shutil.rmtree(home, ignore_errors=True)
-                with whole_folder(folder) as draft:
-                    fill(draft)
-    except OSError as error:
-        raise SetupError(
-            f"cannot install into {home}: {error.strerror}; MICRORTS_BOT_CACHE moves the cache"
-        ) from error
-    return folder
 
 
 def _export(repository: Path, commit: str, folder: Path) -> None:

@@ -1,6 +1,5 @@
 """An agent of another revision. It runs in a process of that revision's, kept between games."""
 
-import atexit
 import json
 import os
 import subprocess
@@ -228,10 +227,6 @@ class _Pool:
             own = (each for each in self._busy if each.factory.key == factory.key)
             self._end([each for each in own if each.in_call.locked()])
 
-    def close(self) -> None:
-        with self._lock:
-            self._end([*self._idle, *self._busy])
-
     def _end(self, ended: list[_Process]) -> None:
         self._idle = [each for each in self._idle if each not in ended]
         self._busy.difference_update(ended)
@@ -240,4 +235,3 @@ class _Pool:
 
 
 _pool = _Pool()
-atexit.register(_pool.close)

@@ -1,28 +1,24 @@
 """A tournament's folder, and its results file: a line of settings, then a line for each game."""
 
-import codecs
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, BinaryIO, Self
+from typing import Annotated, Any, Self
 
 import orjson
-from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from bot.arena.job import GameRecord, SeatCounts
 from bot.arena.resume import differences, warn_of_other_code
 from bot.arena.tournament.schedule import Schedule, ScheduledGame
-from bot.files import write_whole
+from bot.files import JsonLog, open_log
 from bot.replay.format import SUFFIX
-from engine.errors import InputError, UserError
+from engine.errors import InputError
 from engine.outcome import DRAW, Reason
 
 FORMAT = "microrts-bot tournament"
 VERSION = 1
-_LOCK_NAME = ".lock"
 RESULTS = "games.jsonl"
 REPORT = "report.html"
 SUMMARY = "summary.json"
@@ -125,17 +121,12 @@ class Results:
     games: dict[ScheduledGame, PlayedGame]
 
 
-class ResultsFile:
-    """An open results file. Each game is with the operating system when `append` returns."""
-
-    def __init__(self, file: BinaryIO, stored: Results) -> None:
-        self._file = file
-        self.settings = stored.settings
-        self.games = stored.games
+@dataclass(frozen=True)
+class ResultsFile(Results):
+    log: JsonLog
 
     def append(self, game: PlayedGame) -> None:
-        self._file.write(orjson.dumps(game, option=orjson.OPT_APPEND_NEWLINE))
-        self._file.flush()
+        self.log.append(game)
         self.games[game.scheduled] = game
 
 
@@ -144,69 +135,27 @@ def read_results(folder: Path) -> Results:
     path = folder / RESULTS
     if not path.is_file():
         raise InputError(f"{folder} holds no tournament: there is no {RESULTS}")
-    return _parse(path, _whole_lines(path.read_bytes()))
+    return _parse(JsonLog(path))
 
 
 @contextmanager
 def open_results(folder: Path, settings: TournamentSettings) -> Iterator[ResultsFile]:
     """Begin a tournament in a folder, or go on with the one there if its settings are the same."""
-    path = folder / RESULTS
-    with _locked(folder):
-        refuse_to_overwrite(folder)
-        content = path.read_bytes() if path.exists() else b""
-        whole = _whole_lines(content)
-        stored = _parse(path, whole) if content else None
+    with open_log(folder / RESULTS) as log:
+        _refuse_to_overwrite(folder)
+        stored = _parse(log) if log.header else None
         if stored is None or not stored.games:  # No game binds the folder to its settings yet.
-            content = whole = _begin(path, settings)
+            log.restart({"format": FORMAT, "version": VERSION, "settings": settings.model_dump()})
             stored = Results(settings, {})
         _refuse_other_settings(folder, stored.settings, settings)
-        with path.open("ab") as file:
-            if len(whole) < len(content):
-                file.truncate(len(whole))
-            if not whole.endswith(b"\n"):
-                file.write(b"\n")
-            yield ResultsFile(file, stored)
-            file.flush()
-            os.fsync(file.fileno())
+        yield ResultsFile(stored.settings, stored.games, log)
 
 
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file; a tournament needs a folder")
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(folder / _LOCK_NAME).acquire(blocking=False)
-    except Timeout as error:
-        raise UserError(f"another tournament is running in {folder}") from error
-    with held:
-        yield
-
-
-def _begin(path: Path, settings: TournamentSettings) -> bytes:
-    header = {"format": FORMAT, "version": VERSION, "settings": settings.model_dump()}
-    line = orjson.dumps(header, option=orjson.OPT_APPEND_NEWLINE)
-    write_whole(path, line)
-    return line
-
-
-def _whole_lines(content: bytes) -> bytes:
-    """Leave off a last line that a kill or a full disk cut short."""
-    start = content.rfind(b"\n") + 1
-    try:
-        orjson.loads(content[start:].removeprefix(codecs.BOM_UTF8))
-    except orjson.JSONDecodeError:
-        return content[:start]
-    return content
-
-
-def _parse(path: Path, content: bytes) -> Results:
-    lines = enumerate(content.removeprefix(codecs.BOM_UTF8).splitlines(), start=1)
-    filled = ((number, line) for number, line in lines if line.strip())
-    settings = _parse_header(path, next(filled, (1, b""))[1])
+def _parse(log: JsonLog) -> Results:
+    path, settings = log.path, _parse_header(log.path, log.header)
     schedule = settings.schedule
     games: dict[ScheduledGame, PlayedGame] = {}
-    for number, line in filled:
+    for number, line in log.entries.items():
         remedy = "delete the line to have its game played again"
         try:
             game = _GAME.validate_json(line)
@@ -269,7 +218,7 @@ def page_of(scheduled: ScheduledGame) -> PurePosixPath:
     return PurePosixPath(PAGES, f"{scheduled.file_stem}.html")
 
 
-def refuse_to_overwrite(folder: Path) -> None:
+def _refuse_to_overwrite(folder: Path) -> None:
     """Files with our names are ours to replace only where the results beside them are."""
     if (folder / RESULTS).exists():
         return

@@ -317,15 +317,15 @@ def test_a_failed_install_is_reported_and_not_kept(monkeypatch, repository):
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     project = '[project]\nname = "microrts-bot"\ndependencies = ["absent @ file:///absent.whl"]'
     commit("needy", {"pyproject.toml": project})
-    before = set(cache_folder().glob("revisions/environment-*/*"))
+    before = set(cache_folder().glob("revisions/*venv-*/*"))
     with pytest.raises(SetupError, match=r"(?s)pip could not install.*absent"):
         resolve_player("git:needy")
-    assert set(cache_folder().glob("revisions/environment-*/*")) == before
+    assert set(cache_folder().glob("revisions/*venv-*/*")) == before
 
 
 def test_installs_at_once_export_once_and_clear_what_a_kill_left(monkeypatch, repository):
     full, exports, export = commit("contested", {}), [], installer._export
-    left = cache_folder() / "revisions" / full / ".draft-killed"
+    left = cache_folder() / "revisions" / f".draft-source-{full}-killed"
     left.mkdir(parents=True)
     monkeypatch.setattr(installer, "_export", lambda *each: exports.append(export(*each)))
     with ThreadPoolExecutor() as threads:

@@ -35,7 +35,7 @@ public final class Host {
                 }
             }
         } finally {
-            // The pipe closes however the parent dies. A bot's shutdown hook could block exit().
+            // No command can follow. A bot's shutdown hook could block exit().
             Runtime.getRuntime().halt(0);
         }
     }

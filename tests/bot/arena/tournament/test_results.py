@@ -111,7 +111,7 @@ def test_a_folder_without_games_takes_any_settings(tmp_path):
 def test_a_second_run_in_one_folder_is_refused(tmp_path):
     with (
         open_results(tmp_path, settings()),
-        pytest.raises(UserError, match="another tournament is running"),
+        pytest.raises(UserError, match="another run is using"),
         open_results(tmp_path, settings()),
     ):
         pass
