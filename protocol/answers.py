@@ -1,4 +1,4 @@
-"""What an agent hands back, checked and made plain, since it may be a user's own."""
+"""Validates what an agent returns or raises, since it may be a user's own."""
 
 from collections.abc import Callable, Iterable
 from itertools import islice
@@ -12,9 +12,9 @@ from engine.budget import Deadline
 from engine.limits import MAX_NUMBER, MAX_UNIT_ID, MAX_UNITS
 from engine.orders import Action, Order
 from engine.state import State
-from protocol.worker import describe, storable
 
 MAX_ALTERNATIVES = 16
+MAX_TEXT = 1000
 
 
 def orders_of(agent: Agent, state: State, player: int, deadline: Deadline) -> list[Order]:
@@ -45,6 +45,17 @@ def checked_thoughts(agent: Agent) -> tuple[Thoughts | None, str | None]:
         except Exception as error:
             faults.append(f"{name}: {error}")
     return Thoughts(**fields), "; ".join(faults) or None
+
+
+def describe(error: BaseException) -> str:
+    if isinstance(error, SystemExit):
+        return storable(f"SystemExit: it called sys.exit({error.code!r})")
+    return storable(f"{type(error).__name__}: {error}")
+
+
+def storable(value: object) -> str:
+    """Text from an agent that fits a line of JSON: not too long, and valid UTF-8."""
+    return str(value)[:MAX_TEXT].encode(errors="backslashreplace").decode()
 
 
 def _order(order: object) -> Order:

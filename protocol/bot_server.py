@@ -10,7 +10,8 @@ import structlog
 
 from engine.errors import UserError
 from engine.outcome import Result
-from protocol.session import Bot, Session
+from protocol.client_game import BotConfig
+from protocol.session import Session
 
 MAX_CONNECTIONS = 128
 _POLL_SECONDS = 0.1
@@ -25,10 +26,10 @@ class BotServer:
     game if there is any, and otherwise one that has never begun.
     """
 
-    def __init__(self, listener: socket.socket, bot: Bot) -> None:
+    def __init__(self, listener: socket.socket, bot: BotConfig) -> None:
         self._listener = listener
         self._bot = bot
-        self._calls: dict[Session, threading.Thread] = {}
+        self._threads: dict[Session, threading.Thread] = {}
         self._past_results: list[Result] = []
         self._numbers = itertools.count(1)
 
@@ -38,13 +39,15 @@ class BotServer:
             while games is None or len(self._results()) < games:
                 if select.select([self._listener], [], [], _POLL_SECONDS)[0]:
                     self._accept()
-                self._release([each for each, call in self._calls.items() if not call.is_alive()])
+                self._release(
+                    [each for each, thread in self._threads.items() if not thread.is_alive()]
+                )
         finally:
-            self._release(list(self._calls))
+            self._release(list(self._threads))
         return self._past_results
 
     def _results(self) -> list[Result]:
-        return [*self._past_results, *(result for each in self._calls for result in each.results)]
+        return [*self._past_results, *(result for each in self._threads for result in each.results)]
 
     def _accept(self) -> None:
         has_room = self._make_room()
@@ -60,12 +63,13 @@ class BotServer:
             return
         session = Session(sock, self._bot)
         arguments = (session, next(self._numbers), peer[0])
-        self._calls[session] = call = threading.Thread(target=_attend, args=arguments, daemon=True)
-        call.start()
+        thread = threading.Thread(target=_run_session, args=arguments, daemon=True)
+        self._threads[session] = thread
+        thread.start()
 
     def _make_room(self) -> bool:
         """A stopped session is not waited for, since its observers may be slow to finish."""
-        connected = [each for each in self._calls if not each.is_stopped]
+        connected = [each for each in self._threads if not each.is_stopped]
         if len(connected) < MAX_CONNECTIONS:
             return True
         idle = [each for each in connected if not each.is_playing]
@@ -77,11 +81,11 @@ class BotServer:
         for session in sessions:
             session.stop()
         for session in sessions:
-            self._calls.pop(session).join()
+            self._threads.pop(session).join()
             self._past_results += session.results
 
 
-def _attend(session: Session, number: int, peer: str) -> None:
+def _run_session(session: Session, number: int, peer: str) -> None:
     structlog.contextvars.bind_contextvars(connection=number)
     log.info("connected", peer=peer)
     try:

@@ -15,14 +15,14 @@ _LARGEST_MARGIN = 0.5
 _PEER_MS = 1.0
 _PEER_MS_PER_KB = 0.05
 _COLD_PEER_MS = 40.0
-_WARMING = 0.8
+_COLD_DECAY = 0.8
 """The share of a cold JVM's extra time that is left after each frame."""
 
 _REPLY_MS_PER_UNIT = 0.012
 """For running the fallback, and for vetting and encoding orders."""
 _FIRST_OVERHEAD_MS = 2.0
-_FORGETTING = 0.9
-"""The share of the worst recent overhead that is still feared after each frame."""
+_OVERHEAD_DECAY = 0.9
+"""The share of the worst recent overhead that is still allowed for after each frame."""
 
 # On a busy machine a rare frame waits for a core several times over, also where we cannot see it:
 # before we read the request, and before the peer reads the reply. So room is left for a multiple.
@@ -89,7 +89,7 @@ class TimeManager:
             return Allowance(start, budget.deadline(start))
         largest = budget.milliseconds * _LARGEST_MARGIN
         # Out of a small budget, a margin would cost much search and prevent next to nothing.
-        load_ms = max(min(self._feared_ms(start), budget.milliseconds) - TOLERANCE_MS, 0)
+        load_ms = max(min(self._expected_delay_ms(start), budget.milliseconds) - TOLERANCE_MS, 0)
         load_ms = min(load_ms, largest)
         if request is None:
             return Allowance(start, budget.deadline(start, load_ms))
@@ -115,15 +115,15 @@ class TimeManager:
         """Note when the agent was back or was given up on, and when the frame's work was done."""
         due = max(allowance.deadline.at, allowance.start)
         overhead_ms = (done - min(ready, due)) * 1e3
-        self._overhead_ms = max(min(overhead_ms, TOLERANCE_MS), self._overhead_ms * _FORGETTING)
-        self._cold_ms *= _WARMING
+        self._overhead_ms = max(min(overhead_ms, TOLERANCE_MS), self._overhead_ms * _OVERHEAD_DECAY)
+        self._cold_ms *= _COLD_DECAY
         delay_ms = max(overhead_ms - allowance.reply_ms, 0)
         self._worst = done, max(min(delay_ms, TOLERANCE_MS), self._worst_ms(done))
         # An agent that was back long before its deadline shows nothing of the waits there.
         if ready > (allowance.start + due) / 2:
             self._delays.append((done, delay_ms))
 
-    def _feared_ms(self, now: float) -> float:
+    def _expected_delay_ms(self, now: float) -> float:
         """The worst delay answers a new load at once; the usual one holds while the load lasts."""
         delays = sorted(ms for moment, ms in self._delays if now - moment < _WINDOW_SECONDS)
         usual_ms = delays[int(len(delays) * _USUAL_QUANTILE)] if delays else 0.0

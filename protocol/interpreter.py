@@ -18,7 +18,7 @@ _LONGEST_QUEUE_SECONDS = 5
 
 
 class _Interpreter:
-    """Process-wide by nature: the first user takes over, and the last to leave hands back."""
+    """Process-wide by nature: the first user changes the settings, and the last restores them."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -28,8 +28,8 @@ class _Interpreter:
         self._collected = self._collected_after_game = time.monotonic()
 
     @contextmanager
-    def quiet(self) -> Iterator[None]:
-        """Inside it, garbage is collected only by `tidy` and when a game ends."""
+    def manual_gc(self) -> Iterator[None]:
+        """Inside it, garbage is collected only by `collect_young` and when a game ends."""
         with self._lock:
             self._users += 1
             if self._users == 1:
@@ -43,14 +43,14 @@ class _Interpreter:
             with self._lock:
                 self._users -= 1
                 if self._users == 0:
-                    self._hand_back()
+                    self._restore()
                 else:
                     self._set_switch_interval()
 
     @contextmanager
     def playing(self) -> Iterator[None]:
         """One game. A collection stops all the others, so it is rare while there are any."""
-        with self.quiet():
+        with self.manual_gc():
             with self._lock:
                 self._games += 1
             try:
@@ -61,9 +61,9 @@ class _Interpreter:
 
     @contextmanager
     def one_at_a_time(self) -> Iterator[None]:
-        """For chores that many threads may start at once, since a queue for the GIL stalls games.
+        """For clean-ups that many threads may start at once: a queue for the GIL stalls games.
 
-        A chore that is stuck holds up the others only for a while.
+        One that is stuck holds up the others only for a while.
         """
         has_turn = self._turn.acquire(timeout=_LONGEST_QUEUE_SECONDS)
         try:
@@ -86,7 +86,7 @@ class _Interpreter:
             self._collected_after_game = now
             return True
 
-    def _hand_back(self) -> None:
+    def _restore(self) -> None:
         sys.setswitchinterval(self._switch_seconds)
         gc.unfreeze()
         gc.enable()
@@ -96,12 +96,12 @@ class _Interpreter:
 
 
 _interpreter = _Interpreter()
-quiet = _interpreter.quiet
+manual_gc = _interpreter.manual_gc
 playing = _interpreter.playing
 one_at_a_time = _interpreter.one_at_a_time
 
 
-def tidy() -> None:
+def collect_young() -> None:
     """Collect young garbage, if much has gathered. For moments when no clock runs."""
     if gc.get_count()[0] > _YOUNG_OBJECTS:
         gc.collect(0)

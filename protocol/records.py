@@ -1,16 +1,17 @@
 """The records that both encodings share: a JSON object has the keys of an XML element."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from reprlib import repr as brief
 from typing import Any, TypeVar
 
 from engine.errors import InputError
 from engine.limits import MAX_NUMBER, MAX_TYPES, MAX_UNIT_ID, MAX_UNITS
 from engine.orders import UNUSED, Action, Order
-from engine.state import State, Underway, Unit, check_size
+from engine.state import FLOOR, WALL, State, Underway, Unit, check_size
 from engine.table import ClashStrategy, Table, UnitType
-from protocol.terrain import decode_terrain
 
 Record = Mapping[str, Any]
 _Item = TypeVar("_Item")
@@ -18,6 +19,8 @@ _Value = TypeVar("_Value")
 
 STRATEGY = "moveConflictResolutionStrategy"
 _ACTIONS = {int(action): action for action in Action}
+_CELLS = {"A": FLOOR, "B": WALL}
+_RUN = re.compile(r"([AB])([0-9]{0,6})")
 _TYPE_NUMBERS = {
     "cost": "cost",
     "hp": "hp",
@@ -69,6 +72,26 @@ def field(record: Record, key: str, convert: Callable[[Any], _Value], kind: str)
 
 def text(record: Record, key: str) -> str:
     return field(record, key, str.__str__, "text")
+
+
+@lru_cache(maxsize=16)
+def decode_terrain(text: str, cells: int) -> str:
+    """One digit a cell, also from runs such as `A4BA8`. Cached, since every frame repeats it."""
+    text = "".join(text.split())
+    return _expand(text, cells) if text[:1] in _CELLS else text
+
+
+def _expand(text: str, cells: int) -> str:
+    if stray := _RUN.sub("", text):
+        raise InputError(f"the run-length terrain has a stray {stray[0]!r}")
+    runs = [(_CELLS[letter], int(length or 1)) for letter, length in _RUN.findall(text)]
+    total = sum(length for _, length in runs)
+    if total == cells - 1:
+        # microRTS drops a last run of length 1.
+        runs.append((WALL if runs[-1][0] == FLOOR else FLOOR, 1))
+    elif total != cells:
+        raise InputError(f"the run-length terrain has {total} cells, but the map has {cells}")
+    return "".join(cell * length for cell, length in runs)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
-"""The game loop of our own engine."""
+"""The referee: the one game loop of our own engine."""
 
 import math
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -16,15 +16,14 @@ from engine.budget import DEFAULT_BUDGET, Budget
 from engine.errors import SetupError, UserError
 from engine.game import Game
 from engine.orders import Action, Order
-from engine.outcome import DRAW, Observer, Reason, Result, Turn
+from engine.outcome import Reason, Result, Turn
 from engine.state import State
 from protocol import interpreter
-from protocol.agent_thread import GRACE_SECONDS, AgentThread
-from protocol.answers import orders_of
+from protocol.answers import describe, orders_of, storable
 from protocol.clock import TimeManager, is_late, pregame_budget
-from protocol.observers import Observers
 from protocol.remote import RemoteAgent
-from protocol.worker import describe, finishes_by, storable
+from protocol.results import Observers, broken_off_result, final_result, forfeit_result
+from protocol.threads import GRACE_SECONDS, AgentThread, finishes_by
 
 _Value = TypeVar("_Value")
 
@@ -33,7 +32,7 @@ _SLEEP_FRAMES = 10
 log = structlog.get_logger()
 
 
-class SilenceError(UserError):
+class NoAnswerError(UserError):
     """Raised by an agent that stands for a player who never answered: a hang, not a crash."""
 
 
@@ -49,23 +48,21 @@ class Proxy(Protocol):
 class Seat:
     agent: Agent
     budget: Budget = DEFAULT_BUDGET
+    is_trusted: bool = False
+    """For speed, the agent is called directly: no pre-game call, clock, checks or thoughts.
+
+    If both seats are trusted, the frames on which no unit is idle are skipped.
+    """
 
 
 @dataclass(frozen=True, kw_only=True)
-class Conditions:
-    frame_limit: int
+class RefereeSettings:
     fog: bool = False
     pregame_ms: int = 1000
     """0 skips the pre-game call."""
     strict_time: bool = False
-    seed: int = 0
-    hang_seconds: float = 60.0
-    """How long past its budget a player may stay silent before it forfeits."""
-
-
-def seat_seed(seed: int, seat: int) -> int:
-    """The seed of a seat's agent in the game of this seed."""
-    return 2 * seed + seat
+    patience_s: float = 60.0
+    """How long a player may take to start, or stay silent past its budget, before it has hung."""
 
 
 def forfeit_for(error: BaseException, player: int) -> tuple[Reason, str]:
@@ -73,98 +70,111 @@ def forfeit_for(error: BaseException, player: int) -> tuple[Reason, str]:
     if isinstance(error, SetupError):
         raise error
     if isinstance(error, UserError):
-        return Reason.HANG if isinstance(error, SilenceError) else Reason.CRASH, storable(error)
+        return Reason.HANG if isinstance(error, NoAnswerError) else Reason.CRASH, storable(error)
     log.warning("an agent failed", player=player, exc_info=error)
     return Reason.CRASH, describe(error)
 
 
 def play_game(
-    start: State,
+    game: Game,
+    frame_limit: int,
     seats: Sequence[Seat],
-    conditions: Conditions,
-    observers: Iterable[Observer] = (),
-    tally: Observer | None = None,
+    settings: RefereeSettings,
+    observers: Observers,
 ) -> Result:
     """Play one game and close its agents. A player's fault loses it the game, and is not raised."""
-    audience = Observers(observers, tally)
-    game = Game(start, conditions.seed)
-    players = [_Player(number, seat, conditions) for number, seat in enumerate(seats)]
-    result, why = None, ""
-    with interpreter.playing(), ExitStack() as leaving:
+    players = [_RefereedSeat(number, seat, settings) for number, seat in enumerate(seats)]
+    result, cause = None, ""
+    with interpreter.playing(), ExitStack() as resources:
         for player in players:
-            leaving.callback(player.leave)
+            resources.callback(player.close)
         try:
-            result = _play(game, players, conditions, audience)
+            result = _play(game, frame_limit, players, observers)
             for player in players:
-                player.hear(result)
+                player.send_result(result)
             return result
         except SetupError as error:
-            why = str(error)
+            cause = str(error)
             raise
         finally:
-            stopped = Result(winner=DRAW, frames=game.time, reason=Reason.BROKEN_OFF, detail=why)
-            audience.finish(result or stopped, game.state())
+            observers.finish(result or broken_off_result(game.time, cause), game.state())
 
 
 def _play(
-    game: Game, players: Sequence["_Player"], conditions: Conditions, audience: Observers
+    game: Game, frame_limit: int, players: Sequence["_RefereedSeat"], observers: Observers
 ) -> Result:
+    skips_frames = all(player.is_trusted for player in players)
     try:
         for player in players:
-            player.join(game.state())
-        while not game.is_over and game.time < conditions.frame_limit:
+            player.start(game.state())
+        while not game.is_over and game.time < frame_limit:
             state = game.state()
             turns = {player.number: player.take_turn(game, state) for player in players}
-            game.step(turns[0].orders, turns[1].orders)
-            audience.frame(state, turns)
-            interpreter.tidy()
+            orders = [*turns[0].orders, *turns[1].orders]
+            game.issue(orders)
+            next_frame = _next_decision(state, orders) if skips_frames else state.time + 1
+            game.advance_to(min(next_frame, frame_limit))
+            observers.frame(state, turns)
+            interpreter.collect_young()
     except _ForfeitError as forfeit:
-        winner = 1 - forfeit.player
-        return Result(winner=winner, frames=game.time, reason=forfeit.reason, detail=str(forfeit))
-    if game.is_over:
-        return Result(winner=game.winner, frames=game.time, reason=Reason.ELIMINATION)
-    return Result(winner=DRAW, frames=game.time, reason=Reason.FRAME_LIMIT)
+        return forfeit_result(forfeit.player, game.time, forfeit.reason, str(forfeit))
+    return final_result(game.winner, game.time, is_elimination=game.is_over)
+
+
+def _next_decision(state: State, orders: list[Order]) -> int:
+    """The frame on which the first order ends. Two that clash last as long as the shorter."""
+    table, units = state.table, state.by_id
+    running = [*state.underway, *((order, state.time) for order in orders)]
+    if len(running) < sum(unit.player >= 0 for unit in state.units):
+        return state.time + 1
+    ends = (
+        start + each.duration(table[units[each.unit_id].type], table) for each, start in running
+    )
+    return max(min(ends), state.time + 1)
 
 
 class _ForfeitError(Exception):
-    def __init__(self, player: int, reason: Reason, detail: str) -> None:
-        super().__init__(f"player {player}: {detail}")
+    def __init__(self, player: int, reason: Reason, cause: str) -> None:
+        super().__init__(cause)
         self.player = player
         self.reason = reason
 
 
-class _Player:
-    """A seat during a game. Its agent runs on a thread of its own, so a hang can be judged."""
+class _RefereedSeat:
+    """A seat during a game. Its agent runs on a thread of its own, so a hang can be detected."""
 
-    def __init__(self, number: int, seat: Seat, conditions: Conditions) -> None:
+    def __init__(self, number: int, seat: Seat, settings: RefereeSettings) -> None:
         self.number = number
+        self.is_trusted = seat.is_trusted
         self._agent = seat.agent
         self._remote = seat.agent if isinstance(seat.agent, RemoteAgent) else None
         self._proxy = seat.agent if isinstance(seat.agent, Proxy) else None
         self._budget = seat.budget
-        self._conditions = conditions
+        self._settings = settings
         self._thread = AgentThread(f"player {number}")
         self._time = TimeManager()
 
-    def join(self, state: State) -> None:
+    def start(self, state: State) -> None:
         """As in microRTS, the pre-game state hides nothing, even under fog."""
-        remote, milliseconds = self._remote, self._conditions.pregame_ms
+        remote, milliseconds, submit = self._remote, self._settings.pregame_ms, self._thread.submit
         if remote:
-            self._call(lambda: remote.begin(state.table, self._budget, fog=self._conditions.fog), 0)
+            self._await(submit(remote.handshake, state.table, self._budget, self._settings.fog), 0)
         if milliseconds and remote:
-            self._call(lambda: remote.study(state, milliseconds), milliseconds)
-        elif milliseconds:
+            self._await(submit(remote.pregame, state, milliseconds), milliseconds)
+        elif milliseconds and not self.is_trusted:
             deadline = pregame_budget(milliseconds, self._budget).deadline(time.perf_counter())
-            self._call(lambda: self._agent.prepare(state, deadline), milliseconds)
+            self._await(submit(self._agent.prepare, state, deadline), milliseconds)
 
     def take_turn(self, game: Game, state: State) -> Turn:
-        seen = fog.view(state, self.number) if self._conditions.fog else state
-        decision = self._thread.submit(lambda: self._act(seen))
+        seen = fog.view(state, self.number) if self._settings.fog else state
+        if self.is_trusted:
+            return self._trusted_turn(seen)
+        decision = self._thread.submit(self._act, seen)
         self._thread.request_thoughts(self._agent, decision)
-        asked, milliseconds = self._result_of(decision, self._budget.milliseconds or 0)
+        asked, milliseconds = self._await(decision, self._budget.milliseconds or 0)
         thoughts = self._thread.await_thoughts(math.inf)
         late = is_late(milliseconds, self._budget)
-        if late and self._conditions.strict_time:
+        if late and self._settings.strict_time:
             detail = f"took {milliseconds:.0f} ms of a budget of {self._budget.milliseconds:g}"
             raise _ForfeitError(self.number, Reason.LATE, detail)
         legal, illegal = game.vet(self.number, asked) if asked else ([], [])
@@ -178,16 +188,23 @@ class _Player:
             thoughts=thoughts,
         )
 
-    def hear(self, result: Result) -> None:
-        """Nothing that a bot does with the news changes it."""
+    def send_result(self, result: Result) -> None:
+        """Nothing that a bot does with the result changes it."""
         if remote := self._remote:
-            telling = self._thread.submit(lambda: remote.announce(result.winner))
-            finishes_by(telling, time.perf_counter() + GRACE_SECONDS)
+            sending = self._thread.submit(remote.game_over, result.winner)
+            finishes_by(sending, time.perf_counter() + GRACE_SECONDS)
 
-    def leave(self) -> None:
+    def close(self) -> None:
         if self._remote:
             self._remote.close()
         self._thread.close(self._agent.close)
+
+    def _trusted_turn(self, state: State) -> Turn:
+        deadline = self._budget.deadline(time.perf_counter())
+        try:
+            return Turn(orders=tuple(self._agent.act(state, self.number, deadline)))
+        except Exception as error:
+            raise _ForfeitError(self.number, *forfeit_for(error, self.number)) from error
 
     def _act(self, state: State) -> tuple[list[Order], float]:
         allowance = self._time.allow(self._budget, time.perf_counter())
@@ -196,11 +213,8 @@ class _Player:
         self._time.record(allowance, ready, ready)
         return orders, (ready - allowance.start) * 1e3
 
-    def _call(self, call: Callable[[], None], milliseconds: float) -> None:
-        self._result_of(self._thread.submit(call), milliseconds)
-
-    def _result_of(self, call: Future[_Value], milliseconds: float) -> _Value:
-        seconds = milliseconds / 1e3 + self._conditions.hang_seconds
+    def _await(self, call: Future[_Value], milliseconds: float) -> _Value:
+        seconds = milliseconds / 1e3 + self._settings.patience_s
         if not finishes_by(call, time.perf_counter() + seconds):
             raise _ForfeitError(self.number, Reason.HANG, f"no answer in {seconds:g} s")
         if error := call.exception():

@@ -1,8 +1,6 @@
 """A socket bot, as an agent for the referee."""
 
 import socket
-import tempfile
-from contextlib import ExitStack
 from pathlib import Path
 
 from engine.agent import Agent
@@ -19,23 +17,19 @@ from protocol.link import Link
 class RemoteAgent(Agent):
     """Asks as microRTS's SocketAI does. The bot keeps its own time, by the budget that it is told.
 
-    `folder` is offered to the bot before the game; by default a temporary one.
+    `folder` is offered to the bot before the game.
     """
 
-    def __init__(
-        self, sock: socket.socket, encoding: str = "xml", folder: Path | None = None
-    ) -> None:
+    def __init__(self, sock: socket.socket, encoding: str, folder: Path) -> None:
         sock.settimeout(None)
         self._link = Link(sock)
         self._encoding = encoding
         self._codec = CODECS[encoding]
         self._folder = folder
         self._fog = False
-        self._resources = ExitStack()
-        self._resources.callback(self._link.close)
 
-    def begin(self, table: Table, budget: Budget, *, fog: bool) -> None:
-        """Hear the greeting, and tell the budget and the table."""
+    def handshake(self, table: Table, budget: Budget, fog: bool) -> None:
+        """Read the greeting, and send the budget and the table."""
         self._fog = fog
         self._link.read_line()
         self._link.discard_arrived()
@@ -44,11 +38,9 @@ class RemoteAgent(Agent):
         self._ask(requests.TABLE, self._codec.encode_table(table))
         self._link.discard_arrived()
 
-    def study(self, state: State, milliseconds: int) -> None:
-        folder = self._folder or self._resources.enter_context(
-            tempfile.TemporaryDirectory(prefix="microrts-bot-", ignore_cleanup_errors=True)
-        )
-        self._ask(requests.pregame_line(milliseconds, str(folder)), self._codec.encode_state(state))
+    def pregame(self, state: State, milliseconds: int) -> None:
+        header = requests.pregame_line(milliseconds, str(self._folder))
+        self._ask(header, self._codec.encode_state(state))
 
     def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
         header = b"%s %d" % (requests.GET_ACTION, player)
@@ -61,12 +53,12 @@ class RemoteAgent(Agent):
                 f"the reply {start!r} is not orders in {self._encoding.upper()}: {error}"
             ) from None
 
-    def announce(self, winner: int) -> None:
+    def game_over(self, winner: int) -> None:
         self._ask(b"%s %d" % (requests.GAME_OVER, winner))
 
     def close(self) -> None:
         """Safe from any thread, and wakes a call that is waiting for the bot."""
-        self._resources.close()
+        self._link.close()
 
     def _ask(self, *lines: bytes) -> bytes:
         self._link.send(*lines)

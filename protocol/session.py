@@ -14,13 +14,11 @@ from engine.outcome import Result
 from engine.state import State
 from engine.table import Table
 from protocol import interpreter, requests
-from protocol.client_game import Bot, ClientGame, Opening, Question
+from protocol.client_game import ActionRequest, BotConfig, ClientGame
 from protocol.codec import codec_of, is_payload
 from protocol.link import DisconnectedError, Link
-from protocol.worker import Worker
+from protocol.threads import CallThread
 from protocol.xmlcodec import FOGGED_STATE
-
-__all__ = ["Bot", "Opening", "Session"]
 
 GREETING = b"microrts-bot"
 MAX_STRAY_LINES = 100
@@ -32,7 +30,7 @@ log = structlog.get_logger()
 class Session:
     """Plays game after game on one connection, in the caller's thread."""
 
-    def __init__(self, sock: socket.socket, bot: Bot) -> None:
+    def __init__(self, sock: socket.socket, bot: BotConfig) -> None:
         self.results: list[Result] = []
         self._link = Link(sock, is_bot=True)
         self._bot = bot
@@ -42,7 +40,7 @@ class Session:
         self._game: ClientGame | None = None
         self._stray_lines = 0
         self._stopped: Future[None] = Future()
-        self._production = _ProductionWatch()
+        self._production = _ProductionCheck()
         self._handlers: dict[bytes, Callable[..., None]] = {
             requests.BUDGET: self._set_budget,
             requests.TABLE: self._set_table,
@@ -57,10 +55,10 @@ class Session:
         A game that is cut short gets the result `BROKEN_OFF`. An unreadable request also
         raises `UserError`, and an agent that throws and has no fallback raises `AgentError`.
         """
-        self._reporter = Worker("observers")
+        self._reporter = CallThread("observers")
         # From before the greeting, so that no collection can fall on a first frame.
-        with interpreter.quiet(), closing(self._reporter):
-            self._converse(games)
+        with interpreter.manual_gc(), closing(self._reporter):
+            self._serve_requests(games)
         return self.results
 
     @property
@@ -77,7 +75,7 @@ class Session:
             self._stopped.set_result(None)
         self._link.interrupt()
 
-    def _converse(self, games: int | None) -> None:
+    def _serve_requests(self, games: int | None) -> None:
         why = "the bot was stopped"
         try:
             self._link.send(GREETING)
@@ -97,7 +95,7 @@ class Session:
     def _serve(self, line: bytes) -> None:
         request = requests.parse_request(line) if line else None
         if request is None:
-            self._pass_over(line)
+            self._skip(line)
             return
         self._stray_lines = 0
         try:
@@ -105,7 +103,7 @@ class Session:
         except InputError as error:
             raise InputError(f"{request.command.decode()}: {error}") from None
 
-    def _pass_over(self, line: bytes) -> None:
+    def _skip(self, line: bytes) -> None:
         """The game waits for an answer to any command, but an extra line shifts all later ones."""
         self._stray_lines += 1
         if self._stray_lines > MAX_STRAY_LINES:
@@ -140,7 +138,7 @@ class Session:
         game = self._game
         if game is None or not game.continues_with(state, player):
             game = self._start_game(state)
-        question = Question(
+        request = ActionRequest(
             state=state,
             player=player,
             budget=self._budget_in_force,
@@ -148,22 +146,20 @@ class Session:
             size=len(payload),
             marked_as_fog=payload.startswith(FOGGED_STATE.encode(), 1),
         )
-
-        def send(orders: tuple[Order, ...]) -> None:
-            if self.is_stopped:
-                raise DisconnectedError  # The agent was cut short, which is no fault of its own.
-            self._link.send(codec_of(payload).encode_orders(orders))
-            self._production.check(state, orders)
-
-        game.answer(question, send)
+        reply = game.decide(request)
+        if self.is_stopped:
+            raise DisconnectedError  # The agent was cut short, which is no fault of its own.
+        self._link.send(codec_of(payload).encode_orders(reply.orders))
+        self._production.check(state, reply.orders)
+        game.record(request, reply)
 
     def _game_over(self, winner: int) -> None:
-        """The game is put away before the answer, since no clock runs until then."""
+        """The game is closed before the answer, since no clock runs until then."""
         result = self._game.end(winner) if self._game else None
         try:
             self._link.send(requests.ACK)
         finally:
-            self._file(result)
+            self._store(result)
 
     @property
     def _budget_in_force(self) -> Budget:
@@ -181,15 +177,15 @@ class Session:
         return self._game
 
     def _break_off(self, why: str) -> None:
-        self._file(self._game.end(None, why) if self._game else None)
+        self._store(self._game.end(None, why) if self._game else None)
 
-    def _file(self, result: Result | None) -> None:
+    def _store(self, result: Result | None) -> None:
         self._game = None
         if result:
             self.results.append(result)
 
 
-class _ProductionWatch:
+class _ProductionCheck:
     """Warns of microRTS's SERVER and CLIENT modes, which turn all production into waits."""
 
     def __init__(self) -> None:

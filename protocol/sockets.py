@@ -1,9 +1,10 @@
-"""Addresses, listening and dialling, with failures that say what to try."""
+"""Addresses, listening and connecting, with failures that say what to try."""
 
 import errno
 import re
 import socket
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from engine.errors import InputError, UserError
 
 LOOPBACK = "127.0.0.1"
 UPSTREAM_PORT = 9898
-"""Where microRTS's SocketAI dials unless it is told otherwise."""
+"""Where microRTS's SocketAI connects unless it is told otherwise."""
 _RETRY_SECONDS = 0.2
 _ADDRESS = re.compile(r"(?:(?:\[(?P<v6>[^\]]+)\]|(?P<host>[\w.-]*)):)?(?P<port>[0-9]{1,5})")
 
@@ -59,19 +60,22 @@ def listen(address: Address) -> socket.socket:
         ) from None
 
 
-def accept_bot(listener: socket.socket, patience_seconds: float) -> socket.socket:
-    """The next caller that speaks. A probe of the port, or a silent caller, takes no seat."""
+def accept_bots(listener: socket.socket, patience_seconds: float) -> Iterator[socket.socket]:
+    """Each client that sends a greeting. A probe of the port, or a silent client, is dropped."""
     while True:
         sock, _ = listener.accept()
         sock.settimeout(patience_seconds)
+        greeting = b""
         with suppress(OSError):
-            if sock.recv(1, socket.MSG_PEEK):
-                return sock
-        log.info("dropped a caller that sent no greeting")
-        sock.close()
+            greeting = sock.recv(1, socket.MSG_PEEK)
+        if greeting:
+            yield sock
+        else:
+            log.info("dropped a client that sent no greeting")
+            sock.close()
 
 
-def dial(address: Address, seconds: float) -> socket.socket:
+def connect(address: Address, seconds: float) -> socket.socket:
     """Connect, trying again for this long while nothing listens there."""
     give_up = time.monotonic() + seconds
     is_first = True
@@ -84,7 +88,7 @@ def dial(address: Address, seconds: float) -> socket.socket:
             if time.monotonic() >= give_up:
                 raise UserError(
                     f"cannot connect to {address}: {error.strerror or error}. Start the server "
-                    "first, and check its port; if the game is the one that dials, use --listen"
+                    "first, and check its port; if the game is the one that connects, use --listen"
                 ) from None
             if is_first:
                 log.info("waiting for the server", address=str(address), seconds=seconds)

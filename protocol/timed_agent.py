@@ -1,11 +1,10 @@
-"""An agent kept to its time: given a fallback, legal orders are there by the cutoff."""
+"""An agent under a time limit: with a fallback, legal orders are ready by the cutoff."""
 
 import math
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import structlog
@@ -15,27 +14,30 @@ from engine.budget import Deadline
 from engine.game import Game
 from engine.orders import Order, Rejection
 from engine.state import State
-from protocol.agent_thread import GRACE_SECONDS, AgentThread
-from protocol.answers import orders_of
+from protocol.answers import describe, orders_of
 from protocol.clock import Allowance
-from protocol.worker import describe, finishes_by
+from protocol.threads import GRACE_SECONDS, NO_THOUGHTS, AgentThread, finishes_by
 
 _LEAST_WAIT_SECONDS = 0.005
 """What an agent gets even if the request itself took the whole budget to arrive."""
 _LEAST_THOUGHTS_SECONDS = 0.01
 
-_Reply = tuple[tuple[Order, ...], tuple[Rejection, ...]]
+_Vetted = tuple[tuple[Order, ...], tuple[Rejection, ...]]
 """One order for each idle unit, and the orders withheld."""
+_Answer = tuple[list[Order], str | None, BaseException | None]
+"""The agent's orders, or why there are none and what it raised."""
 
 log = structlog.get_logger()
 
 
 @dataclass(frozen=True, kw_only=True)
-class Decision:
+class Reply:
     orders: tuple[Order, ...]
     """One for each idle unit."""
     illegal: tuple[Rejection, ...]
     fault: str | None
+    error: BaseException | None
+    allowance: Allowance
     asked: float
     ready: float
     """When the agent was back, or was given up on."""
@@ -47,11 +49,6 @@ class AgentError(Exception):
     def __init__(self, error: BaseException) -> None:
         super().__init__(describe(error))
         self.error = error
-
-
-def _fetch(thoughts: Future[Thoughts | None]) -> Thoughts | None:
-    is_there = finishes_by(thoughts, time.perf_counter() + GRACE_SECONDS)
-    return thoughts.result() if is_there and not thoughts.exception() else None
 
 
 class TimedAgent:
@@ -74,11 +71,10 @@ class TimedAgent:
         self._call: Future[Any] | None = None
         self._fallback = fallback() if fallback else None
         self._game = Game(state)
-        self._faults_logged: set[str] = set()
 
     def prepare(self, state: State, deadline: Deadline) -> None:
         self._call = self._thread.submit(lambda: self._agent.result().prepare(state, deadline))
-        self._stand_in(state, 0)  # Its first run is the slow one.
+        self._fallback_orders(state, 0)  # Its first run is the slow one.
         # microRTS does not enforce the pre-game time.
         cutoff = deadline.at + GRACE_SECONDS if self._fallback else math.inf
         if not finishes_by(self._call, cutoff, self._stopped):
@@ -86,33 +82,39 @@ class TimedAgent:
         elif error := self._error_of(self._call):
             log.warning("the agent failed before the game", exc_info=error)
 
-    def decide(self, state: State, player: int, allowance: Allowance) -> Decision:
+    def decide(self, state: State, player: int, allowance: Allowance) -> Reply:
         soon = time.perf_counter() + _LEAST_THOUGHTS_SECONDS
         self._thread.await_thoughts(max(allowance.deadline.at, soon))
         soon = time.perf_counter() + _LEAST_WAIT_SECONDS
         cutoff = max(allowance.cutoff, soon) if self._fallback else math.inf
         # When the script will probably be needed, or is slow because it has never run, it runs
         # now and not after the cutoff.
-        is_doubtful = self._call is None or not self._call.done()
-        spare = self._stand_in(state, player, allowance.script_by) if is_doubtful else None
+        may_need_script = self._call is None or not self._call.done()
+        spare = (
+            self._fallback_orders(state, player, allowance.script_by) if may_need_script else None
+        )
         asked = time.perf_counter()
-        orders, fault = self._ask(state, player, allowance.deadline, cutoff)
+        given, fault, error = self._ask(state, player, allowance.deadline, cutoff)
         ready = time.perf_counter()
         if fault:
-            reply, illegal = spare or self._stand_in(state, player, allowance.script_by)
+            orders, illegal = spare or self._fallback_orders(state, player, allowance.script_by)
         else:
-            reply, illegal = self._vet(state, player, orders)
-        return Decision(orders=reply, illegal=illegal, fault=fault, asked=asked, ready=ready)
+            orders, illegal = self._vet(state, player, given)
+        return Reply(
+            orders=orders,
+            illegal=illegal,
+            fault=fault,
+            error=error,
+            allowance=allowance,
+            asked=asked,
+            ready=ready,
+        )
 
-    def review(self, decision: Decision, frame: int) -> Callable[[], Thoughts | None]:
-        """Call once the orders have gone out, and call what it returns off the clock.
-
-        That fetches the agent's thoughts, or logs its fault if it is the first of its kind.
-        """
-        if self._call and decision.fault is None:
-            return partial(_fetch, self._thread.request_thoughts(self._agent.result(), self._call))
-        error = self._call.exception() if self._call and self._call.done() else None
-        return partial(self._log_fault, decision.fault or "", frame, error)
+    def request_thoughts(self, reply: Reply) -> Future[Thoughts | None]:
+        """Call once the orders have gone out, and wait for the result off the clock."""
+        if reply.fault or self._call is None:
+            return NO_THOUGHTS
+        return self._thread.request_thoughts(self._agent.result(), self._call)
 
     def close(self) -> None:
         self._thread.close(self._close_agent)
@@ -129,13 +131,7 @@ class TimedAgent:
             raise AgentError(error)
         return error
 
-    def _log_fault(self, fault: str, frame: int, error: BaseException | None) -> None:
-        kind = fault.partition(":")[0]
-        if kind not in self._faults_logged:
-            self._faults_logged.add(kind)
-            log.warning("a script stood in", fault=fault, frame=frame, exc_info=error)
-
-    def _stand_in(self, state: State, player: int, latest: float = math.inf) -> _Reply:
+    def _fallback_orders(self, state: State, player: int, latest: float = math.inf) -> _Vetted:
         if self._fallback is None or time.perf_counter() > latest:
             return self._vet(state, player, [])
         try:
@@ -145,7 +141,7 @@ class TimedAgent:
             orders = []
         return self._vet(state, player, orders)
 
-    def _vet(self, state: State, player: int, orders: list[Order]) -> _Reply:
+    def _vet(self, state: State, player: int, orders: list[Order]) -> _Vetted:
         rejected: list[Rejection] = []
         if orders:
             self._game.load(state)
@@ -155,16 +151,15 @@ class TimedAgent:
         waits = [Order.wait(unit.id) for unit in state.idle_units(player) if unit.id not in ordered]
         return (*orders, *waits), tuple(rejected)
 
-    def _ask(
-        self, state: State, player: int, deadline: Deadline, cutoff: float
-    ) -> tuple[list[Order], str | None]:
+    def _ask(self, state: State, player: int, deadline: Deadline, cutoff: float) -> _Answer:
         if self._call and not finishes_by(self._call, deadline.at, self._stopped):
-            return [], "the agent is still busy with an earlier request"
-        self._call = call = self._thread.submit(
-            lambda: orders_of(self._agent.result(), state, player, deadline)
-        )
+            return [], "the agent is still busy with an earlier request", None
+        self._call = call = self._thread.submit(self._act, state, player, deadline)
         if not finishes_by(call, cutoff, self._stopped):
-            return [], "the agent overran its time"
+            return [], "the agent overran its time", None
         if error := self._error_of(call):
-            return [], describe(error)
-        return call.result(), None
+            return [], describe(error), error
+        return call.result(), None, None
+
+    def _act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
+        return orders_of(self._agent.result(), state, player, deadline)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from bot.arena.job import Terms
@@ -18,7 +17,7 @@ from engine.state import State
 from engine.table import Table, builtin_table
 
 
-class JavaGuest(Agent):
+class JavaAgent(Agent):
     """The bot keeps its own time, by the budget that it was given."""
 
     def __init__(self, host: Host, seat: dict[str, Any], terms: Terms) -> None:
@@ -41,7 +40,7 @@ class JavaGuest(Agent):
     def thoughts(self) -> Thoughts | None:
         return Thoughts(iterations=self._playouts) if self._playouts else None
 
-    def announce(self, winner: int) -> None:
+    def game_over(self, winner: int) -> None:
         self._host.winner = winner
 
     def _fields(self, state: State) -> dict[str, Any]:
@@ -56,14 +55,9 @@ class JavaGuest(Agent):
 
 
 @contextmanager
-def invited(bot: JavaBot, budget: Budget, terms: Terms) -> Iterator[JavaGuest]:
+def java_agent(bot: JavaBot, budget: Budget, terms: Terms, folder: Path) -> Iterator[JavaAgent]:
     """Raises `SeatFaultError` if the bot's constructor fails."""
-    installation = find_installation(terms.microrts)
-    with (
-        TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        leased_host(installation) as host,
-    ):
-        # Our referee judges a hang, so the JVM's own watch must be the more patient.
-        seat = seat_fields(budget, 2 * terms.patience_s, Path(folder))
-        seat["bot"] = bot_fields(bot, installation)
-        yield JavaGuest(host, seat, terms)
+    with leased_host(find_installation(terms.microrts)) as host:
+        # Our referee detects a hang, so the JVM's own time limit must be longer.
+        seat = seat_fields(budget, 2 * terms.patience_s, folder)
+        yield JavaAgent(host, seat | {"bot": bot_fields(bot, host.installation)}, terms)

@@ -1,28 +1,27 @@
-"""The players that dial the Java engine: our own agents, and commands."""
+"""The players that connect to the Java engine: our own agents, and commands."""
 
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 
-from bot.arena.commands import started
 from bot.arena.players import Command
 from bot.java.host import Host
 from engine.agent import Agent
 from engine.outcome import Result, Turn
 from engine.state import State
-from protocol.agent_thread import AgentThread
-from protocol.observers import with_inside_view
-from protocol.session import Bot, Session
-from protocol.sockets import LOOPBACK, Address, dial
+from protocol.client_game import BotConfig
+from protocol.results import merge_turns
+from protocol.session import Session
+from protocol.sockets import LOOPBACK, Address, connect
+from protocol.threads import AgentThread, call_in_thread, finishes_by
 from protocol.timed_agent import AgentError
-from protocol.worker import Worker, finishes_by
 
 _WAIT_S = 5.0
 
 
-class AgentCaller:
+class AgentClient:
     """One of our agents, in a session on a thread of this process. No script plays for it.
 
     It observes that session, for what the engine cannot see from its side of the socket.
@@ -31,10 +30,9 @@ class AgentCaller:
     def __init__(self, agent: Agent, port: int) -> None:
         self._unused = [agent]
         self._turns: SimpleQueue[Turn | None] = SimpleQueue()
-        bot = Bot(agent=self._unused.pop, fallback=None, observers=lambda _: [self])
-        self._session = Session(dial(Address(LOOPBACK, port), _WAIT_S), bot)
-        with closing(Worker("session")) as worker:
-            self._error = worker.submit(self._attend)
+        bot = BotConfig(agent=self._unused.pop, fallback=None, observers=lambda _: [self])
+        self._session = Session(connect(Address(LOOPBACK, port), _WAIT_S), bot)
+        self._error = call_in_thread("session", self._run)
 
     def frame(self, state: State, turns: Mapping[int, Turn]) -> None:
         (own,) = turns.values()
@@ -43,12 +41,12 @@ class AgentCaller:
     def finish(self, result: Result, final: State | None) -> None:
         """The engine has the result."""
 
-    def complete(self, judged: Turn) -> Turn:
-        """The engine's account of the next turn, with the thoughts and the withheld orders."""
+    def complete(self, refereed: Turn) -> Turn:
+        """The engine's next turn, with the thoughts and the withheld orders."""
         own = self._turns.get()
         if own is None:
             raise self._error.exception() or RuntimeError("the session has lost a turn")
-        return with_inside_view(judged, own)
+        return merge_turns(refereed, own)
 
     def error(self) -> BaseException | None:
         """What the agent threw, once it has hung up. A failure of the session's own is raised."""
@@ -60,7 +58,7 @@ class AgentCaller:
         if finishes_by(self._error, time.perf_counter() + _WAIT_S) and self._unused:
             AgentThread("agent").close(self._unused.pop().close)  # The game never began.
 
-    def _attend(self) -> BaseException | None:
+    def _run(self) -> BaseException | None:
         try:
             self._session.run(games=1)
         except AgentError as failure:
@@ -71,8 +69,8 @@ class AgentCaller:
 
 
 @contextmanager
-def command_calling(command: Command, port: int, host: Host) -> Iterator[None]:
-    """Run the command, and spare the engine the wait if it ends without dialling."""
+def command_client(command: Command, port: int, host: Host) -> Iterator[None]:
+    """Run the command, and spare the engine the wait if it ends without connecting."""
     is_wanted = threading.Event()
     is_wanted.set()
 
@@ -82,7 +80,7 @@ def command_calling(command: Command, port: int, host: Host) -> Iterator[None]:
             with suppress(ValueError):  # The host has been closed meanwhile.
                 host.tell("stop waiting", port=port)
 
-    with started(command, port) as process:
+    with command.started(port) as process:
         threading.Thread(target=report_exit, daemon=True).start()
         try:
             yield

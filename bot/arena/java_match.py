@@ -1,16 +1,15 @@
-"""One game on the Java engine, which keeps the clocks and judges the orders."""
+"""One game on the Java engine, which keeps the clocks and checks the orders."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from bot.arena.java_clients import AgentCaller, command_calling
-from bot.arena.job import GameJob
+from bot.agents import AgentFactory
+from bot.arena.java_clients import AgentClient, command_client
+from bot.arena.job import GameJob, GameStats
 from bot.arena.players import Command
-from bot.arena.seating import built
-from bot.arena.tally import Tally
+from bot.arena.seating import bot_folder, build_agent
 from bot.java.bots import JavaBot
 from bot.java.host import Event, Host, SeatFaultError, leased_host
 from bot.java.installation import find_installation
@@ -24,31 +23,31 @@ from bot.java.messages import (
 )
 from engine.agent import Thoughts
 from engine.orders import Rejection
-from engine.outcome import DRAW, Observer, Reason, Result, Turn
+from engine.outcome import Observer, Reason, Result, Turn
 from engine.state import State
 from protocol.clock import TOLERANCE_MS
-from protocol.observers import Observers
 from protocol.referee import forfeit_for
+from protocol.results import Observers, broken_off_result, final_result, forfeit_result
 
 
-def play_on_java(job: GameJob, tally: Tally, observers: Sequence[Observer]) -> Result:
-    follower = _Follower(job, tally, observers)
+def play_on_java(job: GameJob, stats: GameStats, observers: Sequence[Observer]) -> Result:
+    reader = _EventReader(job, stats, observers)
     try:
-        # The callers leave last, so that they hear the result when the host is given back.
-        with ExitStack() as callers, leased_host(find_installation(job.terms.microrts)) as host:
-            folder = Path(callers.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
+        # The clients close last, so that they get the result when the host is given back.
+        with ExitStack() as clients, leased_host(find_installation(job.terms.microrts)) as host:
+            folder = bot_folder(clients)
             ports = host.ask("listen", states=bool(observers), **_game(job, host, folder))["ports"]
             for seat, (player, port) in enumerate(zip(job.players, ports, strict=True)):
                 if isinstance(player.source, Command):
-                    callers.enter_context(command_calling(player.source, port, host))
-                elif not isinstance(player.source, JavaBot):
-                    agent = built(player.source, job.seat_seed(seat), job.terms.patience_s)
-                    follower.agents[seat] = callers.enter_context(closing(AgentCaller(agent, port)))
-            result = follower.follow(host)
+                    clients.enter_context(command_client(player.source, port, host))
+                elif isinstance(player.source, AgentFactory):
+                    agent = build_agent(player.source, job.seat_seed(seat), job.terms.patience_s)
+                    reader.agents[seat] = clients.enter_context(closing(AgentClient(agent, port)))
+            result = reader.read_game(host)
             host.winner = result.winner
             return result
     finally:
-        follower.finish()
+        reader.finish()
 
 
 def _game(job: GameJob, host: Host, folder: Path) -> dict[str, Any]:
@@ -74,35 +73,32 @@ def _seat(job: GameJob, seat: int, host: Host, folder: Path) -> dict[str, Any]:
     return fields | {"encoding": job.terms.encoding}
 
 
-class _Follower:
+class _EventReader:
     """Passes the JVM's events on. States are sent and built only if there are observers."""
 
-    def __init__(self, job: GameJob, tally: Tally, observers: Sequence[Observer]) -> None:
-        self.agents: dict[int, AgentCaller] = {}
-        self._tally = tally
-        self._audience = Observers(observers)
+    def __init__(self, job: GameJob, stats: GameStats, observers: Sequence[Observer]) -> None:
+        self.agents: dict[int, AgentClient] = {}
+        self._stats = stats
+        self._observers = Observers(observers)
         self._state = job.map.state
         self._frames = 0
         self._result: Result | None = None
         self._final: State | None = None
 
-    def follow(self, host: Host) -> Result:
+    def read_game(self, host: Host) -> Result:
         try:
             end = host.ask("play", self._frame)
         except SeatFaultError as fault:
-            reason, cause = self._cause_of(fault)
-            winner, detail = 1 - fault.seat, f"player {fault.seat}: {cause}"
-        else:
-            self._final = state_after(self._state, end["state"])
-            winner, detail = end["winner"], ""
-            reason = Reason.ELIMINATION if end["eliminated"] else Reason.FRAME_LIMIT
-        self._result = Result(winner=winner, frames=self._frames, reason=reason, detail=detail)
+            self._result = forfeit_result(fault.seat, self._frames, *self._cause_of(fault))
+            return self._result
+        self._final = state_after(self._state, end["state"])
+        self._result = final_result(end["winner"], self._frames, is_elimination=end["eliminated"])
         return self._result
 
     def finish(self) -> None:
-        result = self._result or Result(winner=DRAW, frames=self._frames, reason=Reason.BROKEN_OFF)
-        self._tally.finish(result, self._final)
-        self._audience.finish(result, self._final)
+        result = self._result or broken_off_result(self._frames)
+        self._stats.finish(result, self._final)
+        self._observers.finish(result, self._final)
 
     def _cause_of(self, fault: SeatFaultError) -> tuple[Reason, str]:
         """Of an agent of ours that throws, the engine sees only that it hangs up."""
@@ -113,10 +109,10 @@ class _Follower:
 
     def _frame(self, event: Event) -> None:
         turns = {seat: self._turn(seat, row) for seat, row in enumerate(event["turns"])}
-        self._tally.add(self._frames, turns)
+        self._stats.add(self._frames, turns)
         if "state" in event:
             self._state = state_after(self._state, event["state"])
-            self._audience.frame(self._state, turns)
+            self._observers.frame(self._state, turns)
         self._frames += 1
 
     def _turn(self, seat: int, row: list[Any]) -> Turn:

@@ -3,20 +3,17 @@
 import hashlib
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
 
 from bot.agents import AgentFactory, play_compiled
 from bot.arena.java_match import play_on_java
-from bot.arena.job import GameJob, GameRecord
+from bot.arena.job import DIGEST_LENGTH, GameJob, GameRecord, GameStats
 from bot.arena.seating import play_seated, seated
-from bot.arena.tally import DIGEST_LENGTH, Tally
 from bot.java.bots import JavaBot
 from bot.java.host import leased_host
 from bot.java.installation import find_installation
 from bot.java.launcher import java_tool
 from bot.java.messages import bot_fields
-from bot.replay.format import Engine, Header
-from bot.replay.recorder import Recorder
+from bot.replay.format import Engine
 from engine import game
 from engine.outcome import Observer, Result
 
@@ -30,27 +27,25 @@ def prepare(job: GameJob) -> None:
             for player in job.players:
                 if isinstance(player.source, JavaBot):
                     host.ask("check", bot=bot_fields(player.source, installation))
-    _warm_up(job)
+    warm_up(job)
 
 
 def play(job: GameJob, observers: Sequence[Observer] = ()) -> GameRecord:
     """A player's crash or hang is in the record. Only a fault in the set-up is raised."""
     start = time.perf_counter()
-    tally = Tally()
-    if job.replay:
-        observers = [*observers, Recorder(job.replay, header_of(job), overwrite=True)]
+    stats = GameStats()
     # Cheap enough to run even if the game must then be played again, frame by frame, to be seen.
     result = in_one_kernel = _play_in_one_kernel(job)
     if result is None or observers:
-        _warm_up(job)
+        warm_up(job)
         start = time.perf_counter()
         play_on = play_on_java if job.engine == Engine.JAVA else _play_on_python
-        result = play_on(job, tally, observers)
+        result = play_on(job, stats, observers)
     return GameRecord(
         result=result,
         engine=job.engine,
-        seats=tally.seats,
-        digest=_digest_of_scripts(job, result) if in_one_kernel else tally.digest,
+        seats=stats.seats,
+        digest=_digest_of_scripts(job, result) if in_one_kernel else stats.digest,
         seconds=time.perf_counter() - start,
     )
 
@@ -59,7 +54,7 @@ def _factories(job: GameJob) -> list[AgentFactory]:
     return [player.source for player in job.players if isinstance(player.source, AgentFactory)]
 
 
-def _warm_up(job: GameJob) -> None:
+def warm_up(job: GameJob) -> None:
     factories = _factories(job)
     if factories or job.engine == Engine.PYTHON:
         game.warm_up()
@@ -75,28 +70,12 @@ def _play_in_one_kernel(job: GameJob) -> Result | None:
 
 
 def _digest_of_scripts(job: GameJob, result: Result) -> str:
-    """A kernel reports no orders, but a game of scripts follows from them and from the dice."""
-    rng = None if job.map.state.table.is_deterministic else job.seed
-    causes = [factory.settings for factory in _factories(job)], job.map.name, rng
+    """A kernel reports no orders, but a game of scripts follows from them and from the seed."""
+    seed = None if job.map.state.table.is_deterministic else job.seed
+    causes = [factory.settings for factory in _factories(job)], job.map.name, seed
     return hashlib.sha256(repr((causes, result)).encode()).hexdigest()[:DIGEST_LENGTH]
 
 
-def _play_on_python(job: GameJob, tally: Tally, observers: Sequence[Observer]) -> Result:
-    with ExitStack() as resources:
-        seats = [
-            resources.enter_context(seated(player, job.terms, job.seat_seed(number)))
-            for number, player in enumerate(job.players)
-        ]
-        return play_seated(seats, job.map, job.terms, job.seed, observers, tally)
-
-
-def header_of(job: GameJob) -> Header:
-    first, second = (player.participant(job.terms.budget) for player in job.players)
-    return Header(
-        players=(first, second),
-        engine=job.engine,
-        map_name=job.map.name,
-        seed=job.seed,
-        frame_limit=job.frame_limit,
-        fog=job.terms.fog,
-    )
+def _play_on_python(job: GameJob, stats: GameStats, observers: Sequence[Observer]) -> Result:
+    with seated(job) as seats:
+        return play_seated(job, seats, observers, stats)

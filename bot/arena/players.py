@@ -3,27 +3,34 @@
 import re
 import shlex
 import shutil
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from bot.agents import AgentFactory, load_agent
 from bot.arena.revisions.player import load_revision
+from bot.bot_logs import bot_output_pipe
 from bot.java.bots import JavaBot, resolve_bot
+from bot.processes import Child
 from bot.replay.format import Participant
 from engine.budget import DEFAULT_BUDGET, Budget
-from engine.errors import InputError
+from engine.errors import InputError, SetupError
 from engine.limits import MAX_NUMBER
 
 PORT_FIELD = "{port}"
 
 _LIMIT = re.compile(r"(-?[\d.]+)\s*(ms|it)")
 _OVERRIDE = re.compile(r"[\w.-]+=.*")
+_GRACE_S = 2.0
+# A shell also runs a script that has no `#!` line. The bot replaces it, so its exit is what we see.
+_LAUNCHER = [] if sys.platform == "win32" else ["sh", "-c", 'exec "$@"', "sh"]
 
 
 @dataclass(frozen=True)
 class Command:
-    """A socket bot, started for each game, that dials the port in its arguments."""
+    """A socket bot, started for each game, that connects to the port in its arguments."""
 
     words: tuple[str, ...]
 
@@ -31,14 +38,31 @@ class Command:
     def settings(self) -> dict[str, object]:
         return {"command": list(self.words)}
 
-    def arguments(self, port: int) -> list[str]:
-        return [word.replace(PORT_FIELD, str(port)) for word in self.words]
+    @contextmanager
+    def started(self, port: int) -> Iterator[Child]:
+        """Start the bot. Neither it nor its children outlive the block, or this process."""
+        words = [word.replace(PORT_FIELD, str(port)) for word in self.words]
+        if shutil.which(words[0]) is None:
+            raise SetupError(f"the machine that plays the game has no program {words[0]}")
+        with (
+            bot_output_pipe("cmd") as log,
+            Child([*_LAUNCHER, *words], stdout=log, stderr=log, grace=_GRACE_S) as process,
+        ):
+            yield process
+
+
+class Connection:
+    """A socket bot that somebody else starts. Whoever plays the game supplies its socket."""
+
+    @property
+    def settings(self) -> dict[str, object]:
+        return {}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Player:
     name: str
-    source: AgentFactory | JavaBot | Command
+    source: AgentFactory | JavaBot | Command | Connection
     budget: Budget | None = None
     """Its own, which beats the game's."""
 
@@ -48,7 +72,7 @@ class Player:
         return {"source": self.source.settings, "budget": self.budget and asdict(self.budget)}
 
     def budget_under(self, common: Budget) -> Budget:
-        """Java bots are the yardstick, so the common budget does not touch them."""
+        """Java bots are the baseline, so the common budget does not touch them."""
         return self.budget or (DEFAULT_BUDGET if isinstance(self.source, JavaBot) else common)
 
     def participant(self, common: Budget) -> Participant:
@@ -110,7 +134,7 @@ def _parse_command(text: str) -> Command:
     except ValueError as error:
         raise InputError(f"cannot read cmd:{text}: {error}") from error
     if not any(PORT_FIELD in word for word in words):
-        raise InputError(f"cmd:{text} lacks {PORT_FIELD}, which tells the bot where to dial")
+        raise InputError(f"cmd:{text} lacks {PORT_FIELD}, which tells the bot where to connect")
     # No shell runs the command, so nothing else would expand a home folder.
     words = [str(Path.home()) + word[1:] if word.startswith("~/") else word for word in words]
     if shutil.which(words[0]) is None:

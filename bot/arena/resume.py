@@ -1,9 +1,11 @@
-"""Telling whether stored games were played by the players, and on the terms, that are asked for."""
+"""Whether stored games were played by the code, the players and the terms that are asked for."""
 
+import hashlib
 import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +26,20 @@ from bot.user_agents.neighbours import Source
 _CODE_SUFFIXES = {".py", ".pyz", ".jar", ".class", ".sh", ".js", ".mjs", ".rb", ".dll", ".exe"}
 _SEPARATORS = re.compile(rf"[\s=;&|'\"{os.pathsep}]+")
 _MOST_NAMED = 5
+_ROOT = Path(__file__).resolve().parents[2]
+_NOT_PLAYING = ("bot/arena/", "bot/bench/", "bot/cli/", "bot/entry/", "bot/replay/")
 
 log = structlog.get_logger()
+
+
+@cache
+def code_fingerprint() -> str:
+    """Changes with the source of the rules or the agents, but not with that of the tools."""
+    digest = hashlib.sha256()
+    for path in sorted([*_ROOT.glob("engine/**/*.py"), *_ROOT.glob("bot/**/*.py")]):
+        if not path.relative_to(_ROOT).as_posix().startswith(_NOT_PLAYING):
+            digest.update(path.read_text(encoding="utf-8").encode())
+    return digest.hexdigest()[:16]
 
 
 def identity(player: Player) -> dict[str, object]:

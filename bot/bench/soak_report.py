@@ -8,8 +8,8 @@ from itertools import islice
 import numpy as np
 from rich.table import Table
 
-from bot.bench.soak import Outside, Part, play_part
-from bot.bench.subject import Inside, started_subject
+from bot.bench.bot_process import LoggedGame, started_bot
+from bot.bench.soak import SoakGame, SoakPart, play_part
 from protocol.clock import TOLERANCE_MS
 
 PERCENTILES = {"median": 50, "p90": 90, "p99": 99, "p99.9": 99.9, "max": 100}
@@ -36,7 +36,7 @@ class PartFigures:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Memory:
+class MemoryTrend:
     megabytes: list[float]
     """After each game."""
     growth: float | None
@@ -48,7 +48,7 @@ class Memory:
 class SoakReport:
     agent: str
     parts: list[PartFigures]
-    memory: Memory
+    memory: MemoryTrend
 
     def table(self) -> Table:
         columns = [_column(each) for each in self.parts]
@@ -59,8 +59,6 @@ class SoakReport:
 
     def memory_lines(self) -> list[str]:
         samples, growth = self.memory.megabytes, self.memory.growth
-        if not samples:
-            return ["This system does not tell the bot's memory."]
         shown = np.unique(np.linspace(0, len(samples) - 1, _SAMPLES_SHOWN).round().astype(int))
         course = ", ".join(f"{samples[each]:.0f}" for each in shown)
         trend = (
@@ -72,45 +70,49 @@ class SoakReport:
         return [f"The bot's memory between games, from first to last: {course} MB.", trend]
 
 
-def run_soak(agent: str, overrides: Sequence[str], parts: Sequence[Part], seed: int) -> SoakReport:
+def run_soak(
+    agent: str, overrides: Sequence[str], parts: Sequence[SoakPart], seed: int
+) -> SoakReport:
     """Memory is judged on the first part, whose games are alike from start to end."""
-    with started_subject(agent, overrides, seed) as subject:
-        played = [list(play_part(subject, part, seed)) for part in parts]
-        accounts = iter(subject.stop())
+    with started_bot(agent, overrides, seed) as bot:
+        played = [list(play_part(bot, part, seed)) for part in parts]
+        logged = iter(bot.stop())
     figures = [
-        _figures_of(part, games, list(islice(accounts, len(games))))
+        _figures_of(part, games, list(islice(logged, len(games))))
         for part, games in zip(parts, played, strict=True)
     ]
-    return SoakReport(agent=agent, parts=figures, memory=memory_of(played[0]))
+    memory = memory_of([game.megabytes for game in played[0]])
+    return SoakReport(agent=agent, parts=figures, memory=memory)
 
 
-def _figures_of(part: Part, outside: Sequence[Outside], inside: Sequence[Inside]) -> PartFigures:
-    times = [each for game in outside for each in game.milliseconds]
+def _figures_of(
+    part: SoakPart, games: Sequence[SoakGame], logged: Sequence[LoggedGame]
+) -> PartFigures:
+    times = [each for game in games for each in game.answer_ms]
     budget_ms = part.terms.budget.milliseconds or 0.0
     ranked = np.percentile(times, list(PERCENTILES.values())).tolist() if times else []
     return PartFigures(
         name=part.name,
         budget_ms=budget_ms,
-        games=len(outside),
+        games=len(games),
         frames=len(times),
-        illegal_sent=sum(game.illegal for game in outside),
-        illegal_withheld=sum(game.withheld for game in inside),
-        fallback_frames=sum(len(game.fallbacks) for game in inside),
-        first_frame_fallbacks=sum(0 in game.fallbacks for game in inside),
-        late_frames=sum(game.late for game in outside),
+        illegal_sent=sum(game.counts.illegal for game in games),
+        illegal_withheld=sum(game.withheld for game in logged),
+        fallback_frames=sum(len(game.fallbacks) for game in logged),
+        first_frame_fallbacks=sum(0 in game.fallbacks for game in logged),
+        late_frames=sum(game.counts.late for game in games),
         answer_ms=dict(zip(PERCENTILES, ranked, strict=False)),
-        search_share=sum(game.search_ms for game in inside) / (budget_ms * len(times) or np.inf),
+        search_share=sum(game.search_ms for game in logged) / (budget_ms * len(times) or np.inf),
     )
 
 
-def memory_of(games: Sequence[Outside]) -> Memory:
-    samples = [game.megabytes for game in games if game.megabytes is not None]
+def memory_of(samples: list[float]) -> MemoryTrend:
     if len(samples) < _LEAST_GAMES_FOR_A_TREND:
-        return Memory(megabytes=samples, growth=None, is_flat=None)
+        return MemoryTrend(megabytes=samples, growth=None, is_flat=None)
     quarter = len(samples) // 4
     early, late = samples[quarter : 2 * quarter], samples[-quarter:]
     growth = statistics.median(late) / statistics.median(early) - 1
-    return Memory(megabytes=samples, growth=growth, is_flat=growth <= FLAT_GROWTH)
+    return MemoryTrend(megabytes=samples, growth=growth, is_flat=growth <= FLAT_GROWTH)
 
 
 def _column(part: PartFigures) -> dict[str, str]:

@@ -14,7 +14,7 @@ from bot.cli.tournament import Scheduler, Workers
 from bot.files import user_path
 
 if TYPE_CHECKING:
-    from bot.arena.evolution.run import Outcome
+    from bot.arena.evolution.run import EvolutionResult
 
 
 def _change(flag: str, metavar: str, text: str) -> Any:
@@ -94,29 +94,29 @@ def evolve(
     }
     from bot.arena.evolution import regime as regimes
     from bot.arena.evolution.run import run_evolution
-    from bot.arena.evolution.stages import set_up
+    from bot.arena.evolution.stages import resolve_regime
 
     # An option that changes the regime has the name of its setting.
     changes = {key: given[key] for key in given.keys() & regimes.Regime.model_fields.keys()}
-    setup = set_up(regimes.load_regime(regime, changes), microrts)
+    experiment = resolve_regime(regimes.load_regime(regime, changes), microrts)
     out = user_path(out)
-    summary = _summary(run_evolution(setup, out, workers, scheduler), out)
+    summary = _summary(run_evolution(experiment, out, workers, scheduler), out)
     if as_json:
         print(orjson.dumps(summary).decode())
     else:
         _print(summary)
 
 
-def _summary(outcome: "Outcome", out: Path) -> dict[str, Any]:
+def _summary(result: "EvolutionResult", out: Path) -> dict[str, Any]:
     from bot.arena.evolution.outputs import PLOT, PRESET, costs_by_generation
 
     return {
         "preset": str(out / PRESET),
         "plot": str(out / PLOT),
-        "games": outcome.games,
-        "played": outcome.played,
-        "stages": {name: costs_by_generation(each) for name, each in outcome.history.items()},
-        "check": {name: asdict(showing) for name, showing in outcome.check.items()},
+        "games": result.games,
+        "played": result.played,
+        "stages": {name: costs_by_generation(each) for name, each in result.history.items()},
+        "check": {name: asdict(fitness) for name, fitness in result.check.items()},
     }
 
 
@@ -128,10 +128,10 @@ def _print(summary: dict[str, Any]) -> None:
         else:
             stages.add_row(name, "the task never starts")
     Console().print(stages)
-    for name, showing in summary["check"].items():
-        score, low, high = (100 * showing[key] for key in ("score", "low", "high"))
+    for name, fitness in summary["check"].items():
+        score, low, high = (100 * fitness[key] for key in ("score", "low", "high"))
         print(
             f"Score {name}, on unused maps and seeds: {score:.1f} "
-            f"(95% interval {low:.1f} to {high:.1f}, {showing['games']} games)"
+            f"(95% interval {low:.1f} to {high:.1f}, {fitness['games']} games)"
         )
     print(f"Preset: {summary['preset']}\nPlot: {summary['plot']}")

@@ -4,24 +4,46 @@ import functools
 import inspect
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any
 
-from bot.cli import arena_options, options
+from typer import Option
+
+from bot.cli import options
+from bot.replay.format import Engine
 from engine.maps import DEFAULT_MAP
 from engine.table import builtin_table
 
 if TYPE_CHECKING:
-    from bot.arena.hosting import Fixture
-    from bot.arena.job import Terms
+    from bot.arena.job import GameJob, Terms
     from bot.arena.maps import Map
+
+
+class EncodingName(StrEnum):
+    JSON = "json"
+    XML = "xml"
+
+
+EngineChoice = Annotated[
+    Engine | None,
+    Option(
+        "--engine",
+        help="Whose rules to play by; by default Java's if a Java bot plays.",
+        rich_help_panel="Game",
+    ),
+]
+Encoding = Annotated[
+    EncodingName,
+    Option("--format", help="The encoding for players behind a socket.", rich_help_panel="Game"),
+]
 
 
 @dataclass(frozen=True, kw_only=True)
 class TermsOptions:
     """For every command that plays games."""
 
-    encoding: arena_options.Encoding = arena_options.EncodingName.JSON
+    encoding: Encoding = EncodingName.JSON
     budget: options.Budget = None
     iterations: options.Iterations = None
     table: options.Table = 2
@@ -75,18 +97,18 @@ class GameOptions(RuleOptions):
     opponent: options.Opponent = None
     seat: options.Seat = 0
 
-    def fixture(self, default_opponent: str | None = None) -> "Fixture":
-        from bot.arena.hosting import Fixture
-        from bot.arena.players import resolve_player
+    def job(self, default_opponent: str | None = None) -> "GameJob":
+        """Without an opponent, both seats are for bots that connect."""
+        from bot.arena.job import GameJob
+        from bot.arena.players import Connection, Player, resolve_player
 
+        board, terms = self.board(), replace(self.terms(), engine=Engine.PYTHON)
+        players = [Player(name=f"socket bot {seat}", source=Connection()) for seat in (0, 1)]
         opponent = default_opponent if self.opponent is None else self.opponent
-        return Fixture(
-            map=self.board(),
-            terms=self.terms(),
-            opponent=None if opponent is None else resolve_player(opponent, self.microrts),
-            seat=self.seat,
-            seed=self.first_seed,
-        )
+        if opponent is not None:
+            players[1 - self.seat] = resolve_player(opponent, self.microrts)
+        first, second = players
+        return GameJob(players=(first, second), map=board, terms=terms, seed=self.first_seed)
 
 
 def with_game_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import orjson
 from typer import Argument, Option
 
-from bot.cli import arena_options, options
-from bot.cli.game_options import RuleOptions, with_game_options
+from bot.cli import options
+from bot.cli.game_options import EngineChoice, RuleOptions, with_game_options
 from bot.files import user_path
 from engine.errors import InputError, UserError
 
@@ -29,7 +29,7 @@ def match(
     setup: RuleOptions,
     first: _Player,
     second: _Player,
-    engine: arena_options.EngineChoice = None,
+    engine: EngineChoice = None,
     replay: _Replay = None,
     force: Annotated[
         bool, Option("--force", help="Replace the --replay file if it exists.")
@@ -38,14 +38,14 @@ def match(
 ) -> None:
     """Play one game. With --seed and --iterations, a game of built-in agents repeats exactly."""
     from bot.arena.job import GameJob
-    from bot.arena.match import header_of, play, prepare
+    from bot.arena.match import play, prepare
     from bot.arena.players import resolve_player
-    from bot.cli.commentary import Commentary
+    from bot.cli.game_display import GameDisplay
 
     replay = replay and user_path(replay)
     if replay and replay.is_file() and replay.stat().st_size and not force:
         raise InputError(f"{replay} exists; choose another name, or replace it with --force")
-    # The commentary's report must not end up in the JSON.
+    # The game's report must not end up in the JSON.
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         job = GameJob(
             players=(resolve_player(first, setup.microrts), resolve_player(second, setup.microrts)),
@@ -54,15 +54,12 @@ def match(
             seed=setup.first_seed,
         )
         prepare(job)
-        follower = Commentary(Path("replays")).follow(header_of(job), replay)
-        record = play(job, [follower])
-    recorder = follower.recorder
+        observer = GameDisplay(Path("replays")).observer(job.header(), replay)
+        record = play(job, [observer])
+    recorder = observer.recorder
     if as_json:
-        print(
-            orjson.dumps(
-                _summary(job, record, None if recorder.failure else recorder.path)
-            ).decode()
-        )
+        summary = _summary(job, record, None if recorder.failure else recorder.path)
+        print(orjson.dumps(summary).decode())
     if replay and recorder.failure:
         raise UserError(f"the replay {replay} is not whole: {recorder.failure}")
 

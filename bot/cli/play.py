@@ -34,13 +34,14 @@ def play(
     ] = None,
     replays: options.Replays = Path("replays"),
     connect: Annotated[
-        str | None, Option(metavar="HOST:PORT", help="Dial a server.", rich_help_panel=_CONNECTION)
+        str | None,
+        Option(metavar="HOST:PORT", help="Connect to a server.", rich_help_panel=_CONNECTION),
     ] = None,
     listen: Annotated[
         str | None,
         Option(
             metavar="[HOST:]PORT",
-            help="Wait for the game to dial; microRTS's SocketAI dials 9898.",
+            help="Wait for the game to connect; microRTS's SocketAI uses port 9898.",
             rich_help_panel=_CONNECTION,
         ),
     ] = None,
@@ -55,31 +56,31 @@ def play(
         ),
     ] = 10,
 ) -> None:
-    """Play light-rush on the included server, or any server with --connect or --listen."""
+    """Play light-rush on the local server, or any server with --connect or --listen."""
     address = _address(context, connect, listen)
     with ExitStack() as resources:
-        from bot.arena.included import included_server
+        from bot.arena.local_server import local_server
 
         # Started before the slow imports, so that both processes load at once.
-        server = None if address else resources.enter_context(included_server())
+        server = None if address else resources.enter_context(local_server())
 
         from bot.agents import load_agent
-        from bot.cli.commentary import Commentary
-        from bot.cli.playing import Entrant
+        from bot.cli.client import Client
+        from bot.cli.game_display import GameDisplay
 
         limits = setup.budget, setup.iterations
-        entrant = Entrant(
+        client = Client(
             factory=load_agent(agent, overrides or ()),
             seed=setup.first_seed,
             budget=options.budget_from(*limits) if any(limits) else None,
-            commentary=Commentary(user_path(replays)),
+            display=GameDisplay(user_path(replays)),
         )
         if server:
-            entrant.play_included(server, setup.fixture(_DEFAULT_OPPONENT), games or 1)
+            client.play_local(server, setup.job(_DEFAULT_OPPONENT), setup.seat, games or 1)
         elif address and listen:
-            entrant.listen(address, games)
+            client.listen(address, games)
         elif address:
-            entrant.connect(address, games, retry)
+            client.connect(address, games, retry)
 
 
 def _address(context: Context, connect: str | None, listen: str | None) -> Address | None:
@@ -92,7 +93,7 @@ def _address(context: Context, connect: str | None, listen: str | None) -> Addre
         source = context.get_parameter_source(option.name or "")
         if option.opts[0] in _SERVER_OPTIONS and source and source.name == "COMMANDLINE":
             raise InputError(
-                f"{option.opts[0]} is for the included server; "
+                f"{option.opts[0]} is for the local server; "
                 "with --connect or --listen, the other side sets up the game"
             )
     return Address.parse(text)

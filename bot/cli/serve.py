@@ -9,7 +9,7 @@ from typer import Option
 from bot.cli import options
 from bot.cli.game_options import GameOptions, with_game_options
 from bot.files import user_path
-from protocol.sockets import UPSTREAM_PORT, Address, listen
+from protocol.sockets import UPSTREAM_PORT, Address, accept_bots, listen
 
 log = structlog.get_logger()
 
@@ -24,18 +24,19 @@ def serve(
     games: Annotated[int, Option(metavar="N", min=1, help="Stop after N games.")] = 1,
     replays: options.Replays = Path("replays"),
 ) -> None:
-    """Host games for bots that dial in: two of them, or one against --opponent."""
-    from bot.arena.hosting import host
-    from bot.cli.commentary import Commentary
+    """Host games for bots that connect: two of them, or one against --opponent."""
+    from bot.arena.match import warm_up
+    from bot.arena.seating import play_seated, seated
+    from bot.cli.game_display import GameDisplay
 
     address = Address.parse(port)
-    first = setup.fixture()
-    commentary = Commentary(user_path(replays))
+    first = setup.job()
+    display = GameDisplay(user_path(replays))
     with listen(address) as listener:
         log.info("loading the rules; the first start compiles them, which takes up to a minute")
-        first.warm_up()
-        for fixture in first.series(games):
-            log.info(
-                "listening", address=str(Address.of(listener)), bots=1 if first.opponent else 2
-            )
-            host(listener, fixture, commentary.follow)
+        warm_up(first)
+        for job in first.series(games):
+            bots = 2 if setup.opponent is None else 1
+            log.info("listening", address=str(Address.of(listener)), bots=bots)
+            with seated(job, accept_bots(listener, job.terms.patience_s)) as seats:
+                play_seated(job, seats, [display.observer(job.header())])

@@ -42,7 +42,7 @@ def soak(
     from bot.agents import load_agent
     from bot.arena.job import Terms
     from bot.arena.maps import resolve_maps
-    from bot.bench.soak import MAPS, Part, full_budget_part
+    from bot.bench.soak import MAPS, SoakPart, full_budget_part
     from bot.bench.soak_report import run_soak
 
     load_agent(agent, overrides or ()).warm_up()
@@ -54,7 +54,9 @@ def soak(
         strict_time=strict_time,
     )
     boards = resolve_maps(maps or MAPS, builtin_table(table), microrts)
-    parts = [Part(name="many games", maps=boards, terms=terms, games=games, frames=total_frames)]
+    parts = [
+        SoakPart(name="many games", maps=boards, terms=terms, games=games, frames=total_frames)
+    ]
     if full_budget_frames:
         parts.append(full_budget_part(terms, full_budget_frames))
     report = run_soak(agent, overrides or (), parts, seed or 0)

@@ -12,8 +12,8 @@ from rich.console import Console
 from typer import Argument, Option
 
 from bot import logs
-from bot.cli import arena_options, options
-from bot.cli.game_options import TermsOptions, with_game_options
+from bot.cli import options
+from bot.cli.game_options import EngineChoice, TermsOptions, with_game_options
 from bot.files import user_path
 from engine.errors import InputError, UserError
 from engine.table import builtin_table
@@ -99,7 +99,7 @@ def tournament(
     out: OutOrRuns = None,
     rounds: Rounds = None,
     sprt: SprtBounds = None,
-    engine: arena_options.EngineChoice = None,
+    engine: EngineChoice = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
     replays: Replays = True,
@@ -140,7 +140,7 @@ def tournament(
 
 def _folder_for(event: "Tournament") -> Path:
     """The same players, maps and terms get the same folder, so that the same command resumes."""
-    from bot.arena.fingerprint import code_fingerprint
+    from bot.arena.resume import code_fingerprint
 
     entrants = [*event.players, *event.against]
     names = "-".join(re.findall(r"\w+", " ".join(player.name for player in entrants)))

@@ -7,47 +7,50 @@ import shutil
 import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import chdir, closing, contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import chdir, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
 import structlog
 
 from bot.agents import AgentFactory, fallback_factory
-from bot.arena.tally import Tally
+from bot.arena.job import GameStats
 from bot.entry.jar import LISTENING
 from bot.entry.packed_agent import unpack
 from engine.budget import DEFAULT_BUDGET
 from engine.errors import UserError
 from engine.maps import DEFAULT_MAP, own_map
-from engine.outcome import Result
+from engine.outcome import Result, Turn
 from engine.state import State
 from engine.table import builtin_table
 from protocol import sockets
-from protocol.answers import orders_of
+from protocol.answers import describe, orders_of
 from protocol.bot_server import BotServer
-from protocol.session import Bot
-from protocol.worker import Worker, describe
+from protocol.client_game import BotConfig
+from protocol.threads import call_in_thread
 
 log = structlog.get_logger()
 
 
-class _Account(Tally):
+class _GameLog:
     """Logs how each game went for the bot."""
 
     def __init__(self, player: int) -> None:
-        super().__init__()
-        self._counts = self.seats[player]
+        self._stats = GameStats()
+        self._counts = self._stats.seats[player]
+
+    def frame(self, state: State, turns: Mapping[int, Turn]) -> None:
+        self._stats.frame(state, turns)
 
     def finish(self, result: Result, final: State | None) -> None:
-        counts = self._counts
         log.info(
             "game over",
             frames=result.frames,
-            late=counts.late,
-            withheld_orders=counts.illegal,
-            fallback_frames=counts.faults,
+            late=self._counts.late,
+            withheld_orders=self._counts.illegal,
+            fallback_frames=self._counts.faults,
         )
 
 
@@ -55,7 +58,7 @@ def check(jar: Path) -> None:
     """Compile a jar's agent, and have it play a frame."""
     jar = jar.absolute()
     with _own_folder():
-        _rehearse(_compiled(jar))
+        _try_agent(_compiled(jar))
 
 
 def serve(jar: Path) -> None:
@@ -67,14 +70,14 @@ def serve(jar: Path) -> None:
         threading.Thread(target=_end_with_input, args=[folder], daemon=True).start()
         factory = _compiled(jar)
         try:
-            _rehearse(factory)
+            _try_agent(factory)
         except UserError as error:
             log.warning(str(error))
         seeds, fallback = itertools.count(secrets.randbits(30)), fallback_factory()
-        bot = Bot(
+        bot = BotConfig(
             agent=lambda: factory.build(next(seeds)),
             fallback=lambda: fallback.build(0),
-            observers=lambda opening: [_Account(opening.player)],
+            observers=lambda start: [_GameLog(start.player)],
         )
         with sockets.listen(sockets.Address(sockets.LOOPBACK, 0)) as listener:
             os.write(announcements, f"{LISTENING} {sockets.Address.of(listener).port}\n".encode())
@@ -95,11 +98,9 @@ def _compiled(jar: Path) -> AgentFactory:
     return factory
 
 
-def _rehearse(factory: AgentFactory) -> None:
+def _try_agent(factory: AgentFactory) -> None:
     """A user's own agent may compile or load things on its first call, or throw, or exit."""
-    with closing(Worker("rehearsal")) as worker:
-        error = worker.submit(lambda: _play_a_frame(factory)).exception()
-    if error:
+    if error := call_in_thread("trial frame", _play_a_frame, factory).exception():
         raise UserError(f"the agent failed on a trial frame: {describe(error)}") from error
 
 
@@ -114,5 +115,8 @@ def _end_with_input(folder: Path) -> None:
     """The JVM holds the other end. Unwinding could wait on a compile or a stuck agent."""
     while os.read(sys.stdin.fileno(), 1024):
         pass
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            child.kill()
     shutil.rmtree(folder, ignore_errors=True)
     os._exit(0)

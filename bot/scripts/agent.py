@@ -33,20 +33,21 @@ class ScriptSettings(AgentSettings):
 class ScriptAgent(Agent):
     def __init__(self, script: Script, seed: int) -> None:
         self._script, self._seed = script.number, seed
-        self._tools: tuple[CompiledState, Context] | None = None
+        self._workspace: tuple[CompiledState, Context] | None = None
 
     def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
         if not state.idle_units(player):
             return []
-        self._tools = self._tools or (CompiledState(state), new_context(state.table, self._seed))
-        compiled, context = self._tools
+        if self._workspace is None:
+            self._workspace = CompiledState(state), new_context(state.table, self._seed)
+        compiled, context = self._workspace
         compiled.load(state)
         start_timer(context.paths.distances.timer, deadline.at)
         choose_orders(compiled.world, context, player, self._script)
         return compiled.unpack_all(listed(context.orders))
 
     def close(self) -> None:
-        self._tools = None
+        self._workspace = None
 
 
 def play_scripts(scripts: Pair, start: State, frame_limit: int, seed: int) -> Result:
@@ -61,7 +62,7 @@ def state_after(scripts: Pair, start: State, frames: int, seed: int) -> State:
 
 
 def _played_out(scripts: Pair, start: State, frame_limit: int, seed: int) -> CompiledState:
-    compiled, context = _tools_for(start, threading.get_ident())
+    compiled, context = _workspace_for(start, threading.get_ident())
     compiled.load(start)
     seed_rng(compiled.world.rng, "rules", seed)
     play_out(compiled.world, context, scripts[0].number, scripts[1].number, frame_limit)
@@ -69,5 +70,5 @@ def _played_out(scripts: Pair, start: State, frame_limit: int, seed: int) -> Com
 
 
 @lru_cache(maxsize=4)
-def _tools_for(start: State, _thread: int) -> tuple[CompiledState, Context]:
+def _workspace_for(start: State, _thread: int) -> tuple[CompiledState, Context]:
     return CompiledState(start), new_context(start.table)

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from engine.agent import Agent
 from engine.maps import from_drawing
 from engine.orders import Action, Direction, Order
+from protocol.client_game import BotConfig
 from protocol.codec import CODECS
-from protocol.session import Bot, Session
-from protocol.sockets import LOOPBACK, Address, dial, listen
+from protocol.session import Session
+from protocol.sockets import LOOPBACK, Address, connect, listen
 
 PATIENCE = 60
 BOARD = from_drawing("""
@@ -62,11 +63,11 @@ class Notes:
     """An observer that keeps everything."""
 
     def __init__(self):
-        self.openings, self.states, self.turns, self.results = [], [], [], []
+        self.starts, self.states, self.turns, self.results = [], [], [], []
         self.final = None
 
-    def open(self, opening):
-        self.openings.append(opening)
+    def open(self, start):
+        self.starts.append(start)
         return [self]
 
     def frame(self, state, turns):
@@ -80,7 +81,7 @@ class Notes:
 
 def socket_pair():
     with listen(Address(LOOPBACK, 0)) as listener:
-        return dial(Address.of(listener), 5), listener.accept()[0]
+        return connect(Address.of(listener), 5), listener.accept()[0]
 
 
 class Peer:
@@ -118,7 +119,9 @@ class Peer:
 
 def bot_of(agent, notes=None, **settings):
     observers = (notes or Notes()).open
-    return Bot(agent=lambda: agent, fallback=lambda: Acting(train), observers=observers, **settings)
+    return BotConfig(
+        agent=lambda: agent, fallback=lambda: Acting(train), observers=observers, **settings
+    )
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from engine.state import State, Underway, Unit
 from engine.table import ClashStrategy, Table, UnitType
 from protocol import jsoncodec, xmlcodec
 from protocol.codec import CODECS, codec_of
-from protocol.terrain import decode_terrain
+from protocol.records import decode_terrain
 from tests.protocol.peers import BOARD, train
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=40)

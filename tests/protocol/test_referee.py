@@ -2,6 +2,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -11,9 +12,10 @@ from engine.game import Game, warm_up
 from engine.maps import from_drawing
 from engine.orders import Direction, Order
 from engine.outcome import DRAW, Reason, Result
-from protocol import agent_thread
-from protocol.referee import Conditions, Seat, play_game
+from protocol import threads
+from protocol.referee import RefereeSettings, Seat, play_game
 from protocol.remote import RemoteAgent
+from protocol.results import Observers
 from protocol.session import Session
 from tests.protocol.peers import (
     BOARD,
@@ -37,21 +39,29 @@ def _compiled():
     warm_up()
 
 
-def play(*agents, start=BOARD, budget=AMPLE, frame_limit=3, **conditions):
+def referee(seats, observers, start=BOARD, frame_limit=3, **settings):
+    return play_game(Game(start), frame_limit, seats, RefereeSettings(**settings), observers)
+
+
+def play(*agents, budget=AMPLE, is_trusted=False, **settings):
     notes = Notes()
-    seats = [Seat(agent=agent, budget=budget) for agent in agents]
-    result = play_game(start, seats, Conditions(frame_limit=frame_limit, **conditions), [notes])
+    seats = [Seat(agent=agent, budget=budget, is_trusted=is_trusted) for agent in agents]
+    result = referee(seats, Observers([notes]), **settings)
     assert notes.results == [result]
     return notes
 
 
+def remote(sock, encoding="xml"):
+    return RemoteAgent(sock, encoding, Path("folder"))
+
+
 @contextmanager
-def as_socket_bot(encoding="json", **conditions):
+def as_socket_bot(encoding="json", **settings):
     """Seats the test as player 0, and answers up to the first `getAction`."""
     ours, theirs = socket_pair()
     peer = Peer(ours, encoding)
     with ThreadPoolExecutor(1) as pool:
-        peer.outcome = pool.submit(play, RemoteAgent(theirs, encoding), Acting(), **conditions)
+        peer.outcome = pool.submit(play, remote(theirs, encoding), Acting(), **settings)
         try:
             peer.heard = [peer.ask(b"hello\nand a second line")]
             while not peer.heard[-1].startswith(b"getAction"):
@@ -119,8 +129,19 @@ def test_a_proxys_transport_is_not_on_its_clock():
     assert min(turns[0].milliseconds for turns in notes.turns) < 30
 
 
-def test_an_agent_that_throws_loses():
-    result = play(Acting(), Acting(lambda *_: {}["plan"])).results[0]
+def test_trusted_seats_play_the_same_game_without_its_idle_frames():
+    start = from_drawing("b . . B .")
+    checked, trusted = (
+        play(Acting(train), Acting(train), start=start, frame_limit=50, is_trusted=is_trusted)
+        for is_trusted in (False, True)
+    )
+    assert (trusted.final, trusted.results) == (checked.final, checked.results)
+    assert [state.time for state in trusted.states] == [0]
+
+
+@pytest.mark.parametrize("is_trusted", [False, True])
+def test_an_agent_that_throws_loses(is_trusted):
+    result = play(Acting(), Acting(lambda *_: {}["plan"]), is_trusted=is_trusted).results[0]
     assert result == Result(
         winner=0, frames=0, reason=Reason.CRASH, detail="player 1: KeyError: 'plan'"
     )
@@ -132,22 +153,22 @@ def test_a_fault_in_the_set_up_breaks_the_game_off_and_says_why():
 
     notes = Notes()
     with pytest.raises(SetupError):
-        play_game(BOARD, [Seat(agent=Acting(act))] * 2, Conditions(frame_limit=3), [notes])
+        referee([Seat(agent=Acting(act))] * 2, Observers([notes]))
     assert notes.results == [
         Result(winner=DRAW, frames=0, reason=Reason.BROKEN_OFF, detail="a class is missing")
     ]
 
 
-def test_a_failing_tally_is_raised_where_an_observer_is_dropped():
+def test_a_failure_of_the_stats_is_raised_where_an_observer_is_dropped():
     seats, broken = [Seat(agent=Acting())] * 2, Notes()
     broken.frame = lambda *_: 1 / 0
-    assert play_game(BOARD, seats, Conditions(frame_limit=3), [broken]).frames == 3
+    assert referee(seats, Observers([broken])).frames == 3
     with pytest.raises(ZeroDivisionError):
-        play_game(BOARD, seats, Conditions(frame_limit=3), tally=broken)
+        referee(seats, Observers([], stats=broken))
 
 
 def test_an_agent_stuck_in_its_thoughts_does_not_hang(monkeypatch):
-    monkeypatch.setattr(agent_thread, "GRACE_SECONDS", 0.01)
+    monkeypatch.setattr(threads, "GRACE_SECONDS", 0.01)
     release, agent = threading.Event(), Acting(strike)
     agent.thoughts = lambda: release.wait(2 * PATIENCE) and None
     result = play(agent, Acting(), start=DUEL, frame_limit=100).results[0]
@@ -161,8 +182,7 @@ def test_an_agent_that_hangs_loses():
     notes = Notes()
     notes.finish = lambda *_: release.set()
     seats = [Seat(agent=agent, budget=Budget(iterations=1)) for agent in (stuck, Acting())]
-    conditions = Conditions(frame_limit=3, pregame_ms=0, hang_seconds=0.05)
-    result = play_game(BOARD, seats, conditions, [notes])
+    result = referee(seats, Observers([notes]), pregame_ms=0, patience_s=0.05)
     assert (result.winner, result.reason) == (1, Reason.HANG)
 
 
@@ -174,12 +194,12 @@ def test_a_game_over_sockets_is_the_game_without_them(encoding, is_fogged):
     with ThreadPoolExecutor(2) as pool:
         for ours, _ in pairs:
             pool.submit(Session(ours, bot_of(Acting(train), heard)).run)
-        remotes = [RemoteAgent(theirs, encoding) for _, theirs in pairs]
+        remotes = [remote(theirs, encoding) for _, theirs in pairs]
         wired = play(*remotes, start=start, frame_limit=55, fog=is_fogged)
     direct = play(Acting(train), Acting(train), start=start, frame_limit=55, fog=is_fogged)
     assert wired.states == direct.states
     assert [(each.winner, each.frames) for each in heard.results] == [(DRAW, 55)] * 2
-    assert [opening.fog for opening in heard.openings] == [is_fogged] * 2
+    assert [start.fog for start in heard.starts] == [is_fogged] * 2
 
 
 def test_a_socket_bot_is_asked_as_microrts_asks():
@@ -228,5 +248,5 @@ def test_a_socket_bot_that_stalls_forfeits():
     ours, theirs = socket_pair()
     with ours:
         ours.sendall(b"a greeting with no end")
-        result = play(RemoteAgent(theirs), Acting(), hang_seconds=0.05).results[0]
+        result = play(remote(theirs), Acting(), patience_s=0.05).results[0]
     assert (result.winner, result.reason) == (1, Reason.HANG)

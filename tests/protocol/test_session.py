@@ -22,8 +22,9 @@ from engine.orders import Direction, Order
 from engine.outcome import Reason
 from engine.state import Underway, Unit
 from engine.table import Table
-from protocol import agent_thread, clock, interpreter, link
-from protocol.session import MAX_STRAY_LINES, Bot
+from protocol import clock, interpreter, link, threads
+from protocol.client_game import BotConfig
+from protocol.session import MAX_STRAY_LINES
 from tests.protocol.peers import (
     BOARD,
     PATIENCE,
@@ -99,7 +100,7 @@ def test_a_script_stands_in_for_an_agent_that_fails(act, fault):
 
 
 def test_a_script_stands_in_for_an_agent_that_cannot_be_built():
-    with session_with(Bot(agent=lambda: 1 / 0, fallback=lambda: Acting(train))) as peer:
+    with session_with(BotConfig(agent=lambda: 1 / 0, fallback=lambda: Acting(train))) as peer:
         peer.shake_hands()
         assert peer.orders() == FALLBACK_ORDERS
 
@@ -108,7 +109,7 @@ def test_all_units_wait_if_the_script_fails_too():
     def broken():
         return Acting(lambda *_: 1 / 0)
 
-    with session_with(Bot(agent=broken, fallback=broken)) as peer:
+    with session_with(BotConfig(agent=broken, fallback=broken)) as peer:
         peer.shake_hands()
         assert peer.orders() == [Order.wait(WORKER.id), Order.wait(BASE.id)]
 
@@ -174,7 +175,7 @@ def test_the_last_budget_counts_unless_the_bot_has_its_own(line, own, expected):
         peer.shake_hands(b"budget 1 1")
         peer.ask(line)
         peer.orders()
-    assert notes.openings[0].budget == expected
+    assert notes.starts[0].budget == expected
     assert agent.deadlines[0].iterations == expected.iterations
 
 
@@ -206,7 +207,7 @@ def test_an_observer_stuck_at_the_end_of_a_game_delays_no_answer_in_the_next():
 def test_an_agent_stuck_in_its_thoughts_plays_on_and_is_not_asked_for_more():
     release, agent, calls = threading.Event(), harvester(), []
     agent.thoughts = lambda: calls.append(1) or (release.wait(2 * PATIENCE) and None)
-    bot = Bot(agent=lambda: agent, fallback=None)
+    bot = BotConfig(agent=lambda: agent, fallback=None)
     with capture_logs() as logs, session_with(bot) as peer:
         peer.shake_hands(b"budget 5 -1")
         assert [peer.orders(replace(BOARD, time=n))[0] for n in range(4)] == [HARVEST] * 4
@@ -234,11 +235,11 @@ def test_a_game_that_ends_beside_another_collects_no_garbage(monkeypatch):
 
 
 def test_many_connections_lengthen_the_switch_interval_while_they_last():
-    with interpreter.quiet():
+    with interpreter.manual_gc():
         short = sys.getswitchinterval()
         with ExitStack() as connections:
             for _ in range(120):
-                connections.enter_context(interpreter.quiet())
+                connections.enter_context(interpreter.manual_gc())
             assert sys.getswitchinterval() > 10 * short
         assert sys.getswitchinterval() == short
 
@@ -257,7 +258,7 @@ def test_a_budget_that_changes_in_mid_game_counts_from_the_next_frame():
 
 @pytest.mark.parametrize("header", [b"getAction 0", b"preGameAnalysis 3600000"])
 def test_a_stopped_session_does_not_wait_for_its_agent(header, monkeypatch):
-    monkeypatch.setattr(agent_thread, "GRACE_SECONDS", 0)
+    monkeypatch.setattr(threads, "GRACE_SECONDS", 0)
     is_thinking, release, agent = threading.Event(), threading.Event(), Acting()
     agent.act = agent.prepare = lambda *_: is_thinking.set() or release.wait(2 * PATIENCE)
     with session_with(bot_of(agent)) as peer:
@@ -307,7 +308,7 @@ def test_the_collector_is_off_from_the_greeting_and_back_after_the_connection():
 
 def test_each_game_has_a_fresh_agent_that_is_closed_at_its_end():
     agents = []
-    bot = Bot(agent=lambda: agents.append(Acting()) or agents[-1], fallback=Acting)
+    bot = BotConfig(agent=lambda: agents.append(Acting()) or agents[-1], fallback=Acting)
     with session_with(bot) as peer:
         peer.shake_hands()
         peer.orders(replace(BOARD, time=7))
@@ -339,7 +340,7 @@ def test_fog_is_recognised_in_json(is_fogged):
     with session_with(bot_of(Acting(), notes)) as peer:
         peer.shake_hands()
         peer.orders(fog.view(state, 0) if is_fogged else state)
-    assert notes.openings[0].fog == is_fogged
+    assert notes.starts[0].fog == is_fogged
 
 
 @pytest.mark.parametrize("is_reset", [False, True])

@@ -1,16 +1,16 @@
 import socket
 import threading
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
 import pytest
 
 from engine.errors import InputError, UserError
 from engine.game import warm_up
 from engine.outcome import Reason
-from protocol import bot_server as switchboard
-from protocol.session import Bot
-from protocol.sockets import LOOPBACK, Address, accept_bot, dial, listen
-from protocol.worker import Worker
+from protocol import bot_server
+from protocol.client_game import BotConfig
+from protocol.sockets import LOOPBACK, Address, accept_bots, connect, listen
+from protocol.threads import call_in_thread
 from tests.protocol.peers import BOARD, DUEL, PATIENCE, Acting, Notes, Peer, unit
 
 ANY_PORT = Address(LOOPBACK, 0)
@@ -40,22 +40,22 @@ def test_a_port_in_use_says_what_to_try():
         listen(Address.of(taken))
 
 
-def test_dialling_gives_up_with_advice_or_waits_for_a_late_server():
+def test_connecting_gives_up_with_advice_or_waits_for_a_late_server():
     with socket.socket() as server:
         server.bind(ANY_PORT)
         with pytest.raises(UserError, match="Start the server first"):
-            dial(Address.of(server), 0)
+            connect(Address.of(server), 0)
         threading.Timer(0.05, server.listen).start()
-        with dial(Address.of(server), PATIENCE) as sock:
+        with connect(Address.of(server), PATIENCE) as sock:
             assert (sock.getpeername(), sock.gettimeout()) == (Address.of(server), None)
 
 
-def test_a_caller_that_never_greets_takes_no_seat():
+def test_a_client_that_never_greets_takes_no_seat():
     with listen(ANY_PORT) as listener:
-        dial(Address.of(listener), 0).close()
-        with dial(Address.of(listener), 0), dial(Address.of(listener), 0) as bot:
+        connect(Address.of(listener), 0).close()
+        with connect(Address.of(listener), 0), connect(Address.of(listener), 0) as bot:
             bot.sendall(b"hello\n")
-            with accept_bot(listener, 0.05) as seated:
+            with next(accept_bots(listener, 0.05)) as seated:
                 assert seated.recv(9) == b"hello\n"
 
 
@@ -64,22 +64,22 @@ def listening_bot(games, **bot):
     warm_up()
     results, peers = [], []
 
-    def call(encoding="json"):
-        peers.append(Peer(dial(Address.of(listener), 0), encoding))
+    def new_peer(encoding="json"):
+        peers.append(Peer(connect(Address.of(listener), 0), encoding))
         return peers[-1]
 
-    with listen(ANY_PORT) as listener, closing(Worker("switchboard")) as worker:
-        board = switchboard.BotServer(listener, Bot(agent=Acting, fallback=Acting, **bot))
-        run = worker.submit(lambda: board.run(games))
-        yield call, results
+    with listen(ANY_PORT) as listener:
+        server = bot_server.BotServer(listener, BotConfig(agent=Acting, fallback=Acting, **bot))
+        run = call_in_thread("server", server.run, games)
+        yield new_peer, results
         results += run.result(PATIENCE)
     for peer in peers:
         peer.close()
 
 
 def test_connections_are_served_at_once_each_with_its_own_state():
-    with listening_bot(games=3) as (call, results):
-        silent, first, second, broken = call(), call("json"), call("xml"), call()
+    with listening_bot(games=3) as (new_peer, results):
+        silent, first, second, broken = new_peer(), new_peer("json"), new_peer("xml"), new_peer()
         for peer in (silent, first, second, broken):
             peer.shake_hands()
         broken.orders()
@@ -97,30 +97,30 @@ def test_connections_are_served_at_once_each_with_its_own_state():
 
 
 def test_at_the_limit_a_finished_connection_makes_room_and_a_playing_one_does_not(monkeypatch):
-    monkeypatch.setattr(switchboard, "MAX_CONNECTIONS", 1)
-    with listening_bot(games=2) as (call, results):
+    monkeypatch.setattr(bot_server, "MAX_CONNECTIONS", 1)
+    with listening_bot(games=2) as (new_peer, results):
         for _ in range(2):
-            peer = call()
+            peer = new_peer()
             peer.shake_hands()
             peer.orders()
-            assert call().read() == b""
+            assert new_peer().read() == b""
             peer.ask(b"gameOver 0")
             with suppress(ConnectionError):
-                peer.ask(b"budget 1 1")  # Answered only once the game has been put away.
+                peer.ask(b"budget 1 1")  # Answered only once the game has been closed.
     assert [each.winner for each in results] == [0, 0]
 
 
 def test_making_room_does_not_wait_for_a_stuck_observer(monkeypatch):
-    monkeypatch.setattr(switchboard, "MAX_CONNECTIONS", 1)
+    monkeypatch.setattr(bot_server, "MAX_CONNECTIONS", 1)
     release, notes = threading.Event(), Notes()
     notes.finish = lambda *_: release.wait(2 * PATIENCE)
-    with listening_bot(games=2, observers=notes.open) as (call, results):
-        first = call()
+    with listening_bot(games=2, observers=notes.open) as (new_peer, results):
+        first = new_peer()
         first.shake_hands()
         first.orders()
         first.ask(b"gameOver 0")
         first.ask(b"budget 1 1")
-        second = call()
+        second = new_peer()
         second.shake_hands()
         second.orders()
         release.set()
@@ -128,12 +128,12 @@ def test_making_room_does_not_wait_for_a_stuck_observer(monkeypatch):
     assert sorted(each.winner for each in results) == [0, 1]
 
 
-def test_silent_callers_cannot_keep_a_game_out(monkeypatch):
-    monkeypatch.setattr(switchboard, "MAX_CONNECTIONS", 2)
-    with listening_bot(games=1) as (call, results):
-        oldest, newer = call(), call()
+def test_silent_clients_cannot_keep_a_game_out(monkeypatch):
+    monkeypatch.setattr(bot_server, "MAX_CONNECTIONS", 2)
+    with listening_bot(games=1) as (new_peer, results):
+        oldest, newer = new_peer(), new_peer()
         assert oldest.read()
-        game = call()
+        game = new_peer()
         game.shake_hands()
         assert oldest.read() == b""
         newer.shake_hands()
@@ -143,8 +143,8 @@ def test_silent_callers_cannot_keep_a_game_out(monkeypatch):
 
 
 def test_a_peer_that_stalls_or_floods_holds_up_no_other_game():
-    with listening_bot(games=1) as (call, results):
-        stalled, flooding, game = call(), call(), call()
+    with listening_bot(games=1) as (new_peer, results):
+        stalled, flooding, game = new_peer(), new_peer(), new_peer()
         stalled.sock.sendall(b'getAction 0\n{"time":')
         flooding.sock.sendall(b"budget 1 1\n" * 2000)
         game.shake_hands()

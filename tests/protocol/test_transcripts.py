@@ -66,7 +66,7 @@ def test_a_transcript_drives_a_session(name):
 
     assert [result.winner for result in peer.outcome.result()] == winners
     assert [state.time for state in agent.states] == list(range(len(replies)))
-    assert [opening.fog for opening in notes.openings] == [is_fogged] * len(winners)
+    assert [start.fog for start in notes.starts] == [is_fogged] * len(winners)
     player = int("player1" in name)
     for state, orders, turns in zip(agent.states, replies, notes.turns, strict=True):
         assert (turns[player].orders, turns[player].fault) == (tuple(orders), None)

@@ -12,11 +12,11 @@ from bot.settings import Probability, Settings
 
 MAX_POPULATION = 1000
 
-Judge = Callable[[Sequence[Vector], int], Sequence[float]]
-"""The costs of some vectors in one generation. Each generation should bring fresh luck."""
+CostFunction = Callable[[Sequence[Vector], int], Sequence[float]]
+"""The costs of some vectors in one generation. Each generation should use new seeds."""
 
 
-class Breeding(Settings):
+class AlgorithmSettings(Settings):
     parents: int = Field(default=10, ge=1, le=MAX_POPULATION)
     children: int = Field(default=10, ge=1, le=MAX_POPULATION)
     generations: int = Field(default=10, ge=0, le=100_000)
@@ -29,7 +29,7 @@ class Breeding(Settings):
 class Individual:
     vector: Vector
     costs: tuple[float, ...] = ()
-    """One for each time that it was judged."""
+    """One for each time that it was evaluated."""
 
     @property
     def cost(self) -> float:
@@ -42,7 +42,7 @@ class Generation:
     archive: tuple[Individual, ...]
     """The best so far, the very best first. They are the next parents."""
     newcomers_cost: float | None
-    """The mean of those judged for the first time."""
+    """The mean of those evaluated for the first time."""
 
     @property
     def archive_cost(self) -> float:
@@ -50,32 +50,40 @@ class Generation:
 
 
 def evolve(
-    genes: Sequence[Gene], breeding: Breeding, judge: Judge, rng: Random, start: Vector | None
+    genes: Sequence[Gene],
+    settings: AlgorithmSettings,
+    evaluate: CostFunction,
+    rng: Random,
+    start: Vector | None,
 ) -> Iterator[Generation]:
     """Generation 0 is drawn uniformly, but for `start`.
 
-    With an elite, a play-off of the whole archive comes last, so that no newcomer wins by luck.
+    With an elite, the whole archive is evaluated again last, so that noise picks no newcomer.
     """
-    drawn = [tuple(gene.draw(rng) for gene in genes) for _ in range(breeding.parents)]
+    drawn = [tuple(gene.draw(rng) for gene in genes) for _ in range(settings.parents)]
     newcomers = drawn if start is None else [start, *drawn[1:]]
     archive: tuple[Individual, ...] = ()
-    for number in range(breeding.generations + 1):
-        generation = _select(number, archive, breeding.elite, newcomers, judge)
-        archive = generation.archive[: breeding.parents]
+    for number in range(settings.generations + 1):
+        generation = _select(number, archive, settings.elite, newcomers, evaluate)
+        archive = generation.archive[: settings.parents]
         yield replace(generation, archive=archive)
-        newcomers = _breed([each.vector for each in archive], genes, breeding, rng)
-    if breeding.elite:
-        yield _select(breeding.generations + 1, archive, len(archive), [], judge)
+        newcomers = _breed([each.vector for each in archive], genes, settings, rng)
+    if settings.elite:
+        yield _select(settings.generations + 1, archive, len(archive), [], evaluate)
 
 
 def _select(
-    number: int, archive: Sequence[Individual], elite: int, newcomers: list[Vector], judge: Judge
+    number: int,
+    archive: Sequence[Individual],
+    elite: int,
+    newcomers: list[Vector],
+    evaluate: CostFunction,
 ) -> Generation:
-    """Judge the elite and the newcomers, and rank all. A copy of a parent is no newcomer."""
+    """Evaluate the elite and the newcomers, and rank all. A copy of a parent is no newcomer."""
     known = {each.vector: each for each in archive}
     novel = (vector for vector in newcomers if vector not in known)
     vectors = list(dict.fromkeys([*(each.vector for each in archive[:elite]), *novel]))
-    costs = dict(zip(vectors, judge(vectors, number), strict=True))
+    costs = dict(zip(vectors, evaluate(vectors, number), strict=True))
     first_costs = [cost for vector, cost in costs.items() if vector not in known]
     for vector, cost in costs.items():
         earlier = known[vector].costs if vector in known else ()
@@ -88,17 +96,17 @@ def _select(
 
 
 def _breed(
-    parents: list[Vector], genes: Sequence[Gene], breeding: Breeding, rng: Random
+    parents: list[Vector], genes: Sequence[Gene], settings: AlgorithmSettings, rng: Random
 ) -> list[Vector]:
     children: list[Vector] = []
-    for first in range(0, breeding.children, 2):
+    for first in range(0, settings.children, 2):
         children += _cross(parents[first % len(parents)], parents[(first + 1) % len(parents)], rng)
     return [
         tuple(
-            gene.draw(rng) if rng.random() < breeding.mutation else value
+            gene.draw(rng) if rng.random() < settings.mutation else value
             for gene, value in zip(genes, child, strict=True)
         )
-        for child in children[: breeding.children]
+        for child in children[: settings.children]
     ]
 
 

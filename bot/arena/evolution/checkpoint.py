@@ -1,7 +1,7 @@
 """The checkpoint: a run's settings, then a line for each game that it has played.
 
-A run follows from its settings and its games' verdicts. To resume, it starts again, and reads each
-verdict that it already has.
+A run follows from its settings and its games' costs. To resume, it starts again, and reads each
+cost that it already has.
 """
 
 from collections.abc import Iterator, Mapping
@@ -12,9 +12,8 @@ from typing import Any, NamedTuple
 import orjson
 from pydantic import TypeAdapter
 
-from bot.arena.evolution.fitness_game import Verdict
-from bot.arena.fingerprint import code_fingerprint
-from bot.arena.resume import differences, warn_of_other_code
+from bot.arena.evolution.fitness_game import GameCost
+from bot.arena.resume import code_fingerprint, differences, warn_of_other_code
 from bot.files import JsonLog, open_log
 from engine.errors import InputError
 
@@ -30,17 +29,17 @@ class _Header(NamedTuple):
 
 
 class Checkpoint:
-    def __init__(self, log: JsonLog, verdicts: dict[str, Verdict], header: _Header) -> None:
+    def __init__(self, log: JsonLog, costs: dict[str, GameCost], header: _Header) -> None:
         self._log = log
-        self.verdicts = verdicts
+        self.costs = costs
         self.code = header.code
         """The fingerprint of the code that played them."""
         self.agent = header.settings["agent"]
         """The settings of the agent that the run began with, as that code had them."""
 
-    def add(self, key: str, verdict: Verdict) -> None:
-        self.verdicts[key] = verdict
-        self._log.append([key, *verdict])
+    def add(self, key: str, cost: GameCost) -> None:
+        self.costs[key] = cost
+        self._log.append([key, *cost])
 
 
 @contextmanager
@@ -52,13 +51,13 @@ def open_checkpoint(folder: Path, settings: Mapping[str, Any]) -> Iterator[Check
     with open_log(path) as log:
         wanted = _Header(code_fingerprint(), settings)
         header = _read_header(path, log.header) if log.header else wanted
-        verdicts = dict(_entry(path, number, line) for number, line in log.entries.items())
-        if verdicts:
+        costs = dict(_entry(path, number, line) for number, line in log.entries.items())
+        if costs:
             _refuse_other_settings(folder, header, wanted)
         else:  # No game binds the folder to its settings yet.
             header = wanted
             log.restart({"version": FORMAT_VERSION, **header._asdict()})
-        yield Checkpoint(log, verdicts, header)
+        yield Checkpoint(log, costs, header)
 
 
 def _read_header(path: Path, line: bytes) -> _Header:
@@ -96,11 +95,11 @@ def _refuse_other_settings(folder: Path, stored: _Header, wanted: _Header) -> No
         warn_of_other_code(folder)
 
 
-def _entry(path: Path, number: int, line: bytes) -> tuple[str, Verdict]:
+def _entry(path: Path, number: int, line: bytes) -> tuple[str, GameCost]:
     try:
-        key, cost, replays, digest = _ENTRY.validate_json(line)
+        key, cost, retries, digest = _ENTRY.validate_json(line)
     except ValueError as error:
         raise InputError(
             f"{path}, line {number} is damaged; delete it to play its game again"
         ) from error
-    return key, Verdict(cost, replays, digest)
+    return key, GameCost(cost, retries, digest)

@@ -1,4 +1,4 @@
-"""Where candidates play: bouts that the checkpoint lacks go to the workers."""
+"""Evaluates candidates: the games that the checkpoint lacks go to the workers."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -10,17 +10,17 @@ from rich.progress import Progress
 from bot import logs
 from bot.agents import PresetFactory
 from bot.arena.evolution.checkpoint import Checkpoint
-from bot.arena.evolution.fitness_game import MAX_REPLAYS, FitnessGame, Verdict, play_bout
-from bot.arena.fingerprint import code_fingerprint
+from bot.arena.evolution.fitness_game import MAX_RETRIES, FitnessGame, GameCost, play_fitness_game
 from bot.arena.job import GameJob, Terms
 from bot.arena.maps import Map
 from bot.arena.players import Player
+from bot.arena.resume import code_fingerprint
 from bot.arena.runner import Failure, Runner
 from engine.errors import UserError
 
 
-class Fixture(NamedTuple):
-    """A game but for the candidate."""
+class Scenario(NamedTuple):
+    """A game in which the candidate's seat is still empty."""
 
     map: Map
     opponent: Player
@@ -28,16 +28,16 @@ class Fixture(NamedTuple):
     seed: int
 
 
-def game_seed(*occasion: object, for_check: bool = False) -> int:
-    """The final check has seeds of its own, and each leaves room for two rounds of replays."""
-    number = int.from_bytes(hashlib.blake2b(repr(occasion).encode(), digest_size=4).digest())
-    return (2 * number + for_check) * (2 * MAX_REPLAYS + 1)
+def game_seed(*key: object, for_check: bool = False) -> int:
+    """The final check has seeds of its own, and each leaves room for two rounds of retries."""
+    number = int.from_bytes(hashlib.blake2b(repr(key).encode(), digest_size=4).digest())
+    return (2 * number + for_check) * (2 * MAX_RETRIES + 1)
 
 
-def job_of(candidate: PresetFactory, fixture: Fixture, terms: Terms) -> GameJob:
+def job_of(candidate: PresetFactory, scenario: Scenario, terms: Terms) -> GameJob:
     own = Player(name=candidate.name, source=candidate)
-    players = (fixture.opponent, own) if fixture.seat else (own, fixture.opponent)
-    return GameJob(players=players, map=fixture.map, terms=terms, seed=fixture.seed)
+    players = (scenario.opponent, own) if scenario.seat else (own, scenario.opponent)
+    return GameJob(players=players, map=scenario.map, terms=terms, seed=scenario.seed)
 
 
 class Evaluator:
@@ -47,45 +47,45 @@ class Evaluator:
         self._runner, self._checkpoint, self._terms = runner, checkpoint, terms
         self._progress, self._bar = progress, progress.add_task("")
         self.played = 0
-        """Bouts since this start; those read from the checkpoint do not count."""
+        """Games since this start; those read from the checkpoint do not count."""
 
     def play(
         self,
         title: str,
         candidates: Iterable[PresetFactory],
-        fixtures: Sequence[Fixture],
+        scenarios: Sequence[Scenario],
         task: str | None = None,
-    ) -> list[list[Verdict]]:
-        """For each candidate, a verdict for each fixture."""
-        verdicts, keys, missing = self._checkpoint.verdicts, [], {}
+    ) -> list[list[GameCost]]:
+        """For each candidate, a cost for each scenario."""
+        costs, keys, missing = self._checkpoint.costs, [], {}
         for candidate in candidates:
             keys.append(
-                _keys(_as_stored(candidate.settings, self._checkpoint.agent), fixtures, task)
+                _keys(_as_stored(candidate.settings, self._checkpoint.agent), scenarios, task)
             )
-            for key, fixture in zip(keys[-1], fixtures, strict=True):
-                if key not in verdicts:
-                    job = job_of(candidate, fixture, self._terms)
-                    missing[key] = FitnessGame(job=job, seat=fixture.seat, task=task)
+            for key, scenario in zip(keys[-1], scenarios, strict=True):
+                if key not in costs:
+                    job = job_of(candidate, scenario, self._terms)
+                    missing[key] = FitnessGame(job=job, seat=scenario.seat, task=task)
         self._progress.reset(self._bar, description=title, total=len(missing))
-        jobs = [(key, bout, self._checkpoint.code) for key, bout in missing.items()]
-        for (key, _, _), verdict in self._runner.as_finished(_play_keyed, jobs):
-            if isinstance(verdict, Failure):
-                raise UserError(f"a game failed, and those before it are kept: {verdict.message}")
-            self._checkpoint.add(key, verdict)
+        jobs = [(key, game, self._checkpoint.code) for key, game in missing.items()]
+        for (key, _, _), cost in self._runner.as_finished(_play_keyed, jobs):
+            if isinstance(cost, Failure):
+                raise UserError(f"a game failed, and those before it are kept: {cost.message}")
+            self._checkpoint.add(key, cost)
             self._progress.advance(self._bar)
             self.played += 1
-        return [[verdicts[key] for key in row] for row in keys]
+        return [[costs[key] for key in row] for row in keys]
 
 
-def _play_keyed(item: tuple[str, FitnessGame, str]) -> Verdict:
-    _, bout, code = item
+def _play_keyed(item: tuple[str, FitnessGame, str]) -> GameCost:
+    _, game, code = item
     logs.configure()
     if code != code_fingerprint():
         raise UserError(
             "the code of the rules or agents is not that of the run's earlier games. "
             "Go back to it, or start a new run with --agent set to this run's agent.toml"
         )
-    return play_bout(bout)
+    return play_fitness_game(game)
 
 
 def _as_stored(settings: Any, stored: Any) -> Any:
@@ -95,9 +95,9 @@ def _as_stored(settings: Any, stored: Any) -> Any:
     return {key: _as_stored(settings.get(key), each) for key, each in stored.items()}
 
 
-def _keys(candidate: object, fixtures: Sequence[Fixture], task: str | None) -> list[str]:
+def _keys(candidate: object, scenarios: Sequence[Scenario], task: str | None) -> list[str]:
     settings = orjson.dumps([candidate, task])
-    games = ((each.map.name, each.opponent.name, each.seat, each.seed) for each in fixtures)
+    games = ((each.map.name, each.opponent.name, each.seat, each.seed) for each in scenarios)
     return [
         hashlib.blake2b(settings + orjson.dumps(game), digest_size=12).hexdigest() for game in games
     ]

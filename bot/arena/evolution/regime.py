@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, ValidationError
 
-from bot.arena.evolution.algorithm import Breeding
+from bot.arena.evolution.algorithm import AlgorithmSettings
 from bot.files import user_path
 from bot.htn.settings import Size, TaskKey
 from bot.presets.files import SUFFIX, read_preset
@@ -19,7 +19,7 @@ _FOLDER = Path(__file__).parent / "regimes"
 Positive = Annotated[int, Field(ge=1, le=MAX_NUMBER)]
 
 
-class Regime(Breeding):
+class Regime(AlgorithmSettings):
     description: str = ""
     agent: str = "htn-initial"
     overrides: tuple[str, ...] = ()

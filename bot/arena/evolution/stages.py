@@ -42,7 +42,7 @@ Phase = tuple[Stage, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Setup:
+class Experiment:
     regime: Regime
     agent: PresetFactory
     opponents: tuple[Player, ...]
@@ -63,7 +63,7 @@ class Setup:
         }
 
 
-def set_up(regime: Regime, microrts: Path | None = None) -> Setup:
+def resolve_regime(regime: Regime, microrts: Path | None = None) -> Experiment:
     agent = load_agent(regime.agent, regime.overrides)
     if not isinstance(agent, PresetFactory):
         raise InputError(f"only a preset or a TOML file can be evolved, not {regime.agent}")
@@ -79,7 +79,7 @@ def set_up(regime: Regime, microrts: Path | None = None) -> Setup:
     budget = Budget(milliseconds=regime.budget, iterations=regime.iterations)
     # Before the opponents are looked for, since the cost decides whether they are worth getting.
     log.info("training will take", games_at_most=training_games(regime, phases))
-    return Setup(
+    return Experiment(
         regime=regime,
         agent=agent,
         opponents=_opponents(regime, microrts),
@@ -98,14 +98,16 @@ def set_up(regime: Regime, microrts: Path | None = None) -> Setup:
 
 
 def training_games(regime: Regime, phases: Sequence[Phase]) -> int:
-    """The most that a run plays, not counting replays of games in which a task never starts."""
+    """The most that a run plays, not counting retries of games in which a task never starts."""
     elite = min(regime.elite, regime.parents)
-    play_offs = int(regime.elite > 0)
-    candidates = (1 + play_offs) * regime.parents + regime.generations * (regime.children + elite)
-    scouts = 1 + regime.generations + play_offs
+    final_rounds = int(regime.elite > 0)
+    candidates = (1 + final_rounds) * regime.parents + regime.generations * (
+        regime.children + elite
+    )
+    seed_searches = 1 + regime.generations + final_rounds
     games_on_a_map = len(set(regime.opponents)) * regime.games
     return sum(
-        (candidates + (scouts if stage.task else 0)) * len(stage.maps) * games_on_a_map
+        (candidates + (seed_searches if stage.task else 0)) * len(stage.maps) * games_on_a_map
         for phase in phases
         for stage in phase
     )

@@ -8,9 +8,9 @@ from pathlib import Path
 import structlog
 
 from bot import logs
-from bot.arena.fingerprint import code_fingerprint
 from bot.arena.job import GameJob, GameRecord
-from bot.arena.match import header_of, play, prepare
+from bot.arena.match import play, prepare
+from bot.arena.resume import code_fingerprint
 from bot.arena.runner import Failure, Runner, retire_worker
 from bot.arena.tournament.progress import Watcher
 from bot.arena.tournament.report import DEFAULT_PAGES, write_pages, write_reports
@@ -177,7 +177,7 @@ def _play_job(job: _TournamentJob) -> tuple[GameRecord, bytes | None]:
 
 def _recorded(job: GameJob) -> tuple[GameRecord, bytes | None]:
     writer = MemoryWriter()
-    return play(job, [Recording(writer, header_of(job))]), writer.content
+    return play(job, [Recording(writer, job.header())]), writer.content
 
 
 @cache

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 
-from bot.arena.fingerprint import code_fingerprint
 from bot.arena.job import GameJob, Terms
 from bot.arena.maps import Map
 from bot.arena.players import Player
-from bot.arena.resume import identity, own_build
+from bot.arena.resume import code_fingerprint, identity, own_build
 from bot.arena.tournament.results import TournamentSettings
 from bot.arena.tournament.schedule import Schedule, ScheduledGame
 from bot.arena.tournament.sprt import Sprt

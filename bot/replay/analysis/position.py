@@ -16,9 +16,8 @@ from engine.budget import Budget
 from engine.errors import UserError
 from engine.orders import Order
 from engine.state import State
-from protocol.answers import checked_thoughts, orders_of
+from protocol.answers import checked_thoughts, describe, orders_of
 from protocol.clock import pregame_budget
-from protocol.worker import describe
 
 PREGAME_MS = 1000
 LEAD_IN_FRAMES = 20

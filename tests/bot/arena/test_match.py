@@ -150,7 +150,7 @@ def test_orders_under_way_make_later_ones_illegal(engine):
         (socket_bot("hang"), Reason.HANG),
         ("cmd:sh -c 'sleep 300' {port}", Reason.HANG),
     ],
-    ids=["rubbish", "leaves", "never dials", "hangs", "is slow to dial"],
+    ids=["rubbish", "leaves", "never connects", "hangs", "is slow to connect"],
 )
 def test_a_failing_command_loses(engine, player, reason):
     patience_s = 2 if reason == Reason.HANG else 60

@@ -11,11 +11,11 @@ import orjson
 import pytest
 
 from bot.arena.evolution.checkpoint import open_checkpoint
-from bot.arena.evolution.fitness_game import Verdict
+from bot.arena.evolution.fitness_game import GameCost
 from bot.arena.evolution.outputs import costs_by_generation
 from bot.arena.evolution.regime import load_regime
 from bot.arena.evolution.run import run_evolution
-from bot.arena.evolution.stages import set_up
+from bot.arena.evolution.stages import resolve_regime
 from bot.arena.job import Terms
 from bot.arena.maps import resolve_maps
 from bot.arena.players import resolve_player
@@ -66,9 +66,9 @@ def open_tournament(spec):
 
 
 def open_run(spec):
-    setup = set_up(load_regime("quick", SMALL_RUN | {"opponents": [spec]}), Path("build"))
+    setup = resolve_regime(load_regime("quick", SMALL_RUN | {"opponents": [spec]}), Path("build"))
     with open_checkpoint(Path("out"), setup.settings) as checkpoint:
-        checkpoint.add("key", Verdict(1))
+        checkpoint.add("key", GameCost(1))
 
 
 def edit(name):
@@ -127,7 +127,9 @@ def test_a_checkpoint_of_version_1_gives_what_its_run_reported(name, changes):
     Path("out").mkdir()
     shutil.copy(STORED / f"evolve-{name}.jsonl", "out/checkpoint.jsonl")
     reported = orjson.loads((STORED / f"evolve-{name}.json").read_bytes())
-    outcome = run_evolution(set_up(load_regime("quick", SMALL_RUN | changes)), Path("out"), 1)
+    outcome = run_evolution(
+        resolve_regime(load_regime("quick", SMALL_RUN | changes)), Path("out"), 1
+    )
     stages = {stage: costs_by_generation(each) for stage, each in outcome.history.items()}
     assert (outcome.games, outcome.played) == (reported["games"], 0)
     assert orjson.loads(orjson.dumps(stages)) == reported["stages"]

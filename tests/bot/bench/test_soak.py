@@ -3,7 +3,6 @@ import psutil
 import pytest
 from typer.testing import CliRunner
 
-from bot.bench.soak import Outside
 from bot.bench.soak_report import memory_of
 from bot.cli.main import app
 from tests.bot.arena.processes import is_running, started, wait_until
@@ -41,7 +40,7 @@ def test_a_soak_plays_its_games_and_frames_and_counts_the_bots_faults(tmp_path):
     [([100, 180, *[200, 202] * 5], True), (range(200, 224, 2), False), ([200] * 7, None)],
 )
 def test_memory_is_flat_if_it_stops_growing_after_the_first_games(megabytes, is_flat):
-    assert memory_of([Outside(seat=0, megabytes=each) for each in megabytes]).is_flat is is_flat
+    assert memory_of(list(megabytes)).is_flat is is_flat
 
 
 def test_a_killed_soak_leaves_neither_its_bot_nor_its_folder(tmp_path):

@@ -58,7 +58,7 @@ def test_patience_limits_the_wait_for_a_command():
     players = ["cmd:sh -c 'sleep 300' {port}", "random"]
     summary = orjson.loads(output("match", *players, *SHORT, "--patience", "1", "--json"))
     assert (summary["winner"], summary["reason"]) == (1, "hang")
-    assert "did not dial in 1 s" in summary["detail"]
+    assert "did not connect in 1 s" in summary["detail"]
 
 
 @needs_java

@@ -10,7 +10,7 @@ import orjson
 import pytest
 
 from bot.replay.verify import verify
-from protocol.sockets import LOOPBACK, Address, dial, listen
+from protocol.sockets import LOOPBACK, Address, connect, listen
 from tests.bot.arena import processes
 from tests.protocol.peers import PATIENCE, Peer
 
@@ -100,7 +100,7 @@ def test_a_bot_dials_serve_again_for_each_game(tmp_path):
 
 def test_serve_seats_two_bots_in_the_order_of_their_calls(tmp_path):
     with started(tmp_path, "serve", "--port", "0", "--pregame", "0") as (server, event):
-        first, second = (Peer(dial(Address.parse(event["address"]), 0)) for _ in range(2))
+        first, second = (Peer(connect(Address.parse(event["address"]), 0)) for _ in range(2))
         first.send(b"hello")
         second.send(b"hello")
         assert first.read() == b"budget 100 -1\n"
@@ -116,7 +116,7 @@ def test_serve_seats_two_bots_in_the_order_of_their_calls(tmp_path):
 def test_a_signal_breaks_off_a_listening_bots_game_and_keeps_its_replay(tmp_path, number):
     with started(tmp_path, "play", *SCRIPT, "--listen", "0") as (bot, event):
         assert event["address"].startswith(LOOPBACK)
-        peer = Peer(dial(Address.parse(event["address"]), 0))
+        peer = Peer(connect(Address.parse(event["address"]), 0))
         peer.shake_hands()
         assert peer.orders()
         bot.send_signal(number)
@@ -131,7 +131,7 @@ def test_a_signal_breaks_off_a_listening_bots_game_and_keeps_its_replay(tmp_path
 def test_a_signal_ends_a_server_s_game_and_keeps_its_replay(tmp_path):
     hosting = ["serve", "--port", "0", "--opponent", "worker-rush", "--pregame", "0"]
     with started(tmp_path, *hosting) as (server, event):
-        peer = Peer(dial(Address.parse(event["address"]), 0))
+        peer = Peer(connect(Address.parse(event["address"]), 0))
         peer.send(b"hello")
         while b'"time":2,' not in (line := peer.read()):
             if not line.startswith((b"utt", b"getAction")):
@@ -166,7 +166,7 @@ def test_the_included_server_does_not_outlive_a_killed_bot(tmp_path):
     ("arguments", "message"),
     [
         ("play --connect 1 --listen 2", "exclude each other"),
-        ("play --listen 0 --fog", "--fog is for the included server"),
+        ("play --listen 0 --fog", "--fog is for the local server"),
         ("play --listen ninety", "'ninety' is not [HOST:]PORT"),
         ("play --map ./absent.xml", "absent.xml"),
         ("play --listen 0 --agent ~no-such-user/a.toml", "no home folder ~no-such-user"),

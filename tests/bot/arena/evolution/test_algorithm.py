@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.agents import load_agent
-from bot.arena.evolution.algorithm import Breeding, evolve
+from bot.arena.evolution.algorithm import AlgorithmSettings, evolve
 from bot.arena.evolution.genes import Gene, parse_genes, present_vector, with_values
 from engine.errors import InputError
 
@@ -21,7 +21,9 @@ def gaps(vectors, _generation):
 
 
 def test_it_reaches_a_known_optimum():
-    history = list(evolve(GENES, Breeding(generations=150, elite=0), gaps, Random(1), None))
+    history = list(
+        evolve(GENES, AlgorithmSettings(generations=150, elite=0), gaps, Random(1), None)
+    )
     assert history[-1].archive[0].vector == pytest.approx(OPTIMUM, abs=0.05)
     best = [each.archive[0].cost for each in history]
     assert best == sorted(best, reverse=True)
@@ -31,19 +33,19 @@ def test_it_reaches_a_known_optimum():
 def test_a_lucky_score_stays_only_without_an_elite(elite, stays):
     lucky = (1, 0, 1, 1, 0)
 
-    def judge(vectors, generation):
+    def evaluate(vectors, generation):
         costs = zip(vectors, gaps(vectors, generation), strict=True)
         return [0 if (vector, generation) == (lucky, 0) else cost for vector, cost in costs]
 
-    *_, last = evolve(GENES, Breeding(elite=elite), judge, Random(1), lucky)
+    *_, last = evolve(GENES, AlgorithmSettings(elite=elite), evaluate, Random(1), lucky)
     assert (last.archive[0].vector == lucky) is stays
 
 
 @settings(derandomize=True, max_examples=30, deadline=None, database=None)
 @given(st.integers(1, 5), st.integers(1, 5), st.integers(0, 6), st.floats(0, 1))
 def test_any_population_keeps_its_size_order_and_ranges(parents, children, elite, mutation):
-    breeding = Breeding(parents=parents, children=children, elite=elite, mutation=mutation)
-    for generation in evolve(GENES, breeding, gaps, Random(0), None):
+    settings = AlgorithmSettings(parents=parents, children=children, elite=elite, mutation=mutation)
+    for generation in evolve(GENES, settings, gaps, Random(0), None):
         costs = [each.cost for each in generation.archive]
         assert len(costs) == parents
         assert costs == sorted(costs)

@@ -14,7 +14,7 @@ from structlog.testing import capture_logs
 from bot.agents import load_agent
 from bot.arena.evolution.regime import load_regime, regime_names
 from bot.arena.evolution.run import run_evolution
-from bot.arena.evolution.stages import set_up, training_games
+from bot.arena.evolution.stages import resolve_regime, training_games
 from engine.errors import InputError, UserError
 
 TINY = {
@@ -32,8 +32,8 @@ TINY = {
 
 
 @pytest.fixture
-def bouts(monkeypatch):
-    """All that are played."""
+def played(monkeypatch):
+    """The games that are played."""
     played = []
 
     def as_finished(function, jobs):
@@ -47,25 +47,27 @@ def bouts(monkeypatch):
 
 
 def run(folder, **changes):
-    return run_evolution(set_up(load_regime("quick", TINY | changes)), folder)
+    return run_evolution(resolve_regime(load_regime("quick", TINY | changes)), folder)
 
 
-def test_a_run_leaves_a_preset_and_a_plot_and_checks_on_fresh_games(tmp_path, bouts):
-    outcome = run(tmp_path)
+def test_a_run_leaves_a_preset_and_a_plot_and_checks_on_fresh_games(tmp_path, played):
+    result = run(tmp_path)
     evolved = load_agent(str(tmp_path / "agent.toml")).values
-    assert evolved == outcome.agent.values
-    assert evolved.small.attack.weights == outcome.history["small.attack"][-1].archive[0].vector
-    assert outcome.history["small.collect"] == []
+    assert evolved == result.agent.values
+    assert evolved.small.attack.weights == result.history["small.attack"][-1].archive[0].vector
+    assert result.history["small.collect"] == []
     assert "small.attack" in "".join(
         ElementTree.parse(tmp_path / "fitness.svg").getroot().itertext()
     )
-    training, checks = ([each.job for each in bouts if bool(each.task) is t] for t in (True, False))
-    assert outcome.check["after"].games == 2
+    training, checks = (
+        [each.job for each in played if bool(each.task) is t] for t in (True, False)
+    )
+    assert result.check["after"].games == 2
     assert not {job.seed for job in training} & {job.seed for job in checks}
     assert not {job.map.state for job in training} & {job.map.state for job in checks}
 
 
-def test_a_killed_run_resumes_to_the_same_end(tmp_path, bouts):
+def test_a_killed_run_resumes_to_the_same_end(tmp_path, played):
     whole = run(tmp_path)
     checkpoint = tmp_path / "checkpoint.jsonl"
     lines = checkpoint.read_bytes().splitlines(keepends=True)
@@ -76,7 +78,7 @@ def test_a_killed_run_resumes_to_the_same_end(tmp_path, bouts):
     assert checkpoint.read_bytes() == b"".join(lines)
 
 
-def test_a_folder_that_is_not_this_runs_is_left_alone(tmp_path, bouts):
+def test_a_folder_that_is_not_this_runs_is_left_alone(tmp_path, played):
     run(tmp_path)
     checkpoint = tmp_path / "checkpoint.jsonl"
     kept = checkpoint.read_bytes()
@@ -97,28 +99,32 @@ def test_a_folder_that_is_not_this_runs_is_left_alone(tmp_path, bouts):
 
 
 def test_tasks_go_in_the_papers_order():
-    setup = set_up(load_regime("quick", {"sizes": ["mid"]}))
-    assert [[stage.name for stage in phase] for phase in setup.phases] == [
+    experiment = resolve_regime(load_regime("quick", {"sizes": ["mid"]}))
+    assert [[stage.name for stage in phase] for phase in experiment.phases] == [
         ["mid.collect"],
         ["mid.build", "mid.prevent"],
         ["mid.attack"],
     ]
 
 
-def test_a_run_plays_no_more_than_it_says(tmp_path, bouts):
+def test_a_run_plays_no_more_than_it_says(tmp_path, played):
     changes = {"agent": "a1n", "vary": ["epsilon_explore=0:1"], "mutation": 1, "check_rounds": 0}
     tiny = {key: value for key, value in TINY.items() if key != "tasks"} | {"frames": 2}
-    setup = set_up(load_regime("quick", tiny | changes))
-    assert run_evolution(setup, tmp_path).games == training_games(setup.regime, setup.phases) == 7
+    experiment = resolve_regime(load_regime("quick", tiny | changes))
+    assert (
+        run_evolution(experiment, tmp_path).games
+        == training_games(experiment.regime, experiment.phases)
+        == 7
+    )
 
 
 def test_the_third_regime_of_the_paper_says_what_it_needs():
     with capture_logs() as logs, pytest.raises(InputError, match=r"--microrts.*weka.*--against"):
-        set_up(load_regime("paper-f1", {"maps": ["duel8x8"]}))
+        resolve_regime(load_regime("paper-f1", {"maps": ["duel8x8"]}))
     assert logs[-1]["games_at_most"] == 4 * 11 * (10 + 1) * 3 * 3
 
 
-def test_a_run_without_a_game_binds_no_folder(tmp_path, bouts):
+def test_a_run_without_a_game_binds_no_folder(tmp_path, played):
     with pytest.raises(UserError, match="never played"):
         run(tmp_path, opponents=["cmd:false {port}"])
     assert run(tmp_path).games > 0
@@ -142,7 +148,7 @@ def test_the_papers_regimes_are_shipped():
 )
 def test_a_regime_that_cannot_work_is_refused(changes, message):
     with pytest.raises(InputError, match=message):
-        set_up(load_regime("quick", TINY | changes))
+        resolve_regime(load_regime("quick", TINY | changes))
 
 
 def test_the_command_evolves_any_setting_of_any_preset(tmp_path):
@@ -158,7 +164,7 @@ def test_the_command_evolves_any_setting_of_any_preset(tmp_path):
     assert 2 <= load_agent(summary["preset"]).values.unrestricted <= 9
 
 
-def test_other_code_reads_a_run_but_adds_no_games(tmp_path, bouts, monkeypatch):
+def test_other_code_reads_a_run_but_adds_no_games(tmp_path, played, monkeypatch):
     first = run(tmp_path)
     monkeypatch.setattr("bot.arena.evolution.evaluator.code_fingerprint", lambda: "edited")
     assert run(tmp_path).agent == first.agent

@@ -1,6 +1,6 @@
 """The match server in a process of its own, so that it shares no interpreter with the bot.
 
-The child reads its fixture from standard input. It writes its address, then what it sees of
+The child reads its game from standard input. It writes its address, then what it sees of
 each game, to standard output. That gives the bot's replay both players' orders.
 """
 
@@ -8,22 +8,25 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from bot import logs
 from bot.processes import Child, until_stopped
-from engine.errors import UserError
+from engine.errors import SetupError, UserError
 from engine.outcome import Observer, Reason, Result, Turn
 from engine.state import State
-from protocol.observers import with_inside_view
-from protocol.sockets import LOOPBACK, Address, listen
+from protocol.results import merge_turns
+from protocol.sockets import LOOPBACK, Address, accept_bots, listen
+from protocol.threads import call_in_thread, finishes_by
 
 if TYPE_CHECKING:
-    from bot.arena.hosting import Fixture
+    from bot.arena.job import GameJob
 
 _EXIT_SECONDS = 10
+_LAST_REPORT_SECONDS = 5.0
 
 
 class _Frame(NamedTuple):
@@ -37,15 +40,15 @@ class _End(NamedTuple):
     final: State | None
 
 
-class IncludedServer:
+class LocalServer:
     """The parent's handle on the child."""
 
-    def __init__(self, orders: IO[bytes], reports: IO[bytes]) -> None:
-        self._orders = orders
+    def __init__(self, requests: IO[bytes], reports: IO[bytes]) -> None:
+        self._requests = requests
         self._reports = reports
 
-    def schedule(self, fixture: "Fixture", games: int) -> None:
-        _send(self._orders, (fixture, games))
+    def schedule(self, first: "GameJob", games: int) -> None:
+        _send(self._requests, (first, games))
 
     def address(self) -> Address:
         """Waits until the server is ready."""
@@ -57,25 +60,32 @@ class IncludedServer:
         end: _End = self.receive()
         return end.result.detail
 
+    def raise_setup_error(self) -> None:
+        """A server that stops a game for one sends it last, after the game's reports."""
+        reading = call_in_thread("local server", lambda: list(iter(self.receive, None)))
+        is_done = finishes_by(reading, time.perf_counter() + _LAST_REPORT_SECONDS)
+        if is_done and isinstance(error := reading.exception(), SetupError):
+            raise error
+
     def receive(self) -> Any:
         try:
             report = pickle.load(self._reports)
         except (EOFError, pickle.UnpicklingError):
-            raise UserError("the included server has stopped") from None
+            raise UserError("the local server has stopped") from None
         if isinstance(report, UserError):
             raise report
         return report
 
 
 @contextmanager
-def included_server() -> Iterator[IncludedServer]:
+def local_server() -> Iterator[LocalServer]:
     """Start the child, which loads its modules while the caller does other things."""
     command = [sys.executable, "-P", "-c", f"import {__name__} as server; server.main()"]
     pipe = subprocess.PIPE
     with Child(command, stdin=pipe, stdout=pipe) as child:
         assert child.stdin and child.stdout
         try:
-            yield IncludedServer(child.stdin, child.stdout)
+            yield LocalServer(child.stdin, child.stdout)
             with suppress(subprocess.TimeoutExpired):
                 child.wait(_EXIT_SECONDS)
         finally:
@@ -84,10 +94,10 @@ def included_server() -> Iterator[IncludedServer]:
                 child.communicate(timeout=_EXIT_SECONDS)  # Its last reports must not block it.
 
 
-class RefereesView:
+class WholeGameObserver:
     """Observes the bot's session, and passes on the whole game with the bot's thoughts added."""
 
-    def __init__(self, server: IncludedServer, observer: Observer) -> None:
+    def __init__(self, server: LocalServer, observer: Observer) -> None:
         self._server = server
         self._observer = observer
         self._end: _End | None = None
@@ -96,7 +106,7 @@ class RefereesView:
         if report := self._next_frame():
             merged = dict(report.turns)
             for seat, own in turns.items():
-                merged[seat] = with_inside_view(merged[seat], own)
+                merged[seat] = merge_turns(merged[seat], own)
             self._observer.frame(report.hidden_state or state, merged)
 
     def finish(self, result: Result, final: State | None) -> None:
@@ -116,7 +126,7 @@ class RefereesView:
         return None
 
 
-class _Reporter:
+class _PipeObserver:
     def __init__(self, reports: IO[bytes], *, fog: bool) -> None:
         self._reports = reports
         self._fog = fog
@@ -141,17 +151,19 @@ def main() -> None:
     reports = os.fdopen(os.dup(sys.stdout.fileno()), "wb", buffering=0)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     logs.configure()
-    from bot.arena.hosting import host
+    from bot.arena import match
+    from bot.arena.seating import play_seated, seated
     from engine.game import warm_up
 
     warm_up()
     try:
         first, games = pickle.load(sys.stdin.buffer)
-        first.warm_up()
+        match.warm_up(first)
         with listen(Address(LOOPBACK, 0)) as listener:
             _send(reports, Address.of(listener))
-            for fixture in first.series(games):
-                host(listener, fixture, lambda _: _Reporter(reports, fog=first.terms.fog))
+            for job in first.series(games):
+                with seated(job, accept_bots(listener, job.terms.patience_s)) as seats:
+                    play_seated(job, seats, [_PipeObserver(reports, fog=job.terms.fog)])
     except UserError as error:
         _send(reports, error)
     except EOFError:

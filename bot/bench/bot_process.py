@@ -1,7 +1,5 @@
 """The bot under a soak: `play --listen` in a process of its own, and what its log tells."""
 
-import mmap
-import socket
 import subprocess
 import sys
 import tempfile
@@ -14,17 +12,18 @@ from pathlib import Path
 from typing import Any
 
 import orjson
+import psutil
 
 from bot.processes import Child
 from engine.errors import UserError
-from protocol.sockets import LOOPBACK, Address, dial
+from protocol.sockets import LOOPBACK, Address
 
 _POLL_SECONDS = 0.1
 _EXIT_SECONDS = 20
 
 
 @dataclass
-class Inside:
+class LoggedGame:
     """What only the bot knows of one game."""
 
     withheld: int = 0
@@ -34,27 +33,20 @@ class Inside:
     """Spent in the agent, on frames when it searched."""
 
 
-class Subject:
+class BotProcess:
     def __init__(self, process: Child, log: Path) -> None:
         self._process = process
         self._log = log
-        self._address = self._await_address()
+        self.address = self._await_address()
 
-    def dial(self) -> socket.socket:
-        return dial(self._address, 0)
+    def megabytes(self) -> float:
+        """Resident memory."""
+        return psutil.Process(self._process.pid).memory_info().rss / 2**20
 
-    def megabytes(self) -> float | None:
-        """Resident memory, where the system tells."""
-        try:
-            pages = Path(f"/proc/{self._process.pid}/statm").read_text().split()[1]
-        except OSError:
-            return None
-        return int(pages) * mmap.PAGESIZE / 2**20
-
-    def stop(self) -> list[Inside]:
-        """End the bot, and give its account of each connection."""
+    def stop(self) -> list[LoggedGame]:
+        """End the bot, and give what it logged of each connection."""
         self._process.stop()
-        games: dict[int, Inside] = defaultdict(Inside)
+        games: dict[int, LoggedGame] = defaultdict(LoggedGame)
         for event in self._events():
             if "connection" in event:
                 game = games[event["connection"]]
@@ -82,7 +74,7 @@ class Subject:
 
 
 @contextmanager
-def started_subject(agent: str, overrides: Sequence[str], seed: int) -> Iterator[Subject]:
+def started_bot(agent: str, overrides: Sequence[str], seed: int) -> Iterator[BotProcess]:
     """It records replays and logs every frame, in a folder that ends with the block."""
     with tempfile.TemporaryDirectory(prefix="microrts-bot-") as folder:
         log = Path(folder, "log")
@@ -101,4 +93,4 @@ def started_subject(agent: str, overrides: Sequence[str], seed: int) -> Iterator
                 scratch=folder,
             ) as process,
         ):
-            yield Subject(process, log)
+            yield BotProcess(process, log)
