@@ -1,12 +1,14 @@
 """One game on the Java engine, which keeps the clocks and checks the orders."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any
 
 from bot.agents import AgentFactory
-from bot.arena.java_clients import AgentClient, command_client
 from bot.arena.job import GameJob, GameStats
 from bot.arena.players import Command
 from bot.arena.seating import bot_folder, build_agent
@@ -21,13 +23,20 @@ from bot.java.messages import (
     state_fields,
     table_fields,
 )
-from engine.agent import Thoughts
+from engine.agent import Agent, Thoughts
 from engine.orders import Rejection
 from engine.outcome import Observer, Reason, Result, Turn
 from engine.state import State
+from protocol.client_game import BotConfig
 from protocol.clock import TOLERANCE_MS
 from protocol.referee import forfeit_for
-from protocol.results import Observers, broken_off_result, final_result, forfeit_result
+from protocol.results import Observers, broken_off_result, final_result, forfeit_result, merge_turns
+from protocol.session import Session
+from protocol.sockets import LOOPBACK, Address, connect
+from protocol.threads import AgentThread, call_in_thread, finishes_by
+from protocol.timed_agent import AgentError
+
+_WAIT_S = 5.0
 
 
 def play_on_java(job: GameJob, stats: GameStats, observers: Sequence[Observer]) -> Result:
@@ -39,10 +48,10 @@ def play_on_java(job: GameJob, stats: GameStats, observers: Sequence[Observer]) 
             ports = host.ask("listen", states=bool(observers), **_game(job, host, folder))["ports"]
             for seat, (player, port) in enumerate(zip(job.players, ports, strict=True)):
                 if isinstance(player.source, Command):
-                    clients.enter_context(command_client(player.source, port, host))
+                    clients.enter_context(_command_client(player.source, port, host))
                 elif isinstance(player.source, AgentFactory):
                     agent = build_agent(player.source, job.seat_seed(seat), job.terms.patience_s)
-                    reader.agents[seat] = clients.enter_context(closing(AgentClient(agent, port)))
+                    reader.agents[seat] = clients.enter_context(closing(_AgentClient(agent, port)))
             result = reader.read_game(host)
             host.winner = result.winner
             return result
@@ -77,7 +86,7 @@ class _EventReader:
     """Passes the JVM's events on. States are sent and built only if there are observers."""
 
     def __init__(self, job: GameJob, stats: GameStats, observers: Sequence[Observer]) -> None:
-        self.agents: dict[int, AgentClient] = {}
+        self.agents: dict[int, _AgentClient] = {}
         self._stats = stats
         self._observers = Observers(observers)
         self._state = job.map.state
@@ -125,3 +134,70 @@ class _EventReader:
             thoughts=Thoughts(iterations=playouts) if playouts else None,
         )
         return self.agents[seat].complete(turn) if seat in self.agents else turn
+
+
+class _AgentClient:
+    """One of our agents, in a session on a thread of this process. No script plays for it.
+
+    It observes that session, for what the engine cannot see from its side of the socket.
+    """
+
+    def __init__(self, agent: Agent, port: int) -> None:
+        self._unused = [agent]
+        self._turns: SimpleQueue[Turn | None] = SimpleQueue()
+        bot = BotConfig(agent=self._unused.pop, fallback=None, observers=lambda _: [self])
+        self._session = Session(connect(Address(LOOPBACK, port), _WAIT_S), bot)
+        self._error = call_in_thread("session", self._run)
+
+    def frame(self, state: State, turns: Mapping[int, Turn]) -> None:
+        (own,) = turns.values()
+        self._turns.put(own)
+
+    def finish(self, result: Result, final: State | None) -> None:
+        """The engine has the result."""
+
+    def complete(self, refereed: Turn) -> Turn:
+        """The engine's next turn, with the thoughts and the withheld orders."""
+        own = self._turns.get()
+        if own is None:
+            raise self._error.exception() or RuntimeError("the session has lost a turn")
+        return merge_turns(refereed, own)
+
+    def error(self) -> BaseException | None:
+        """What the agent threw, once it has hung up. A failure of the session's own is raised."""
+        self._session.stop()
+        return self._error.result()
+
+    def close(self) -> None:
+        self._session.stop()
+        if finishes_by(self._error, time.perf_counter() + _WAIT_S) and self._unused:
+            AgentThread("agent").close(self._unused.pop().close)  # The game never began.
+
+    def _run(self) -> BaseException | None:
+        try:
+            self._session.run(games=1)
+        except AgentError as failure:
+            return failure.error
+        finally:
+            self._turns.put(None)
+        return None
+
+
+@contextmanager
+def _command_client(command: Command, port: int, host: Host) -> Iterator[None]:
+    """Run the command, and spare the engine the wait if it ends without connecting."""
+    is_wanted = threading.Event()
+    is_wanted.set()
+
+    def report_exit() -> None:
+        process.wait()
+        if is_wanted.is_set():
+            with suppress(ValueError):  # The host has been closed meanwhile.
+                host.tell("stop waiting", port=port)
+
+    with command.started(port) as process:
+        threading.Thread(target=report_exit, daemon=True).start()
+        try:
+            yield
+        finally:
+            is_wanted.clear()

@@ -39,8 +39,11 @@ def play(job: GameJob, observers: Sequence[Observer] = ()) -> GameRecord:
     if result is None or observers:
         warm_up(job)
         start = time.perf_counter()
-        play_on = play_on_java if job.engine == Engine.JAVA else _play_on_python
-        result = play_on(job, stats, observers)
+        if job.engine == Engine.JAVA:
+            result = play_on_java(job, stats, observers)
+        else:
+            with seated(job) as seats:
+                result = play_seated(job, seats, observers, stats)
     return GameRecord(
         result=result,
         engine=job.engine,
@@ -74,8 +77,3 @@ def _digest_of_scripts(job: GameJob, result: Result) -> str:
     seed = None if job.map.state.table.is_deterministic else job.seed
     causes = [factory.settings for factory in _factories(job)], job.map.name, seed
     return hashlib.sha256(repr((causes, result)).encode()).hexdigest()[:DIGEST_LENGTH]
-
-
-def _play_on_python(job: GameJob, stats: GameStats, observers: Sequence[Observer]) -> Result:
-    with seated(job) as seats:
-        return play_seated(job, seats, observers, stats)

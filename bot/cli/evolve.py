@@ -1,6 +1,5 @@
 """`microrts-bot evolve`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -116,7 +115,10 @@ def _summary(result: "EvolutionResult", out: Path) -> dict[str, Any]:
         "games": result.games,
         "played": result.played,
         "stages": {name: costs_by_generation(each) for name, each in result.history.items()},
-        "check": {name: asdict(fitness) for name, fitness in result.check.items()},
+        "check": {
+            name: {"games": each.games, "score": each.score, "low": each.low, "high": each.high}
+            for name, each in result.check.items()
+        },
     }
 
 
@@ -128,10 +130,10 @@ def _print(summary: dict[str, Any]) -> None:
         else:
             stages.add_row(name, "the task never starts")
     Console().print(stages)
-    for name, fitness in summary["check"].items():
-        score, low, high = (100 * fitness[key] for key in ("score", "low", "high"))
+    for name, check in summary["check"].items():
+        score, low, high = (100 * check[key] for key in ("score", "low", "high"))
         print(
             f"Score {name}, on unused maps and seeds: {score:.1f} "
-            f"(95% interval {low:.1f} to {high:.1f}, {fitness['games']} games)"
+            f"(95% interval {low:.1f} to {high:.1f}, {check['games']} games)"
         )
     print(f"Preset: {summary['preset']}\nPlot: {summary['plot']}")

@@ -1,7 +1,9 @@
 """A whole run: its stages in order, then the final check."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import structlog
 from rich import progress
@@ -11,34 +13,20 @@ from bot.agents import PresetFactory
 from bot.arena import match
 from bot.arena.evolution.algorithm import Generation
 from bot.arena.evolution.checkpoint import Checkpoint, open_checkpoint
-from bot.arena.evolution.evaluator import Evaluator, Scenario, game_seed, job_of
-from bot.arena.evolution.fitness_game import GameCost
-from bot.arena.evolution.generations import train, values_of
-from bot.arena.evolution.genes import with_values
+from bot.arena.evolution.evaluator import Evaluator, Scenario, job_of
 from bot.arena.evolution.outputs import History, write_plot, write_preset
-from bot.arena.evolution.stages import Experiment, Stage
+from bot.arena.evolution.stages import Experiment, Phase, Stage
 from bot.arena.runner import Runner
-from bot.arena.tournament.scores import Observation, score_from
+from bot.arena.tournament.scores import Score
 
 log = structlog.get_logger()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Fitness:
-    """A score from 0 to 1, with the interval that a tournament would give it."""
-
-    games: int
-    score: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class EvolutionResult:
+class EvolutionResult(NamedTuple):
     agent: PresetFactory
     history: History
     """A stage whose task never started has no generations."""
-    check: dict[str, Fitness]
+    check: dict[str, Score]
     games: int
     """Resumed ones included."""
     played: int
@@ -48,14 +36,10 @@ def run_evolution(
     experiment: Experiment, folder: Path, workers: int | None = None, scheduler: str | None = None
 ) -> EvolutionResult:
     """Start the run in the folder, or resume it."""
-    for opponent in experiment.opponents:
-        match.prepare(
-            job_of(experiment.agent, Scenario(experiment.maps[0], opponent, 0, 0), experiment.terms)
-        )
-    budgets = [
-        experiment.terms.budget,
-        *(o.budget_under(experiment.terms.budget) for o in experiment.opponents),
-    ]
+    terms, opponents = experiment.terms, experiment.opponents
+    for opponent in opponents:
+        match.prepare(job_of(experiment.agent, Scenario(experiment.maps[0], opponent, 0, 0), terms))
+    budgets = [terms.budget, *(each.budget_under(terms.budget) for each in opponents)]
     is_timed = any(budget.milliseconds is not None for budget in budgets)
     with (
         Runner(workers=workers, scheduler=scheduler, timed=is_timed) as runner,
@@ -63,14 +47,11 @@ def run_evolution(
         _progress_bar() as bar,
     ):
         log.info("evolution", folder=str(folder), already_played=len(checkpoint.costs))
-        experiment = replace(experiment, agent=_as_it_began(experiment.agent, checkpoint))
-        evaluator = Evaluator(runner, checkpoint, experiment.terms, bar)
-        agent, history = _train_all(experiment, evaluator, folder)
-        check = _final_check(agent, experiment, evaluator)
-    games = len(checkpoint.costs)
-    return EvolutionResult(
-        agent=agent, history=history, check=check, games=games, played=evaluator.played
-    )
+        start = _as_it_began(experiment.agent, checkpoint)
+        evaluator = Evaluator(runner, checkpoint, experiment, bar)
+        agent, history = _train_all(start, experiment.phases, evaluator, folder)
+        check = evaluator.final_check(start, agent)
+    return EvolutionResult(agent, history, check, len(checkpoint.costs), evaluator.played)
 
 
 def _as_it_began(agent: PresetFactory, checkpoint: Checkpoint) -> PresetFactory:
@@ -80,17 +61,17 @@ def _as_it_began(agent: PresetFactory, checkpoint: Checkpoint) -> PresetFactory:
 
 
 def _train_all(
-    experiment: Experiment, evaluator: Evaluator, folder: Path
+    start: PresetFactory, phases: Sequence[Phase], evaluator: Evaluator, folder: Path
 ) -> tuple[PresetFactory, History]:
-    agent = replace(experiment.agent, description=f"Evolved from {experiment.agent.name}")
+    agent = replace(start, description=f"Evolved from {start.name}")
     history: dict[str, list[Generation]] = {}
-    for phase in experiment.phases:
+    for phase in phases:
         at_start = agent
         for stage in phase:
             generations = history[stage.name] = []
-            for generation in train(stage, at_start, experiment, evaluator):
+            for generation in evaluator.train(stage, at_start):
                 generations.append(generation)
-                agent = with_values(agent, values_of(stage, generation.archive[0].vector))
+                agent = stage.apply(agent, generation.archive[0].vector)
                 if evaluator.played:  # A resumed run must not put older winners over newer ones.
                     _report(stage, generation)
                     write_preset(folder, agent)
@@ -100,34 +81,6 @@ def _train_all(
     write_preset(folder, agent)
     write_plot(folder, history)
     return agent, history
-
-
-def _final_check(
-    evolved: PresetFactory, experiment: Experiment, evaluator: Evaluator
-) -> dict[str, Fitness]:
-    """The agent "before" and "after", on maps and seeds that training did not use."""
-    regime = experiment.regime
-    scenarios = [
-        Scenario(board, opponent, seat, game_seed(regime.seed, board.name, number, for_check=True))
-        for number in range(regime.check_rounds)
-        for board in experiment.check_maps
-        for opponent in experiment.opponents
-        for seat in (0, 1)
-    ]
-    if not scenarios:
-        return {}
-    before, after = evaluator.play("final check", [experiment.agent, evolved], scenarios)
-    return {"before": _fitness(scenarios, before), "after": _fitness(scenarios, after)}
-
-
-def _fitness(scenarios: list[Scenario], costs: list[GameCost]) -> Fitness:
-    score = score_from(
-        [
-            Observation(game.opponent.name, game.map.name, game.seed, game.seat, 1 - end.cost, end)
-            for game, end in zip(scenarios, costs, strict=True)
-        ]
-    )
-    return Fitness(games=score.games, score=score.score, low=score.low, high=score.high)
 
 
 def _report(stage: Stage, generation: Generation) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import structlog
 
 from bot.agents import PresetFactory, load_agent
-from bot.arena.evolution.genes import Gene, parse_genes
+from bot.arena.evolution.genes import Gene, Vector, parse_genes, with_values
 from bot.arena.evolution.regime import Regime
 from bot.arena.job import Terms
 from bot.arena.maps import Map, resolve_maps
@@ -35,6 +35,9 @@ class Stage:
     maps: tuple[Map, ...]
     task: str | None = None
     """The task that is timed. Without one, games count by their result."""
+
+    def apply(self, agent: PresetFactory, vector: Vector) -> PresetFactory:
+        return with_values(agent, dict(zip((gene.key for gene in self.genes), vector, strict=True)))
 
 
 Phase = tuple[Stage, ...]
