@@ -1,23 +1,32 @@
-"""A benchmark run: what is measured on each position, and how it is shown."""
+"""A benchmark run: what is measured on each position, here and in Java, and how it is shown."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import geometric_mean
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from rich.table import Table as Grid
-from rich.text import Text
 
 from bot.agents import load_agent
 from bot.bench import measure
-from bot.bench.java import java_rates
 from bot.bench.positions import AREA_SERIES, UNIT_SERIES, crowd
 from bot.factory import AgentFactory
+from bot.java.bots import NAMED_BOTS
+from bot.java.host import SeatFaultError, leased_host
+from bot.java.installation import find_installation
+from bot.java.launcher import java_tool
+from bot.java.messages import bot_fields, seat_fields, state_fields, table_fields
+from bot.replay.output import literal, text_table
+from engine.budget import DEFAULT_BUDGET
+from engine.errors import InputError, UserError
 from engine.state import State
 from engine.table import Table
 
 _SHORT = 0.1
 """The share of the time for each rate that goes to the minor figures."""
+_LEAST_WARM_UP_S = 3.0
+_PATIENCE_S = 60.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,9 +163,50 @@ def _mean(rates: list[float]) -> float:
 
 
 def _grid(title: str, headings: tuple[str, ...], rows: list[Any]) -> Grid:
-    grid = Grid(title=Text(title), box=None, pad_edge=False)
-    for number, heading in enumerate(headings):
-        grid.add_column(heading, justify="right" if number else "left")
-    for row in rows:
-        grid.add_row(*map(Text, row))
-    return grid
+    return text_table(headings, rows, range(1, len(headings)), title=literal(title))
+
+
+@dataclass(frozen=True, kw_only=True)
+class JavaRates:
+    """Each a second, on one thread. The searches run in decisions of 100 ms, with a new tree."""
+
+    naive_iterations: float
+    playouts: float
+    """Of 100 frames under RandomBiasedAI, with the clone."""
+    a3n_iterations: float
+    """The authors' A3N."""
+
+
+def java_rates(
+    state: State, seconds: float, microrts: Path | None = None, *, warm_up_s: float | None = None
+) -> JavaRates:
+    """Measure each rate for `seconds`, after warming up for as long, or for 3 s if that is more.
+
+    The searches decide for the first player that has an idle unit.
+    """
+    player = next((each for each in (0, 1) if state.idle_units(each)), None)
+    if player is None:
+        raise InputError("no unit is idle in this state, so there is nothing to search")
+    java_tool("java")
+    installation = find_installation(microrts)
+    common: dict[str, Any] = table_fields(state.table) | {
+        "state": state_fields(state),
+        "player": player,
+        "seconds": seconds,
+        "warm_up_s": max(seconds, _LEAST_WARM_UP_S) if warm_up_s is None else warm_up_s,
+    }
+    with TemporaryDirectory() as folder, leased_host(installation) as host:
+
+        def search_rate(name: str) -> float:
+            seat = seat_fields(DEFAULT_BUDGET, _PATIENCE_S, Path(folder))
+            seat["bot"] = bot_fields(NAMED_BOTS[name], installation)
+            try:
+                return float(host.ask("measure", seat=seat, **common)["rate"])
+            except SeatFaultError as fault:
+                raise UserError(f"on this state, java:{name} {fault}") from fault
+
+        return JavaRates(
+            naive_iterations=search_rate("naive-mcts"),
+            playouts=float(host.ask("measure", **common)["rate"]),
+            a3n_iterations=search_rate("a3n"),
+        )

@@ -1,7 +1,6 @@
 """`microrts-bot agents`: list everything that can play."""
 
-from rich.console import Console
-from rich.table import Column, Table
+from bot.replay.output import show, text_table
 
 _FORMS = {
     "FILE.toml": "a preset of your own",
@@ -17,16 +16,11 @@ def agents() -> None:
     from bot.agents import load_agent, preset_names
     from bot.java.bots import NAMED_BOTS
 
-    table = Table(Column("Player", no_wrap=True), "What it is", box=None, pad_edge=False)
-    for name in preset_names():
-        table.add_row(name, load_agent(name).description)
-    table.add_row()
+    rows: list[tuple[str, ...]] = [(name, load_agent(name).description) for name in preset_names()]
+    rows.append(())
     for name, bot in NAMED_BOTS.items():
         needs = f"; needs --microrts, with {bot.needs}" if bot.needs else ""
-        table.add_row(f"java:{name}", bot.description + needs)
-    table.add_row()
-    for form, description in _FORMS.items():
-        table.add_row(form, description)
-    console = Console(markup=False, highlight=False, emoji=False)
-    console.print(table)
-    console.print("\nAfter a player, @30ms or @500it sets its budget, and @KEY=VALUE a setting.")
+        rows.append((f"java:{name}", bot.description + needs))
+    table = text_table(("Player", "What it is"), [*rows, (), *_FORMS.items()])
+    table.columns[0].no_wrap = True
+    show([table, "\nAfter a player, @30ms or @500it sets its budget, and @KEY=VALUE a setting."])

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import structlog
-from rich.console import Console
-from rich.table import Column, Table
+from rich.table import Table
 
 from bot.cli import options
+from bot.replay.output import show, text_table
 from engine.errors import InputError, UserError
 from engine.table import builtin_table
 
@@ -29,10 +29,9 @@ def maps(microrts: options.Microrts = None) -> None:
         return board.name, size, str(limit or board.frame_limit)
 
     stock = _stock_maps(microrts)
-    console = Console(markup=False, highlight=False, emoji=False)
-    console.print(_table("Own maps", map(row, OWN_MAPS)))
-    console.print(f"Generated maps: random:WIDTHxHEIGHT:SEED[:{'|'.join(STYLES)}]\n")
-    console.print(_table("Stock maps", (row(str(stock[name])) for name in sorted(stock))))
+    generated = f"Generated maps: random:WIDTHxHEIGHT:SEED[:{'|'.join(STYLES)}]\n"
+    show([_table("Own maps", map(row, OWN_MAPS)), generated])
+    show([_table("Stock maps", (row(str(stock[name])) for name in sorted(stock)))])
     for title, members in MAP_SETS.items():
         rows = (
             row(str(stock[name]), limit)
@@ -40,7 +39,7 @@ def maps(microrts: options.Microrts = None) -> None:
             else (name, "", str(limit), "left out: not installed")
             for name, limit in members.items()
         )
-        console.print(_table(f"Set {title}", rows))
+        show([_table(f"Set {title}", rows)])
 
 
 def _stock_maps(microrts: Path | None) -> dict[str, Path]:
@@ -56,9 +55,6 @@ def _stock_maps(microrts: Path | None) -> dict[str, Path]:
 
 
 def _table(title: str, rows: Iterable[tuple[str, ...]]) -> Table:
-    numbers = (Column(name, justify="right") for name in ("Size", "Frames"))
-    table = Table(Column(title, min_width=36), *numbers, "", box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*row)
-    table.add_row()
+    table = text_table((title, "Size", "Frames", ""), [*rows, ()], numeric=(1, 2))
+    table.columns[0].min_width = 36
     return table

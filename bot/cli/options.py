@@ -2,6 +2,7 @@
 
 import os
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,9 +11,6 @@ from typer import Option
 from bot import logs
 from engine import budget
 from engine.limits import MAX_NUMBER
-
-_GAME = "Game"
-_LOGS = "Logs"
 
 
 class LogStyle(StrEnum):
@@ -32,26 +30,25 @@ def _set_verbose(verbose: bool) -> None:
         logs.configure()
 
 
+_game_option = partial(Option, rich_help_panel="Game")
+_log_option = partial(Option, rich_help_panel="Logs")
+
+
 def _number(flag: str, metavar: str, text: str, *, low: int, high: int = MAX_NUMBER) -> object:
-    return Option(flag, metavar=metavar, help=text, min=low, max=high, rich_help_panel=_GAME)
+    return _game_option(flag, metavar=metavar, help=text, min=low, max=high)
+
+
+def _text(flag: str, metavar: str, text: str) -> object:
+    return _game_option(flag, metavar=metavar, help=text)
 
 
 Map = Annotated[
-    str,
-    Option(
-        "--map",
-        metavar="MAP",
-        help="A file, a name from `microrts-bot maps`, or random:24x24:SEED.",
-        rich_help_panel=_GAME,
-    ),
+    str, _text("--map", "MAP", "A file, a name from `microrts-bot maps`, or random:24x24:SEED.")
 ]
 Opponent = Annotated[
     str | None,
-    Option(
-        "--opponent",
-        metavar="PLAYER",
-        help="An agent, git:REV, java:NAME or cmd:COMMAND, for the other seat.",
-        rich_help_panel=_GAME,
+    _text(
+        "--opponent", "PLAYER", "An agent, git:REV, java:NAME or cmd:COMMAND, for the other seat."
     ),
 ]
 Seat = Annotated[int, _number("--seat", "N", "The seat facing --opponent.", low=0, high=1)]
@@ -86,15 +83,11 @@ Patience = Annotated[
 Seed = Annotated[int | None, _number("--seed", "N", "The seed of all random choices.", low=0)]
 StrictTime = Annotated[
     bool,
-    Option(
-        "--strict-time",
-        help="A frame more than 20 ms over the budget forfeits the game.",
-        rich_help_panel=_GAME,
+    _game_option(
+        "--strict-time", help="A frame more than 20 ms over the budget forfeits the game."
     ),
 ]
-Fog = Annotated[
-    bool, Option("--fog", help="Players see only what their units see.", rich_help_panel=_GAME)
-]
+Fog = Annotated[bool, _game_option("--fog", help="Players see only what their units see.")]
 Overrides = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change one setting of the agent; repeatable."),
@@ -111,18 +104,11 @@ Microrts = Annotated[
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 LogFormat = Annotated[
     LogStyle | None,
-    Option(
-        "--log-format",
-        help="Readable logs, or JSON lines.",
-        callback=_set_log_format,
-        rich_help_panel=_LOGS,
-    ),
+    _log_option("--log-format", help="Readable logs, or JSON lines.", callback=_set_log_format),
 ]
 Verbose = Annotated[
     bool,
-    Option(
-        "--verbose", "-v", help="Log every frame.", callback=_set_verbose, rich_help_panel=_LOGS
-    ),
+    _log_option("--verbose", "-v", help="Log every frame.", callback=_set_verbose),
 ]
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from bot.cli import options
-from bot.entry.target import COMPETITION_PYTHON, Platform, Target
+from bot.entry.offline import COMPETITION_PYTHON, Platform, Target
 from bot.files import user_path
 from engine.compiler.cache import cache_folder
 from engine.errors import InputError
@@ -44,24 +44,20 @@ def package(
     microrts: options.Microrts = None,
 ) -> None:
     """Write a competition entry: a jar, the wheel and instructions for the organiser."""
-    from bot.entry.bundle import Bundle
+    from bot.entry.bundle import write_entry
     from bot.entry.jar import EntryNames
     from bot.entry.packed_agent import pack
 
     if python and not offline:
         raise InputError("--python chooses the wheels of --offline; give that too")
-    bundle = Bundle(
-        names=EntryNames(name),
-        target=Target(platform=offline, python=python or COMPETITION_PYTHON) if offline else None,
-        packed=pack(agent, overrides or (), include or ()),
-        microrts=microrts,
-    )
-    out = user_path(out)
-    bundle.write(out)
+    names, out = EntryNames(name), user_path(out)
+    target = Target(platform=offline, python=python or COMPETITION_PYTHON) if offline else None
+    packed = pack(agent, overrides or (), include or ())
+    write_entry(out, names, packed, target, microrts)
     print(*sorted(out.glob("[!.]*")), sep="\n")
-    print(f"The bot's class is {bundle.names.bot_class}.")
-    if bundle.packed.is_users_code:
-        print(f"The jar holds {', '.join(sorted(bundle.packed.files))}.")
+    print(f"The bot's class is {names.bot_class}.")
+    if packed.is_users_code:
+        print(f"The jar holds {', '.join(sorted(packed.files))}.")
 
 
 def check_entry(jar: _Jar) -> None:

@@ -4,14 +4,13 @@ from dataclasses import asdict
 from typing import Annotated
 
 import orjson
-from rich.console import Console
-from rich.table import Table
 from typer import Option
 
 from bot import logs
 from bot.cli import options
 from bot.cli.tournament import Out, Scheduler, Workers
 from bot.files import user_path
+from bot.replay.output import show, text_table
 from engine.budget import Budget
 
 
@@ -49,13 +48,12 @@ def paper(
     if as_json:
         print(orjson.dumps({"findings": [asdict(each) for each in findings]}).decode())
         return
-    grid = Table("Experiment", "Player", "Maps", "Games", "Ours", "95% interval", "Paper", box=None)
+    rows = []
     for each in findings:
         ours = each.ours
-        figures = (
-            str(ours.games),
-            f"{100 * ours.score:.0f}",
-            f"{100 * ours.low:.0f} to {100 * ours.high:.0f}",
+        figures = f"{100 * ours.score:.0f}", f"{100 * ours.low:.0f} to {100 * ours.high:.0f}"
+        rows.append(
+            (each.experiment, each.player, each.maps, ours.games, *figures, f"{each.paper:.0f}")
         )
-        grid.add_row(each.experiment, each.player, each.maps, *figures, f"{each.paper:.0f}")
-    Console().print(grid)
+    headings = "Experiment", "Player", "Maps", "Games", "Ours", "95% interval", "Paper"
+    show([text_table(headings, rows)])

@@ -6,16 +6,15 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, TypeVar
 
-import orjson
 import typer
-from rich.console import Console, RenderableType
+from rich.console import RenderableType
 from rich.progress import track
 from typer import Argument, Option
 
 from bot import logs
 from bot.cli import options
 from bot.files import user_path, write_whole
-from bot.replay.output import counted, printable
+from bot.replay.output import counted, indented_json, show
 from engine.errors import InputError
 
 _Answer = TypeVar("_Answer")
@@ -51,7 +50,7 @@ def verify(
     counts = count_by_status(verifications)
     report = {"files": len(verifications), **counts, "verdicts": verifications}
     if out:
-        write_whole(out, _json(report))
+        write_whole(out, indented_json(report))
     _show(report if as_json else None, report_lines(verifications))
     raise typer.Exit(2 if counts[Status.UNREADABLE] else 1 if counts[Status.DIFFERS] else 0)
 
@@ -107,7 +106,7 @@ def analyze(
         )
         position = examine(open_replay(_only(paths, "--frame")), query)
     if out:
-        write_whole(out, _json(position))
+        write_whole(out, indented_json(position))
     _show(position if as_json else None, position_report(position))
 
 
@@ -168,7 +167,7 @@ def export(
 
 def _analyze_games(paths: list[Path], out: Path | None, as_json: bool) -> None:
     from bot.replay.analysis.game import analyze as analyze_game
-    from bot.replay.analysis.losses import losses_by_agent
+    from bot.replay.analysis.game import losses_by_agent
     from bot.replay.analysis.report import game_report, games_csv, losses_report
     from bot.replay.analysis.timeline import Timeline
     from bot.replay.reader import open_replay
@@ -180,7 +179,7 @@ def _analyze_games(paths: list[Path], out: Path | None, as_json: bool) -> None:
     report = {"games": games, "agents": agents, "unreadable": unreadable}
     if out:
         is_csv = out.suffix.lower() == ".csv"
-        write_whole(out, games_csv(games).encode("utf-8-sig") if is_csv else _json(report))
+        write_whole(out, games_csv(games).encode("utf-8-sig") if is_csv else indented_json(report))
     text = game_report(games[0]) if len(games) == 1 else losses_report(len(games), agents)
     _show(report if as_json else None, text)
     _name_left_out(unreadable)
@@ -227,18 +226,8 @@ def _progress(paths: list[Path], doing: str) -> Iterable[Path]:
     return track(paths, doing, console=logs.console, transient=True, disable=is_quiet)
 
 
-def _json(report: object) -> bytes:
-    layout = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS
-    return orjson.dumps(report, default=tuple, option=layout)
-
-
 def _show(report: object | None, text: Iterable[RenderableType]) -> None:
-    if report is not None:
-        typer.echo(_json(report), nl=False)
-        return
-    console = Console(markup=False, highlight=False, emoji=False)
-    for part in text:
-        if isinstance(part, str):
-            console.print(printable(part), soft_wrap=True)
-        else:
-            console.print(part)
+    if report is None:
+        show(text)
+    else:
+        typer.echo(indented_json(report), nl=False)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,13 +20,13 @@ from engine.errors import InputError, UserError
 from engine.table import builtin_table
 
 if TYPE_CHECKING:
-    from bot.arena.tournament import Sprt, Summary, Tournament
+    from bot.arena.tournament import Sprt, Tournament
 
 SPRT_ROUNDS = 1000
-_RUN = "Running"
 _NUMBER = r"\s*([+-]?\d+(?:\.\d+)?)\s*"
 
 log = structlog.get_logger()
+_run_option = partial(Option, rich_help_panel="Running")
 
 Players = Annotated[
     list[str], Argument(metavar="PLAYER...", help="Players; see `microrts-bot agents`.")
@@ -67,25 +68,22 @@ SprtBounds = Annotated[
 ]
 Workers = Annotated[
     int | None,
-    Option(
+    _run_option(
         "--workers",
         metavar="N",
         min=1,
         max=1024,
         help="Games at once; one for each core by default.",
-        rich_help_panel=_RUN,
     ),
 ]
 Scheduler = Annotated[
     str | None,
-    Option("--scheduler", metavar="ADDRESS", help="Play on a Dask cluster.", rich_help_panel=_RUN),
+    _run_option("--scheduler", metavar="ADDRESS", help="Play on a Dask cluster."),
 ]
-Replays = Annotated[
-    bool, Option("--replays/--no-replays", help="Keep each game's replay.", rich_help_panel=_RUN)
-]
+Replays = Annotated[bool, _run_option("--replays/--no-replays", help="Keep each game's replay.")]
 Pages = Annotated[
     int,
-    Option("--pages", metavar="N", min=0, help="Replays to make into pages.", rich_help_panel=_RUN),
+    _run_option("--pages", metavar="N", min=0, help="Replays to make into pages."),
 ]
 
 
@@ -109,7 +107,7 @@ def tournament(
     """Play a round robin or a gauntlet. The same command again resumes it."""
     from bot.arena.maps import resolve_maps
     from bot.arena.players import resolve_player
-    from bot.arena.tournament import RunOptions, Tournament, run_tournament
+    from bot.arena.tournament import RunOptions, Tournament, report, run_tournament, terminal
     from bot.arena.tournament.progress import ProgressBar
     from bot.arena.tournament.results import REPORT
 
@@ -129,7 +127,10 @@ def tournament(
         workers=workers, scheduler=scheduler, replays=replays, pages=pages, watcher=bar
     )
     summary = run_tournament(event, out, how)
-    _print(summary, as_json=as_json)
+    if as_json:
+        print(orjson.dumps(report.as_json(summary)).decode())
+    else:
+        Console().print(terminal.render(summary))
     log.info("report written", path=str(out / REPORT))
     if summary.unplayed:
         raise UserError(
@@ -156,12 +157,3 @@ def _parse_sprt(text: str) -> "Sprt":
     if match is None:
         raise InputError(f"--sprt takes two Elo differences, such as 0:50, not {text!r}")
     return Sprt(elo0=float(match[1]), elo1=float(match[2]))
-
-
-def _print(summary: "Summary", *, as_json: bool) -> None:
-    from bot.arena.tournament import report, terminal
-
-    if as_json:
-        print(orjson.dumps(report.as_json(summary)).decode())
-    else:
-        Console().print(terminal.render(summary))

@@ -6,10 +6,9 @@ from enum import StrEnum
 from itertools import pairwise
 from pathlib import Path
 
-from bot.replay.decoding import read_recording
 from bot.replay.format import Engine
 from bot.replay.model import Replay
-from bot.replay.reader import is_trace
+from bot.replay.reader import is_trace, read_recording
 from bot.replay.resimulator import Resimulator
 from bot.replay.traces import replay_of
 from engine.errors import InputError

@@ -36,9 +36,9 @@ class ProcessPool:
         except (EOFError, OSError):
             with self._lock:
                 self._workers.discard(worker)
-            raise WorkerDiedError(_cause_of_death(worker.end())) from None
+            raise WorkerDiedError(_cause_of_death(worker.stop())) from None
         if worker.is_retiring:
-            worker.end()  # `_acquire` will find it dead and drop it.
+            worker.stop()  # `_acquire` will find it dead and drop it.
         with self._lock:
             self._free.append(worker)
         return reply
@@ -51,7 +51,7 @@ class ProcessPool:
         for worker in workers:
             worker.terminate()
         for worker in workers:
-            worker.end()
+            worker.stop()
 
     def _acquire(self) -> "_Worker":
         with self._lock:
@@ -59,7 +59,7 @@ class ProcessPool:
                 raise WorkerDiedError("the run is over")
             while self._free:
                 worker = self._free.pop()
-                if worker.is_alive():
+                if worker.poll() is None:
                     return worker
                 self._workers.discard(worker)
             worker = _Worker(self._idle_seconds)
@@ -67,11 +67,11 @@ class ProcessPool:
             return worker
 
 
-class _Worker:
+class _Worker(Child):
     def __init__(self, idle_seconds: float | None) -> None:
         self.is_retiring = False
         self._connection, channel = Pipe()
-        self._process = Child(
+        super().__init__(
             [sys.executable, "-P", "-u", "-m", "bot.arena.runner", str(channel.fileno())],
             pass_fds=[channel.fileno()],
             stdout=_STANDARD_ERROR,  # What a job prints must not land among the results.
@@ -86,20 +86,10 @@ class _Worker:
         self.is_retiring = self._connection.recv()
         return reply
 
-    def is_alive(self) -> bool:
-        return self._process.poll() is None
-
-    def terminate(self) -> None:
-        self._process.terminate()
-
-    def end(self) -> int:
-        """Let the process tidy up, end all that it started, and return its status."""
-        return self._process.stop()
-
     def _clear_up_after_exit(self) -> None:
         """An idle worker ends by itself, and a dead one's fork may hold its connection open."""
-        self._process.wait()
-        self.end()
+        self.wait()
+        self.stop()
 
 
 def _cause_of_death(status: int) -> str:
@@ -119,12 +109,14 @@ class LocalPool:
         self._threads = ThreadPoolExecutor(self._size, thread_name_prefix="runner")
 
     def size(self) -> int:
+        """How many batches can run at once."""
         return self._size
 
     def submit(self, request: bytes) -> Future[bytes]:
         return self._threads.submit(self._processes.run, request)
 
     def reply(self, future: Future[bytes]) -> bytes:
+        """Of a finished batch. Raises `WorkerDiedError` if there is none."""
         return future.result()
 
     def close(self) -> None:

@@ -7,13 +7,16 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from importlib.util import find_spec
 from itertools import islice
-from typing import Generic, Protocol, Self, TypeGuard, TypeVar
+from typing import TYPE_CHECKING, Generic, Self, TypeGuard, TypeVar
 
 import structlog
 
 from bot.arena.runner.process_pool import LocalPool, WorkerDiedError
 from bot.arena.runner.worker import Failure
 from engine.errors import InputError, SetupError, UserError
+
+if TYPE_CHECKING:
+    from bot.arena.runner.cluster import ClusterPool
 
 MAX_BATCH = 256
 MAX_DEATHS = 3
@@ -24,20 +27,6 @@ Job = TypeVar("Job")
 Answer = TypeVar("Answer")
 
 log = structlog.get_logger()
-
-
-class Pool(Protocol):
-    """Somewhere to run pickled batches."""
-
-    def size(self) -> int:
-        """How many batches can run at once."""
-
-    def submit(self, request: bytes) -> Future[bytes]: ...
-
-    def reply(self, future: Future[bytes]) -> bytes:
-        """The outcome of a finished batch. Raises `WorkerDiedError` if there is none."""
-
-    def close(self) -> None: ...
 
 
 class Runner:
@@ -156,7 +145,9 @@ class _Backlog(Generic[Job]):
         return [pending for pending in batch if pending.deaths >= MAX_DEATHS]
 
 
-def _open_pool(workers: int | None, scheduler: str | None, timed: bool) -> Pool:
+def _open_pool(
+    workers: int | None, scheduler: str | None, timed: bool
+) -> "LocalPool | ClusterPool":
     if workers is not None and workers < 1:
         raise InputError(f"the number of workers must be at least 1, not {workers}")
     if scheduler is None:

@@ -11,7 +11,7 @@ from rich.live import Live
 from rich.table import Table
 
 from bot.arena.tournament.results import PlayedGame
-from bot.arena.tournament.terminal import literal
+from bot.replay.output import literal
 
 _LOG_SECONDS = 30
 _PLAYERS_SHOWN = 8

@@ -6,7 +6,6 @@ from dataclasses import asdict, astuple, fields
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-import orjson
 import structlog
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -27,7 +26,7 @@ from bot.arena.tournament.schedule import ScheduledGame
 from bot.arena.tournament.scores import Score
 from bot.arena.tournament.summary import Breakdown, Faults, Summary
 from bot.files import write_whole
-from bot.replay.output import counted, csv_text
+from bot.replay.output import counted, csv_text, indented_json
 from bot.replay.viewer import write_page
 
 Links = Mapping[ScheduledGame, PurePosixPath]
@@ -38,7 +37,7 @@ log = structlog.get_logger()
 
 
 def write_reports(summary: Summary, folder: Path, links: Links) -> None:
-    write_whole(folder / SUMMARY, _indented(as_json(summary)))
+    write_whole(folder / SUMMARY, indented_json(as_json(summary)))
     write_whole(folder / REPORT, report_html(summary, links).encode())
     for name, export in (
         (STANDINGS, standings_csv),
@@ -61,7 +60,7 @@ def report_html(summary: Summary, links: Links) -> str:
         summary=summary,
         links=links,
         pairings=_games_by_pairing_and_map(summary) if links else {},
-        settings=_indented(summary.settings.model_dump()).decode(),
+        settings=indented_json(summary.settings.model_dump()).decode(),
         say=wording,
         counted=counted,
         astuple=astuple,
@@ -78,10 +77,6 @@ def _games_by_pairing_and_map(
         one, other = game.players
         pairings[(one, other) if (one, other) in pairings else (other, one)][game.map].append(game)
     return {pairing: maps for pairing, maps in pairings.items() if maps}
-
-
-def _indented(data: object) -> bytes:
-    return orjson.dumps(data, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
 def as_json(summary: Summary) -> dict[str, Any]:
@@ -168,7 +163,11 @@ def write_pages(
         (folder / replay_of(g.scheduled), folder / page_of(g.scheduled)) for g in wanted[:limit]
     ]
     if missing := [(replay, page) for replay, page in paths if not page.exists()]:
-        _write_all(missing, workers)
+        log.info("writing replay pages", pages=len(missing))
+        with Runner(workers=workers, timed=False) as runner:
+            for (replay, _), answer in runner.as_finished(_write_page, missing):
+                if isinstance(answer, Failure):
+                    log.warning("a replay gets no page", replay=str(replay), cause=answer.message)
     pages = {trajectory: page_of(game.scheduled) for trajectory, game in originals.items()}
     pages = {trajectory: page for trajectory, page in pages.items() if (folder / page).is_file()}
     return {
@@ -182,13 +181,5 @@ def _page_priority(game: PlayedGame, first_player: str) -> tuple[bool, float, in
     return game.crashed is None, points, game.round
 
 
-def _write_all(paths: list[tuple[Path, Path]], workers: int | None) -> None:
-    log.info("writing replay pages", pages=len(paths))
-    with Runner(workers=workers, timed=False) as runner:
-        for (replay, _), answer in runner.as_finished(_write_one, paths):
-            if isinstance(answer, Failure):
-                log.warning("a replay gets no page", replay=str(replay), cause=answer.message)
-
-
-def _write_one(paths: tuple[Path, Path]) -> None:
+def _write_page(paths: tuple[Path, Path]) -> None:
     write_page(*paths)

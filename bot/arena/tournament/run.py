@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 
 import structlog
@@ -16,7 +15,6 @@ from bot.arena.tournament.progress import Watcher
 from bot.arena.tournament.report import DEFAULT_PAGES, write_pages, write_reports
 from bot.arena.tournament.results import (
     PlayedGame,
-    Results,
     ResultsFile,
     open_results,
     page_of,
@@ -85,7 +83,11 @@ class _Run:
         to_play = tournament.games - sum(each.round <= tournament.rounds for each in games)
         if self._is_decided() or not to_play:
             return
-        self._check_code()
+        if self._results.settings.code != code_fingerprint():
+            raise InputError(
+                f"the code of the rules or agents has changed since the games in {self._folder} "
+                "were played. Choose another --out, or report on them with --rounds 0."
+            )
         with Runner(
             workers=options.workers, scheduler=options.scheduler, timed=tournament.is_timed
         ) as runner:
@@ -106,16 +108,9 @@ class _Run:
                 return
 
     def summary(self) -> Summary:
-        summary = summarise(Results(self._results.settings, self._results.games))
+        summary = summarise(self._results)
         sprt = self._sprt.report() if self._sprt else None
         return replace(summary, sprt=sprt, unplayed=self._unplayed)
-
-    def _check_code(self) -> None:
-        if self._results.settings.code != code_fingerprint():
-            raise InputError(
-                f"the code of the rules or agents has changed since the games in {self._folder} "
-                "were played. Choose another --out, or report on them with --rounds 0."
-            )
 
     def _prepare(self) -> None:
         """Download and compile once, here, so that what is missing is said once."""
@@ -166,20 +161,11 @@ class _Run:
 
 def _play_job(job: _TournamentJob) -> tuple[GameRecord, bytes | None]:
     """The record of the game, and its replay file if one is wanted."""
-    _set_up_process()
+    logs.configure()
     if job.code != code_fingerprint():
         raise UserError("a worker has other code for the rules or agents than the tournament")
-    record, replay = _recorded(job.game) if job.keep_replay else (play(job.game), None)
+    writer = MemoryWriter()
+    record = play(job.game, [Recording(writer, job.game.header())] if job.keep_replay else [])
     if record.result.reason in (Reason.HANG, Reason.LATE):
         retire_worker()  # A thread may still be thinking, and would slow every later game.
-    return record, replay
-
-
-def _recorded(job: GameJob) -> tuple[GameRecord, bytes | None]:
-    writer = MemoryWriter()
-    return play(job, [Recording(writer, job.header())]), writer.content
-
-
-@cache
-def _set_up_process() -> None:
-    logs.configure()
+    return record, writer.content

@@ -4,22 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
 
 from rich import box
-from rich.console import Group, RenderableType
+from rich.console import RenderableType, group
 from rich.table import Table
-from rich.text import Text
 
 from bot.arena.tournament import wording
 from bot.arena.tournament.summary import Summary
-from bot.replay.output import counted, printable
+from bot.replay.output import counted, literal, text_table
 
 _PLAYERS_ACROSS = 8
 
 
-def render(summary: Summary) -> Group:
-    return Group(*_parts(summary))
-
-
-def _parts(summary: Summary) -> Iterator[RenderableType]:
+@group()
+def render(summary: Summary) -> Iterator[RenderableType]:
     yield _standings(summary)
     if summary.has_crashes:
         yield _without_crashes(summary)
@@ -89,24 +85,8 @@ def _by_map(summary: Summary, places: range) -> Table:
 
 
 def _table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
-    table = Table(
-        title=title,
-        title_justify="left",
-        title_style="bold",
-        box=box.SIMPLE_HEAD,
-        collapse_padding=True,
-        min_width=len(title),
+    numeric = [at for at, heading in enumerate(headings) if heading not in ("Player", "Map")]
+    style = {"title_justify": "left", "title_style": "bold", "collapse_padding": True}
+    return text_table(
+        headings, rows, numeric, title=title, min_width=len(title), box=box.SIMPLE_HEAD, **style
     )
-    for heading in headings:
-        if heading in ("Player", "Map"):
-            table.add_column(heading, overflow="fold")
-        else:
-            table.add_column(heading, justify="right", no_wrap=True)
-    for row in rows:
-        table.add_row(*map(literal, row))
-    return table
-
-
-def literal(text: str, style: str = "") -> Text:
-    """Text that is read neither as rich's markup nor as the terminal's control codes."""
-    return Text(printable(text), style=style)

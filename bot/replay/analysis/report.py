@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
 from heapq import nlargest
 from itertools import groupby, pairwise
 from math import inf
@@ -11,13 +12,20 @@ from rich import box
 from rich.console import RenderableType
 from rich.table import Table
 
-from bot.replay.analysis.game import PERCENTILES, GameAnalysis, PlayerAnalysis
-from bot.replay.analysis.losses import AgentLosses, LossCount
+from bot.replay.analysis.game import (
+    PERCENTILES,
+    AgentLosses,
+    GameAnalysis,
+    LossCount,
+    PlayerAnalysis,
+)
 from bot.replay.analysis.moments import Fight, Swing
-from bot.replay.output import csv_text, printable
+from bot.replay.output import csv_text, text_table
 
 LISTED = 8
 """Long lists are cut to this many rows; JSON has them whole."""
+
+_table = partial(text_table, box=box.SIMPLE_HEAD)
 
 _PLAYER_ROWS: dict[str, Callable[[PlayerAnalysis], object]] = {
     "Build order": lambda p: _build_order(p),
@@ -51,7 +59,6 @@ _LOSS_ROWS: dict[str, Callable[[AgentLosses], str]] = {
 
 
 def game_report(game: GameAnalysis) -> Iterator[RenderableType]:
-    """To be printed with markup off, as names are users' text."""
     names = game.players[0].name, game.players[1].name
     yield f"{game.file}\n{game.map}: {game.summary}"
     yield from (f"Note: {note}" for note in _cut(game.notes))
@@ -94,15 +101,6 @@ def _fights(fights: Sequence[Fight], names: tuple[str, str]) -> Table:
         for fight in sorted(largest, key=lambda fight: fight.start)
     )
     return _table(("Frames", "Place", f"Fights{share}"), rows)
-
-
-def _table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    for heading in headings:
-        table.add_column(printable(heading), overflow="fold")
-    for row in rows:
-        table.add_row(*(printable(str(cell)) for cell in row))
-    return table
 
 
 def _build_order(player: PlayerAnalysis) -> str:

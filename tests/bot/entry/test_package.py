@@ -7,8 +7,7 @@ import sys
 import pytest
 
 from bot.entry.distribution import write_wheel, zipped
-from bot.entry.offline import download_wheels
-from bot.entry.target import Platform, Target
+from bot.entry.offline import Platform, Target, download_wheels
 from engine.errors import UserError
 from tests.java import needs_java
 

@@ -9,7 +9,7 @@ import pytest
 
 from bot import bot_logs
 from bot.arena.match import play, prepare
-from bot.bench.java import java_rates
+from bot.bench.report import java_rates
 from bot.bot_logs import bot_log
 from bot.java.bots import NAMED_BOTS
 from bot.java.host import stop_idle_hosts

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.replay.analysis.game import analyze
-from bot.replay.analysis.losses import LossCount, losses_by_agent
+from bot.replay.analysis.game import LossCount, analyze, losses_by_agent
 from bot.replay.analysis.moments import Fight, Swing
 from bot.replay.analysis.report import games_csv
 from bot.replay.analysis.timeline import Timeline

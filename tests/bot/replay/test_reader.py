@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.replay import arrays, decoding
+from bot.replay import arrays, reader
 from bot.replay.reader import find_replays, open_replay
 from bot.replay.verify import verify
 from bot.replay.viewer import write_page
@@ -91,7 +91,7 @@ def test_a_bad_line_is_named(path, change, message):
 
 
 def test_files_that_unpack_past_the_limits_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(decoding, "MAX_UNPACKED_BYTES", 2**20)
+    monkeypatch.setattr(reader, "MAX_UNPACKED_BYTES", 2**20)
     monkeypatch.setattr(tracefile, "MAX_TRACE_BYTES", 2**20)
     (tmp_path / "big.replay").write_bytes(gzip.compress(b" " * 2**21))
     with zipfile.ZipFile(tmp_path / "big.zip", "w", zipfile.ZIP_DEFLATED) as archive:
