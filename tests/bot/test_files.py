@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from bot.files import is_vacant, whole_file, whole_folder, write_whole
+from bot.files import JsonLog, is_vacant, open_log, whole_file, whole_folder, write_whole
 from tests.disk import files_limited_to
 
 
@@ -51,3 +51,18 @@ def test_a_folder_is_filled_whole_or_not_at_all(tmp_path, exists):
     fill()
     assert sorted(each.name for each in out.iterdir()) == ["large", "small"]
     assert not is_vacant(out)
+
+
+def test_a_log_drops_what_a_failed_append_left(tmp_path):
+    with open_log(tmp_path / "log") as log:
+        log.restart({"version": 1})
+        with pytest.raises(OSError, match="too large") as failure, files_limited_to(20):
+            log.append("a long entry")
+        assert (failure.value.filename, JsonLog(log.path).entries) == (str(log.path), {})
+        log.append([1])
+    assert log.path.read_bytes() == b'{"version":1}\n[1]\n'
+
+
+def test_a_logs_first_line_is_never_taken_for_a_torn_entry(tmp_path):
+    (tmp_path / "log").write_bytes(b"someone's notes")
+    assert JsonLog(tmp_path / "log").header == b"someone's notes"

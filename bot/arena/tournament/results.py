@@ -49,9 +49,7 @@ class PlayedGame:
     @classmethod
     def of(cls, scheduled: ScheduledGame, seed: int, record: GameRecord) -> Self:
         return cls(
-            round=scheduled.round,
-            map=scheduled.map,
-            players=scheduled.players,
+            **scheduled._asdict(),
             seed=seed,
             winner=record.result.winner,
             frames=record.result.frames,

@@ -59,7 +59,7 @@ class Summary:
 
     @property
     def repeats(self) -> int:
-        """How many games took the very trajectory of an earlier one."""
+        """How many games repeated an earlier one move for move."""
         return len(self.games) - len({game.trajectory for game in self.games})
 
     @property

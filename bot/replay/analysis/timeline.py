@@ -76,7 +76,7 @@ class PlayerTimeline:
 
 
 class Timeline:
-    """Feed it the frames of a replay in order."""
+    """The events and time series of a game. Add its frames in order."""
 
     def __init__(self, replay: Replay) -> None:
         self.replay = replay

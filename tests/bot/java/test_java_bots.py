@@ -69,7 +69,7 @@ def test_scripts_play_the_same_game_on_both_engines(options):
     assert on_java == boards(Engine.PYTHON)
 
 
-def test_the_seed_sets_the_dice_of_damage():
+def test_the_seed_decides_random_damage():
     digests = [
         game("java:worker-rush", "java:worker-rush", table=3, seed=seed).digest
         for seed in (1, 1, 2000)
