@@ -16,7 +16,7 @@ class DisconnectedError(UserError):
 
 
 class Link:
-    """One end of a connection. A socket's own timeout, if it has one, raises `TimeoutError`."""
+    """One end of a connection, on a socket that has no timeout."""
 
     def __init__(self, sock: socket.socket, *, is_bot: bool = False) -> None:
         self._sock = sock
@@ -50,8 +50,6 @@ class Link:
         """Send lines in one write."""
         try:
             self._sock.sendall(b"\n".join((*lines, b"")))
-        except TimeoutError:
-            raise
         except OSError as error:
             raise DisconnectedError(f"the connection broke: {error.strerror}") from None
 
@@ -72,8 +70,6 @@ class Link:
         try:
             self._acknowledge()
             data = self._sock.recv(_CHUNK)
-        except TimeoutError:
-            raise
         except OSError as error:
             raise DisconnectedError(f"the connection broke: {error.strerror}") from None
         if not data:

@@ -1,6 +1,8 @@
+import errno
 import socket
 import threading
 from contextlib import contextmanager, suppress
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,6 +11,7 @@ from engine.game import warm_up
 from engine.outcome import Reason
 from protocol import bot_server
 from protocol.client_game import BotConfig
+from protocol.link import DisconnectedError, Link
 from protocol.sockets import LOOPBACK, Address, accept_bots, connect, listen
 from protocol.threads import call_in_thread
 from tests.protocol.peers import BOARD, DUEL, PATIENCE, Acting, Notes, Peer, unit
@@ -57,6 +60,16 @@ def test_a_client_that_never_greets_takes_no_seat():
             bot.sendall(b"hello\n")
             with next(accept_bots(listener, 0.05)) as seated:
                 assert seated.recv(9) == b"hello\n"
+
+
+def test_a_keepalive_that_times_out_is_a_broken_connection():
+    def time_out(_):
+        raise OSError(errno.ETIMEDOUT, "timed out")
+
+    link = Link(SimpleNamespace(family=None, recv=time_out, sendall=time_out))
+    for call in (link.read_line, link.send):
+        with pytest.raises(DisconnectedError, match="broke: timed out"):
+            call()
 
 
 @contextmanager
