@@ -71,9 +71,14 @@ def with_overrides(document: Document, overrides: Iterable[str]) -> Document:
     return document
 
 
+def current_key(key: str) -> str:
+    """Of a plain or dotted key."""
+    return ".".join(_RENAMED_KEYS.get(name, name) for name in key.split("."))
+
+
 def with_current_keys(document: Document) -> Document:
     return {
-        _RENAMED_KEYS.get(key, key): with_current_keys(value) if isinstance(value, dict) else value
+        current_key(key): with_current_keys(value) if isinstance(value, dict) else value
         for key, value in document.items()
     }
 

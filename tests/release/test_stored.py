@@ -99,7 +99,7 @@ def test_set_takes_the_keys_of_stored_presets(spec):
     assert_holds(load_agent(spec, overrides), tomllib.loads("\n".join(overrides)))
 
 
-@pytest.mark.parametrize("agent", ["a3n-paper"])
+@pytest.mark.parametrize("agent", EVOLVED)
 def test_an_evolution_resumes_with_no_game_and_the_same_winner(folder, agent):
     (folder / agent / "agent.toml").unlink()
     before = orjson.loads((folder / agent / "printed.json").read_bytes())

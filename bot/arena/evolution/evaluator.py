@@ -23,6 +23,7 @@ from bot.arena.players import Player
 from bot.arena.resume import code_fingerprint
 from bot.arena.runner import Failure, Runner
 from bot.arena.tournament.scores import Observation, Score, score_from
+from bot.presets.files import current_key
 from engine.errors import UserError
 
 _Pairing = tuple[Map, Player]
@@ -164,7 +165,7 @@ def _as_stored(settings: Any, stored: Any) -> Any:
     """Without the settings that agents have gained since the run began: no key holds those."""
     if not (isinstance(settings, dict) and isinstance(stored, dict)):
         return settings
-    return {key: _as_stored(settings.get(key), each) for key, each in stored.items()}
+    return {key: _as_stored(settings.get(current_key(key)), each) for key, each in stored.items()}
 
 
 def _keys(candidate: object, scenarios: Sequence[Scenario], task: str | None) -> list[str]:

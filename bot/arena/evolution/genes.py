@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from bot.agents import PresetFactory
+from bot.presets.files import current_key
 from engine.errors import InputError
 
 Vector = tuple[float, ...]
@@ -76,7 +77,7 @@ def _genes_of(text: str, agent: PresetFactory) -> list[Gene]:
     match = _RANGE.fullmatch(text)
     if match is None:
         raise InputError(f"the range {text!r} is not of the form KEY=LOW:HIGH")
-    key, low, high = match[1], float(match[2]), float(match[3])
+    key, low, high = current_key(match[1]), float(match[2]), float(match[3])
     if not (low < high and math.isfinite(high - low)):
         raise InputError(f"the range {text!r} must run from a lower number to a higher one")
     leaves = _leaves(agent.values.model_dump(mode="json"))

@@ -18,6 +18,7 @@ from bot.arena.evolution.outputs import History, write_plot, write_preset
 from bot.arena.evolution.stages import Experiment, Phase, Stage
 from bot.arena.runner import Runner
 from bot.arena.tournament.scores import Score
+from bot.presets.files import with_current_keys
 
 log = structlog.get_logger()
 
@@ -57,7 +58,7 @@ def run_evolution(
 def _as_it_began(agent: PresetFactory, checkpoint: Checkpoint) -> PresetFactory:
     """A shipped preset may have changed along with the code."""
     values = {key: value for key, value in checkpoint.agent.items() if key != "kind"}
-    return replace(agent, values=agent.values.model_validate(values))
+    return replace(agent, values=agent.values.model_validate(with_current_keys(values)))
 
 
 def _train_all(
