@@ -47,6 +47,20 @@ class Result:
     detail: str = ""
 
 
+def final_result(winner: int, frames: int, *, is_elimination: bool) -> Result:
+    """Of a game that was played to its end."""
+    reason = Reason.ELIMINATION if is_elimination else Reason.FRAME_LIMIT
+    return Result(winner=winner, frames=frames, reason=reason)
+
+
+def forfeit_result(loser: int, frames: int, reason: Reason, cause: str) -> Result:
+    return Result(winner=1 - loser, frames=frames, reason=reason, detail=f"player {loser}: {cause}")
+
+
+def broken_off_result(frames: int, cause: str = "") -> Result:
+    return Result(winner=DRAW, frames=frames, reason=Reason.BROKEN_OFF, detail=cause)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Turn:
     """One player's answer on one frame."""

@@ -11,11 +11,11 @@ import structlog
 
 from engine.agent import Agent, Thoughts
 from engine.budget import Budget
-from engine.outcome import Observer, Reason, Result, Turn
+from engine.outcome import Observer, Reason, Result, Turn, broken_off_result
 from engine.state import State
 from protocol import interpreter
 from protocol.clock import RequestSize, TimeManager, is_late, pregame_budget
-from protocol.results import Observers, broken_off_result
+from protocol.observers import Observers
 from protocol.threads import GRACE_SECONDS, CallThread, finishes_by
 from protocol.timed_agent import Reply, TimedAgent
 

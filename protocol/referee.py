@@ -16,13 +16,13 @@ from engine.budget import DEFAULT_BUDGET, Budget
 from engine.errors import SetupError, UserError
 from engine.game import Game
 from engine.orders import Action, Order
-from engine.outcome import Reason, Result, Turn
+from engine.outcome import Reason, Result, Turn, broken_off_result, final_result, forfeit_result
 from engine.state import State
 from protocol import interpreter
 from protocol.answers import describe, orders_of, storable
 from protocol.clock import TimeManager, is_late, pregame_budget
+from protocol.observers import Observers
 from protocol.remote import RemoteAgent
-from protocol.results import Observers, broken_off_result, final_result, forfeit_result
 from protocol.threads import GRACE_SECONDS, AgentThread, finishes_by
 
 _Value = TypeVar("_Value")

@@ -25,12 +25,20 @@ from bot.java.messages import (
 )
 from engine.agent import Agent, Thoughts
 from engine.orders import Rejection
-from engine.outcome import Observer, Reason, Result, Turn
+from engine.outcome import (
+    Observer,
+    Reason,
+    Result,
+    Turn,
+    broken_off_result,
+    final_result,
+    forfeit_result,
+)
 from engine.state import State
 from protocol.client_game import BotConfig
 from protocol.clock import TOLERANCE_MS
+from protocol.observers import Observers, merge_turns
 from protocol.referee import forfeit_for
-from protocol.results import Observers, broken_off_result, final_result, forfeit_result, merge_turns
 from protocol.session import Session
 from protocol.sockets import LOOPBACK, Address, connect
 from protocol.threads import AgentThread, call_in_thread, finishes_by

@@ -18,7 +18,7 @@ from bot.processes import Child, until_stopped
 from engine.errors import SetupError, UserError
 from engine.outcome import Observer, Reason, Result, Turn
 from engine.state import State
-from protocol.results import merge_turns
+from protocol.observers import merge_turns
 from protocol.sockets import LOOPBACK, Address, accept_bots, listen
 from protocol.threads import call_in_thread, finishes_by
 

@@ -25,9 +25,9 @@ from engine.game import Game
 from engine.orders import Order
 from engine.outcome import Observer, Result
 from engine.state import State
+from protocol.observers import Observers
 from protocol.referee import NoAnswerError, Seat, play_game
 from protocol.remote import RemoteAgent
-from protocol.results import Observers
 from protocol.sockets import LOOPBACK, Address, listen
 from protocol.threads import call_in_thread, finishes_by
 

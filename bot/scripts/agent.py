@@ -13,7 +13,7 @@ from engine.game import survivors_in, winner_in
 from engine.kernels.rng import seed_rng
 from engine.kernels.timer import start_timer
 from engine.orders import Order
-from engine.outcome import Reason, Result
+from engine.outcome import Result, final_result
 from engine.state import State
 
 Pair = tuple[Script, Script]
@@ -53,8 +53,8 @@ class ScriptAgent(Agent):
 def play_scripts(scripts: Pair, start: State, frame_limit: int, seed: int) -> Result:
     """A whole game inside one kernel."""
     world = _played_out(scripts, start, frame_limit, seed).world
-    reason = Reason.FRAME_LIMIT if all(survivors_in(world)) else Reason.ELIMINATION
-    return Result(winner=winner_in(world), frames=int(world.time), reason=reason)
+    is_elimination = not all(survivors_in(world))
+    return final_result(winner_in(world), int(world.time), is_elimination=is_elimination)
 
 
 def state_after(scripts: Pair, start: State, frames: int, seed: int) -> State:

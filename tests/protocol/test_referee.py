@@ -13,9 +13,9 @@ from engine.maps import from_drawing
 from engine.orders import Direction, Order
 from engine.outcome import DRAW, Reason, Result
 from protocol import threads
+from protocol.observers import Observers
 from protocol.referee import RefereeSettings, Seat, play_game
 from protocol.remote import RemoteAgent
-from protocol.results import Observers
 from protocol.session import Session
 from tests.protocol.peers import (
     BOARD,

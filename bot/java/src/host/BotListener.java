@@ -18,7 +18,7 @@ import rts.PlayerAction;
 import rts.units.UnitTypeTable;
 import util.XMLWriter;
 
-/** A loopback port that one bot dials, to be played through the game's own SocketAI. */
+/** A loopback port that one bot connects to, to be played through the game's own SocketAI. */
 final class BotListener extends ServerSocket {
     private final int language;
     private final Connection connection = new Connection();
@@ -49,7 +49,7 @@ final class BotListener extends ServerSocket {
         try {
             implAccept(connection);
         } catch (IOException error) {
-            throw new ConnectionFailure("ended without dialling the game", error);
+            throw new ConnectionFailure("ended without connecting to the game", error);
         }
         connection.setTcpNoDelay(true);
         connection.awaitGreeting();
@@ -68,7 +68,7 @@ final class BotListener extends ServerSocket {
         return new ConnectionFailure(isGone ? "closed the connection" : "sent an unreadable reply: " + error, error);
     }
 
-    /** A bot that has already dialled keeps its connection. */
+    /** A bot that has already connected keeps its connection. */
     void stopWaiting() throws IOException {
         super.close();
     }

@@ -1,28 +1,14 @@
-"""A game's result, and the observers that are told of it. Every way of playing shares them."""
+"""A game's observers as one, so that none of them can end the game."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import structlog
 
-from engine.outcome import DRAW, Observer, Reason, Result, Turn
+from engine.outcome import Observer, Result, Turn
 from engine.state import State
 
 log = structlog.get_logger()
-
-
-def final_result(winner: int, frames: int, *, is_elimination: bool) -> Result:
-    """Of a game that was played to its end."""
-    reason = Reason.ELIMINATION if is_elimination else Reason.FRAME_LIMIT
-    return Result(winner=winner, frames=frames, reason=reason)
-
-
-def forfeit_result(loser: int, frames: int, reason: Reason, cause: str) -> Result:
-    return Result(winner=1 - loser, frames=frames, reason=reason, detail=f"player {loser}: {cause}")
-
-
-def broken_off_result(frames: int, cause: str = "") -> Result:
-    return Result(winner=DRAW, frames=frames, reason=Reason.BROKEN_OFF, detail=cause)
 
 
 class Observers:
