@@ -18,7 +18,7 @@ COMMANDS = [words for line in LINES if (words := shlex.split(line, comments=True
 NOT_RUN = {
     "./run_tests.sh": "it is what runs this test",
     ". .venv/bin/activate": "the tests have an environment already",
-    "java -cp": "it needs a built checkout of microRTS, and dials a fixed port",
+    "java -cp": "it needs a built checkout of microRTS, and connects to a fixed port",
 }
 SHORT_GAME = "--frames 10 --iterations 2 --pregame 0"
 STAND_INS = {"open": "basesWorkers8x8A", "9898": "0"}

@@ -112,7 +112,7 @@ final class GameClient {
     private boolean isReady(UnitTypeTable table, long deadline) {
         while (failures < MAX_FAILURES && Budget.now() <= deadline) {
             try {
-                if (connection == null && !connect(table, deadline)) {
+                if (connection == null && !openConnection(table, deadline)) {
                     return false;
                 }
                 send(table);
@@ -124,7 +124,7 @@ final class GameClient {
         return false;
     }
 
-    private boolean connect(UnitTypeTable table, long deadline) throws IOException {
+    private boolean openConnection(UnitTypeTable table, long deadline) throws IOException {
         service = Service.current();
         if (!service.isListeningBy(deadline)) {
             return false;
