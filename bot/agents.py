@@ -1,4 +1,4 @@
-"""From what a user types to a factory of agents."""
+"""From what a user types to an `AgentFactory`."""
 
 import threading
 from collections.abc import Iterable, Sequence

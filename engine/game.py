@@ -32,7 +32,7 @@ class Game:
 
     def __init__(self, state: State, seed: int = 0) -> None:
         self._compiled = CompiledState(state)
-        self._trial: CompiledState | None = None
+        self._scratch: CompiledState | None = None
         self._snapshot: tuple[State, dict[int, int]] | None = _as_loaded(state)
         seed_rng(self._compiled.world.rng, "rules", whole(seed))
 
@@ -126,13 +126,13 @@ class Game:
     def _judge(self, orders: list[Order]) -> list[int]:
         if not orders:
             return []
-        if self._trial is None or not same_terrain_and_table(
-            self._trial.origin, self._compiled.origin
+        if self._scratch is None or not same_terrain_and_table(
+            self._scratch.origin, self._compiled.origin
         ):
-            self._trial = CompiledState(self._compiled.origin)
-        entries.copy(self._trial.world, self._compiled.world)
+            self._scratch = CompiledState(self._compiled.origin)
+        entries.copy(self._scratch.world, self._compiled.world)
         verdicts: Any = np.empty(len(orders), np.int64)
-        entries.judge_orders(self._trial.world, self._rows(orders), verdicts)
+        entries.judge_orders(self._scratch.world, self._rows(orders), verdicts)
         return list(verdicts.tolist())
 
     def _rows(self, orders: Sequence[Order]) -> Any:

@@ -21,7 +21,7 @@ TABLE_1_MAPS = (
     "BWDistantResources32x32",
     "(4)BloodBath.scmB",
 )
-"""Those that the authors' code lists, but for basesWorkers32x32A, which the download lacks."""
+"""The authors' list, without basesWorkers32x32A, which the download lacks."""
 TABLE_1_PLAYOUTS = "playout_frames=200"
 """As in the authors' code for this experiment."""
 
@@ -32,7 +32,7 @@ MAPS_BY_SIZE = {
     "32x32": "BWDistantResources32x32",
     "64x64": "(4)BloodBath.scmB",
 }
-"""One map for each size of Table 3, but for 16x16, where its cells contradict each other."""
+"""One map for each size of Table 3, except 16x16, where its cells contradict each other."""
 
 TABLE_1 = {
     ("closest", 1): 76.9,

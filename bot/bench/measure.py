@@ -8,7 +8,7 @@ from functools import partial
 
 from bot.factory import AgentFactory
 from bot.search.playout import play_randomly
-from engine.budget import DEFAULT_BUDGET, Deadline, run_in_batches
+from engine.budget import DEFAULT_BUDGET, Deadline, batches
 from engine.compiled_state import CompiledState
 from engine.compiler.jit import entry
 from engine.kernels.copying import copy_world
@@ -96,8 +96,11 @@ def peak_megabytes() -> float | None:
 
 def _rate(work: Callable[[int], object], seconds: float) -> float:
     work(1)
-    start = time.perf_counter()
-    return run_in_batches(work, Deadline(at=start + seconds)) / (time.perf_counter() - start)
+    start, done = time.perf_counter(), 0
+    for count in batches(Deadline(at=start + seconds)):
+        work(count)
+        done += count
+    return done / (time.perf_counter() - start)
 
 
 def _mover(state: State) -> int:

@@ -7,32 +7,32 @@ from typing import Any, Generic, Self, TypeVar
 MAX_DEPTH = 200
 """A branch is given up after this many steps and methods, so that recursive methods end."""
 
-World = TypeVar("World")
+PlanState = TypeVar("PlanState")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Primitive(Generic[World]):
+class Primitive(Generic[PlanState]):
     """A task that is carried out as it stands."""
 
     name: str
-    needs: Mapping[str, Callable[[World], bool]]
+    needs: Mapping[str, Callable[[PlanState], bool]]
     """Its preconditions, each under words that say what it asks for."""
-    effect: Callable[[World], World]
+    effect: Callable[[PlanState], PlanState]
     """The state after the task. The one before it must stay as it is."""
 
-    def unmet_need(self, world: World) -> str | None:
-        return next((words for words, holds in self.needs.items() if not holds(world)), None)
+    def unmet_need(self, state: PlanState) -> str | None:
+        return next((words for words, holds in self.needs.items() if not holds(state)), None)
 
 
 Step = TypeVar("Step", bound=Primitive[Any])
 
 
 @dataclass(frozen=True, kw_only=True)
-class Method(Generic[World]):
+class Method(Generic[PlanState]):
     """One way to break a compound task into others."""
 
     name: str
-    applies: Callable[[World], bool]
+    applies: Callable[[PlanState], bool]
     subtasks: tuple[str, ...]
 
 
@@ -44,9 +44,9 @@ class Plan(Generic[Step]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Domain(Generic[World, Step]):
+class Domain(Generic[PlanState, Step]):
     primitives: Mapping[str, Step]
-    compounds: Mapping[str, tuple[Method[World], ...]]
+    compounds: Mapping[str, tuple[Method[PlanState], ...]]
     """The methods of each compound task, in the order in which they are tried."""
 
     def __post_init__(self) -> None:
@@ -62,7 +62,9 @@ class Domain(Generic[World, Step]):
         """A domain with this task added, or in place of the one of its name."""
         return replace(self, primitives={**self.primitives, task.name: task})
 
-    def with_method(self, compound: str, method: Method[World], before: str | None = None) -> Self:
+    def with_method(
+        self, compound: str, method: Method[PlanState], before: str | None = None
+    ) -> Self:
         """A domain that tries this method last, or just before the one that is named."""
         methods = list(self.compounds.get(compound, ()))
         names = [each.name for each in methods]
@@ -72,13 +74,13 @@ class Domain(Generic[World, Step]):
         return replace(self, compounds={**self.compounds, compound: tuple(methods)})
 
 
-def find_plan(domain: Domain[World, Step], world: World, task: str) -> Plan[Step] | None:
+def find_plan(domain: Domain[PlanState, Step], state: PlanState, task: str) -> Plan[Step] | None:
     """The first plan for the task in a depth-first search, or `None` if every method fails."""
-    return next(_plans(domain, world, (task,), Plan()), None)
+    return next(_plans(domain, state, (task,), Plan()), None)
 
 
 def _plans(
-    domain: Domain[World, Step], world: World, agenda: tuple[str, ...], so_far: Plan[Step]
+    domain: Domain[PlanState, Step], state: PlanState, agenda: tuple[str, ...], so_far: Plan[Step]
 ) -> Iterator[Plan[Step]]:
     if not agenda:
         yield so_far
@@ -88,9 +90,9 @@ def _plans(
     name, rest = agenda[0], agenda[1:]
     if name in domain.compounds:
         for method in domain.compounds[name]:
-            if method.applies(world):
+            if method.applies(state):
                 chosen = replace(so_far, methods=(*so_far.methods, method.name))
-                yield from _plans(domain, world, method.subtasks + rest, chosen)
-    elif (step := domain.primitives[name]).unmet_need(world) is None:
+                yield from _plans(domain, state, method.subtasks + rest, chosen)
+    elif (step := domain.primitives[name]).unmet_need(state) is None:
         longer = replace(so_far, steps=(*so_far.steps, step))
-        yield from _plans(domain, step.effect(world), rest, longer)
+        yield from _plans(domain, step.effect(state), rest, longer)

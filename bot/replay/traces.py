@@ -9,7 +9,7 @@ from bot.replay.format import Engine, Header, Participant
 from bot.replay.model import Frame, Replay
 from bot.replay.resimulator import Resimulator, impossibility
 from engine.orders import Order
-from engine.outcome import DRAW, Reason, Result, Turn
+from engine.outcome import DRAW, Reason, Result, Turn, final_result
 from engine.state import State
 from protocol.tracefile import Entry, Trace
 
@@ -63,7 +63,7 @@ def _result(final: State) -> Result:
         detail = "both players have units left; a trace does not tell whether one forfeited"
         return Result(winner=DRAW, frames=final.time, reason=Reason.UNTOLD, detail=detail)
     winner = survivors[0] if survivors else DRAW
-    return Result(winner=winner, frames=final.time, reason=Reason.ELIMINATION)
+    return final_result(winner, final.time, is_elimination=True)
 
 
 def _frames(trace: Trace) -> Iterator[Frame]:

@@ -21,7 +21,7 @@ from engine.kernels.world import (
 
 FAR = 2**40
 ANY = -1
-"""In place of marks: every unit has some."""
+"""A mask of marks that matches every unit."""
 
 
 @inline

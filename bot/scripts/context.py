@@ -13,7 +13,7 @@ from engine.limits import MAX_UNITS
 from engine.table import Table
 
 _WORK_OF_ORDER = 200
-"""Besides looking at every other unit."""
+"""The work of one order, besides scanning the other units."""
 _LEAST_ORDERS = 16
 
 

@@ -65,7 +65,7 @@ def _work(world: World, context: Context, worker: UnitRecord, wants_barracks: bo
 
 @kernel
 def _gather(world: World, context: Context, worker: UnitRecord) -> int:
-    """Shuttle between the nearest pile and base. Without either, attack; the authors' rest."""
+    """Shuttle between the nearest pile and base. Without either, attack or (authors') wait."""
     slot = nearest(world, world.sides[worker.owner], worker.cell, STOCKPILE)
     if slot != NONE and worker.resources <= 0:
         slot = nearest(world, world.sides[NOBODY], worker.cell, PILE)

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from bot.search.selection import RandomSelection, mark_unrestricted
 from bot.search.settings import Parameters, Selection
 from bot.search.tree import ROOT, most_visited
 from engine.agent import Alternative, Thoughts
-from engine.budget import Deadline, run_in_batches
+from engine.budget import Deadline, batches
 from engine.compiled_state import CompiledState
 from engine.compiler.records import as_numpy, copy_bytes
 from engine.kernels.rng import seed_rng
@@ -44,9 +43,11 @@ class TreeWorker:
         self.compiled.load(state)
         start_timer(self.search.context.paths.distances.timer, deadline.at)
         reset(self.search, self.compiled.world, player)
-        return run_in_batches(
-            partial(run_iterations, self.search, self.compiled.world, self.world), deadline
-        )
+        done = 0
+        for count in batches(deadline):
+            run_iterations(self.search, self.compiled.world, self.world, count)
+            done += count
+        return done
 
     def best_children(self, count: int) -> list[tuple[JointOrder, int, float]]:
         """The root's most visited children, oldest first on ties: joint order, visits, total."""

@@ -12,7 +12,7 @@ from bot.strategy.fight.workspace import MAX_TRIALS, FightSettings
 from bot.strategy.learnt import LearntSettings
 from bot.strategy.opponents import ModelSettings, OpponentModel
 from bot.strategy.script.fighting import LONGEST_HOLD
-from bot.strategy.searcher import StrategySearcher, StrategySettings
+from bot.strategy.searcher import StrategySearcher, StrategySearchSettings
 from bot.strategy.simulator import GameSimulator
 from bot.strategy.strategies import Genes, describe
 from engine.agent import Agent, Thoughts
@@ -32,7 +32,7 @@ class StrategyAgentSettings(AgentSettings, LearntSettings):
     """The most of a frame's budget that a fight may take; the rest goes to strategy."""
     frame_limit: int | None = Field(default=None, ge=1, le=MAX_NUMBER)
     """Servers never tell it. Without it, the competitions' usual one for the width is assumed."""
-    strategy: StrategySettings = StrategySettings()
+    strategy: StrategySearchSettings = StrategySearchSettings()
     fight: FightSettings = FightSettings()
     opponent: ModelSettings = ModelSettings()
 
@@ -41,7 +41,7 @@ class StrategyAgentSettings(AgentSettings, LearntSettings):
 
     def call_all_kernels(self, state: State, deadline: Deadline) -> None:
         """With every layer on and units in contact, whatever these settings leave out."""
-        every_layer = {"strategy": StrategySettings(), "fight": FightSettings()}
+        every_layer = {"strategy": StrategySearchSettings(), "fight": FightSettings()}
         AgentSettings.call_all_kernels(
             self.model_copy(update=every_layer), from_drawing(_UNITS_IN_CONTACT), deadline
         )

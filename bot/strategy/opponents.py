@@ -31,7 +31,7 @@ class ModelSettings(Settings):
     doubt: Probability = 0.25
     """The share of belief that stays spread evenly."""
     least_danger: float = Field(default=0.1, gt=0)
-    """A plan is met in proportion to the square of this plus how often it beats us."""
+    """A plan's weight in a draw is scaled by (this + how often it beats us) squared."""
 
 
 class OpponentModel:

@@ -109,7 +109,7 @@ class Race:
         return max(1.0, settings.thoroughness * self._recent_games / settings.games_to_win)
 
     def _may_still_win(self, challenger: Challenger) -> bool:
-        """The benefit of the doubt shrinks with each game, until none is left."""
+        """The allowance for uncertainty shrinks to zero as games are played."""
         settings = self._settings
         spent = challenger.played / (settings.games_to_give_up * self._evidence_scale)
         errors = settings.hope - spent * (settings.hope + settings.confidence)

@@ -12,13 +12,13 @@ from bot.strategy.opponents import OpponentModel
 from bot.strategy.race import Race, RaceSettings
 from bot.strategy.simulator import OWN_NOISE, SEED_RANGE, GameSimulator
 from bot.strategy.strategies import Genes
-from engine.budget import Deadline, run_in_batches
+from engine.budget import Deadline, batches
 from engine.kernels.timer import start_timer
 
 _VALUE_LEARNING_RATE = 0.05
 
 
-class StrategySettings(RaceSettings):
+class StrategySearchSettings(RaceSettings):
     enabled: bool = True
     horizon: int = Field(default=2000, ge=50)
     """Simulated games are judged by material after this many frames."""
@@ -35,7 +35,7 @@ class StrategySearcher:
 
     def __init__(
         self,
-        settings: StrategySettings,
+        settings: StrategySearchSettings,
         simulator: GameSimulator,
         portfolio: Sequence[Genes],
         model: OpponentModel,
@@ -63,7 +63,11 @@ class StrategySearcher:
         if not self._settings.enabled or deadline.iterations == 0 or deadline.seconds_left() <= 0:
             return 0
         start_timer(self._simulator.timer, deadline.at)
-        return run_in_batches(self._work, deadline)
+        done = 0
+        for count in batches(deadline):
+            self._work(count)
+            done += count
+        return done
 
     def _work(self, slices: int) -> None:
         while slices > 0:

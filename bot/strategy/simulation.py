@@ -15,7 +15,7 @@ MAX_GAMES = 4096
 
 _SLICE_FRAMES = 50
 _STALL_FRAMES = 400
-"""A game is called off when nobody has gained or lost anything for this long, plus a crossing."""
+"""A game ends when nothing is gained or lost for this long, plus the time to cross the map."""
 _FRAMES_PER_STEP = 10
 _DECISIVE_LEAD = 0.65
 _DECISIVE_GAIN = 0.3

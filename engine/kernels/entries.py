@@ -75,13 +75,13 @@ def legal_orders(world: World, slot: int, choices: Choices) -> None:
 
 
 @entry
-def judge_orders(trial: World, rows: Array[OrderRow], verdicts: Array[int]) -> None:
+def judge_orders(scratch: World, rows: Array[OrderRow], verdicts: Array[int]) -> None:
     """Judge orders for distinct idle units, starting in a spare world those that pass."""
     for index in range(len(rows)):
-        unit, order = trial.units[rows[index].slot], rows[index].order
-        verdicts[index] = _verdict(trial, unit, order)
+        unit, order = scratch.units[rows[index].slot], rows[index].order
+        verdicts[index] = _verdict(scratch, unit, order)
         if verdicts[index] == ACCEPTED:
-            start(trial, unit, order)
+            start(scratch, unit, order)
 
 
 @inline

@@ -45,6 +45,6 @@ def chance(rng: Rng, probability: float) -> bool:
 
 @inline
 def random_seed(rng: Rng) -> int:
-    """A state for another RNG."""
+    """Draw a state with which to start another RNG."""
     high = random_bits(rng) >> 4
     return (high << 32 | random_bits(rng)) + 1

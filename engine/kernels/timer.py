@@ -6,7 +6,7 @@ from engine.compiler.jit import inline
 from engine.compiler.records import Record
 
 _WORK_BETWEEN_POLLS = 100_000
-"""Looking at one unit or cell is 1, so this takes about half a millisecond."""
+"""About half a millisecond. Visiting one unit or cell counts as 1."""
 
 
 class Timer(Record):

@@ -56,7 +56,7 @@ def evolve(
     rng: Random,
     start: Vector | None,
 ) -> Iterator[Generation]:
-    """Generation 0 is drawn uniformly, but for `start`.
+    """Generation 0 is drawn uniformly, except for `start`.
 
     With an elite, the whole archive is evaluated again last, so that noise picks no newcomer.
     """

@@ -121,6 +121,10 @@ def _check_forfeit(game: FitnessGame, result: Result, counts: Sequence[SeatCount
     log.warning("a game was forfeited", by=name, cause=cause)
 
 
+class _TaskEndedError(UserError):
+    """Ends a game early: the referee stops at any `UserError`, and logs nothing."""
+
+
 class _TaskTimer(Agent):
     """Times the first run of one task."""
 
@@ -141,7 +145,7 @@ class _TaskTimer(Agent):
             self.started = state.time if switch.task.name == self._task else None
         elif switch.follows_success or switch.task.name != self._task:
             self.is_done = switch.follows_success
-            raise UserError("the task has ended")  # The referee stops the game, and logs nothing.
+            raise _TaskEndedError
         return orders
 
     def close(self) -> None:

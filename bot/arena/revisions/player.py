@@ -165,7 +165,7 @@ class _Process:
         self.set_up("load", factory.agent, factory.overrides)
 
     def set_up(self, method: str, *arguments: object) -> None:
-        """A call whose failure is nobody's loss."""
+        """A call whose failure forfeits no game."""
         try:
             self.call(method, *arguments)
         except UserError as error:

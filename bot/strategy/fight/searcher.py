@@ -10,7 +10,7 @@ from bot.strategy.fight.racing import close_fight, open_fight, race
 from bot.strategy.fight.workspace import MAX_UNRESTRICTED, FightSearch, FightSettings
 from bot.strategy.simulator import OWN_NOISE, GameSimulator, plan_of
 from bot.strategy.strategies import Genes, bounded
-from engine.budget import Deadline, run_in_batches
+from engine.budget import Deadline, batches
 from engine.compiler.records import as_numpy, copy_bytes
 from engine.kernels.rng import seed_rng
 from engine.kernels.timer import start_timer
@@ -74,7 +74,7 @@ class FightSearcher:
             as_numpy(fight.enemy_of_trial)[:] = enemies
             search_deadline = deadline.share(self._share)
             start_timer(timer, search_deadline.at)
-            playouts = run_in_batches(self._race, search_deadline)
+            playouts = self._race(search_deadline)
             start_timer(timer, deadline.at)
             close_fight(fight, workspace, compiled.world, self._world)
             if not timer.is_expired:
@@ -90,6 +90,11 @@ class FightSearcher:
         if guidance.objective is not None:
             copy_bytes(fight.objective, guidance.objective, Objective.DTYPE.itemsize)
 
-    def _race(self, playouts: int) -> bool:
-        race(self._fight, self._simulator.workspace, self._root, self._world, playouts)
-        return bool(self._fight.is_done)
+    def _race(self, deadline: Deadline) -> int:
+        done = 0
+        for count in batches(deadline):
+            race(self._fight, self._simulator.workspace, self._root, self._world, count)
+            done += count
+            if self._fight.is_done:
+                break
+        return done

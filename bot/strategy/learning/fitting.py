@@ -37,7 +37,7 @@ class _Examples(NamedTuple):
 
 
 def untrained(rng: np.random.Generator) -> Networks:
-    """Networks that value all orders alike, so that units follow their intentions."""
+    """Networks that value all orders alike, so that units follow their intents."""
     networks = rng.normal(0, 0.3, (FIGHTER_CLASSES, _INPUTS + 1, HIDDEN)).astype(np.float32)
     networks[:, -1] = 0
     return networks

@@ -116,7 +116,7 @@ def nearest_pile(world: World, workspace: ScriptWorkspace, cell: int) -> int:
 
 @inline
 def steps_to_pile(workspace: ScriptWorkspace, world: World, cell: int, pile: UnitRecord) -> int:
-    """By the cell's field, since a map can have far more piles than are worth a field each."""
+    """Uses the cell's distance field, since a map can have too many piles for a field each."""
     way = steps(workspace, world, pile.cell, cell) - PILE_TOLL
     return max(way, cell_manhattan(world, cell, pile.cell))
 

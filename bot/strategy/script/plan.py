@@ -68,7 +68,7 @@ class Strategy(Record):
     digs: int = _one_of(0, 1)
     """Whether harvesters open a wall of piles before the army is ready."""
     caution: int = _one_of(100, 0, 30, 60, 200)
-    """How readily, in percent, a unit in a fight leaves its intention. With 0 it never does."""
+    """How readily, in percent, a unit in a fight leaves its intent. With 0 it never does."""
 
 
 class ScriptPlan(Record):

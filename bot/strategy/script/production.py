@@ -155,7 +155,7 @@ def _next_soldier(workspace: ScriptWorkspace, strategy: Strategy) -> int:
 def _train(
     world: World, workspace: ScriptWorkspace, maker: UnitRecord, product: int, goal: int
 ) -> int:
-    """On the free side nearest the lure, but not into a dead end if there is a choice."""
+    """On the free side nearest the goal, but not into a dead end if there is a choice."""
     best, least = NONE, _ANY_COST
     for direction in range(4):
         cell = maker.cell + world.steps[direction]

@@ -8,7 +8,7 @@ import pytest
 
 from bot.agents import load_agent
 from bot.search.tree import ROOT
-from engine.budget import Deadline, run_in_batches
+from engine.budget import Deadline, batches
 from engine.game import Game
 from engine.maps import from_drawing, own_map
 from engine.orders import Action, Direction, Order
@@ -225,7 +225,8 @@ def test_a_deadline_in_the_past_still_gives_legal_orders():
 def test_batches_use_the_time_and_do_not_overrun(monkeypatch, each):
     clock = [0.0]
     monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
-    run_in_batches(lambda count: clock.__setitem__(0, clock[0] + count * each), Deadline(at=0.1))
+    for count in batches(Deadline(at=0.1)):
+        clock[0] += count * each
     assert 0.1 - max(1.5 * each, 0.001) < clock[0] <= 0.1
 
 
