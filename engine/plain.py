@@ -43,6 +43,9 @@ class CopyOnWrite(MutableMapping[_Key, _Value]):
     def __iter__(self) -> Iterator[_Key]:
         return iter(self._items)
 
+    def __reversed__(self) -> Iterator[_Key]:
+        return reversed(self._items)
+
     def __len__(self) -> int:
         return len(self._items)
 

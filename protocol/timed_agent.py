@@ -84,7 +84,7 @@ class TimedAgent:
 
     def decide(self, state: State, player: int, allowance: Allowance) -> Reply:
         soon = time.perf_counter() + _LEAST_THOUGHTS_SECONDS
-        self._thread.await_thoughts(max(allowance.deadline.at, soon))
+        self._thread.await_thoughts(max((allowance.start + allowance.deadline.at) / 2, soon))
         soon = time.perf_counter() + _LEAST_WAIT_SECONDS
         cutoff = max(allowance.cutoff, soon) if self._fallback else math.inf
         # When the script will probably be needed, or is slow because it has never run, it runs

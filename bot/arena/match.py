@@ -17,6 +17,9 @@ from bot.replay.format import Engine
 from engine import game
 from engine.outcome import Observer, Result
 
+_MOST_UNHURRIED_UNITS, _MOST_UNHURRIED_CELLS = 256, 128 * 128
+"""Beyond these, a deadline can cut a script's turn short, which one kernel would not show."""
+
 
 def prepare(job: GameJob) -> None:
     """Fetch, compile and check what the job needs, so that a mistake shows before any game."""
@@ -68,6 +71,10 @@ def warm_up(job: GameJob) -> None:
 def _play_in_one_kernel(job: GameJob) -> Result | None:
     factories = _factories(job)
     if len(factories) < 2 or job.engine == Engine.JAVA or job.terms.fog:
+        return None
+    state = job.map.state
+    is_huge = len(state.units) > _MOST_UNHURRIED_UNITS or len(state.terrain) > _MOST_UNHURRIED_CELLS
+    if is_huge and any(each.budget_under(job.terms.budget).milliseconds for each in job.players):
         return None
     return play_compiled(factories, job.map.state, job.frame_limit, job.seed)
 

@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -73,11 +74,12 @@ def warn_of_other_code(folder: Path) -> None:
 
 def _files_of(command: Command) -> dict[str, str]:
     """The program, and the code that its arguments name. Other files may be the bot's output."""
-    words = (part for word in command.words[1:] for part in (word, *_SEPARATORS.split(word)))
+    words = [part for word in command.words[1:] for part in (word, *_SEPARATORS.split(word))]
     # Path.is_file raises for a word that is too long to be a name.
     named = [Path(word) for word in words if os.path.isfile(word)]  # noqa: PTH113
     files = [Path(shutil.which(command.words[0]) or command.words[0])]
     files += (file for file in named if file.suffix in _CODE_SUFFIXES or shutil.which(file))
+    files += _named_by_options(" ".join(command.words).split())
     for file in list(files):
         if file.suffix == ".jar":
             files += with_libraries([file])
@@ -86,6 +88,19 @@ def _files_of(command: Command) -> dict[str, str]:
             files += (source.path for source in sources.values())
     readable = (file.absolute() for file in files if file.is_file() and os.access(file, os.R_OK))
     return file_hashes(readable, Path.cwd())
+
+
+def _named_by_options(words: Iterable[str]) -> Iterator[Path]:
+    """The code behind Python's `-m` in the working folder, and on Java's class path."""
+    for option, value in pairwise(words):
+        if option == "-m":
+            importer = Source(Path("command.py").resolve(), f"import {value}".encode())
+            sources = neighbours.gather({MAIN: importer}, [str(Path.cwd())])
+            yield from (source.path for name, source in sources.items() if name != MAIN)
+        elif option in ("-cp", "-classpath", "--class-path"):
+            for entry in map(Path, value.split(os.pathsep)):
+                is_wildcard = entry.name == "*"
+                yield from entry.parent.glob("*.jar") if is_wildcard else entry.rglob("*.class")
 
 
 def _differences(before: Any, now: Any, place: tuple[str, ...]) -> Iterator[str]:

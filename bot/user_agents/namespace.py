@@ -70,7 +70,10 @@ class Namespace:
         try:
             yield
         finally:
-            self.folders()
+            # Left there, they would be taken for installed packages by the next player.
+            own, before = self.folders(), self._path_before_import
+            sys.path[:] = [p for p in sys.path if p in before or str(Path(p).resolve()) not in own]
+            self._owned.clear()
             self._path_before_import = None
 
     def owns(self, name: str) -> bool:

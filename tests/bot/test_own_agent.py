@@ -125,3 +125,26 @@ def test_a_player_is_made_of_what_it_imports_now_or_later(tmp_path):
 def test_an_exit_at_import_is_explained(tmp_path):
     with pytest.raises(InputError, match=r"agent.py, line 4: sys.exit\(0\) was called while"):
         load_agent(written(tmp_path, "pass", "sys.exit(0)"))
+
+
+def test_agents_that_add_a_shared_folder_only_if_it_is_missing_each_get_their_own(tmp_path):
+    source = """
+import pathlib, sys
+from engine.agent import Agent
+lib = str(pathlib.Path(__file__).parents[1] / "lib")
+if lib not in sys.path:
+    sys.path.insert(0, lib)
+import tactics
+class Mine(Agent):
+    def act(self, *_):
+        import late
+        return tactics.NAME, late.NAME
+"""
+    for version in ("v1", "v2"):
+        for folder in ("agents", "lib"):
+            (tmp_path / version / folder).mkdir(parents=True)
+        for module in ("tactics", "late"):
+            (tmp_path / version / "lib" / f"{module}.py").write_text(f"NAME = {version!r}")
+        for name in "ab":
+            (path := tmp_path / version / "agents" / f"{name}.py").write_text(source)
+            assert load_agent(f"py:{path}:Mine").build(0).act() == (version, version)

@@ -89,6 +89,8 @@ def edit(name):
         ("java:coac", "build/lib/bots/Coac.jar", "Coac.jar was"),
         ("cmd:./bot.sh {port} --log bot.log", "bot.sh", "bot.sh was"),
         (f"cmd:{shlex.quote(sys.executable)} agent.py {{port}}", "tactics.py", "tactics.py was"),
+        (f"cmd:{shlex.quote(sys.executable)} -m agent {{port}}", "tactics.py", "tactics.py was"),
+        ("cmd:sh -c 'java -cp ./* Bot {port}'", "helper.jar", "helper.jar was"),
         ("cmd:sh -c 'java -jar bot.jar {port} >bot.log'", "helper.jar", "helper.jar was"),
     ],
 )
