@@ -38,10 +38,13 @@ class Command:
     def settings(self) -> dict[str, object]:
         return {"command": list(self.words)}
 
+    def arguments(self, port: int) -> list[str]:
+        return [word.replace(PORT_FIELD, str(port)) for word in self.words]
+
     @contextmanager
     def started(self, port: int) -> Iterator[Child]:
         """Start the bot. Neither it nor its children outlive the block, or this process."""
-        words = [word.replace(PORT_FIELD, str(port)) for word in self.words]
+        words = self.arguments(port)
         if shutil.which(words[0]) is None:
             raise SetupError(f"the machine that plays the game has no program {words[0]}")
         with (

@@ -35,7 +35,7 @@ RUNS = {
 WITHOUT_JAVA_WARM_UP = [
     sys.executable,
     "-Pc",
-    "import bot.bench.java as java, bot.cli.main as cli; java._LEAST_WARM_UP_S = 0; cli.main()",
+    "import bot.bench.report as r, bot.cli.main as cli; r._LEAST_WARM_UP_S = 0; cli.main()",
 ]
 
 

@@ -8,7 +8,8 @@ from typer.testing import CliRunner
 from bot.arena.job import GameJob, Terms
 from bot.arena.maps import resolve_map
 from bot.arena.players import resolve_player
-from bot.arena.tournament.run import _recorded
+from bot.arena.resume import code_fingerprint
+from bot.arena.tournament.run import _play_job, _TournamentJob
 from bot.cli.main import app
 from bot.replay.reader import open_replay
 from engine.errors import UserError
@@ -75,9 +76,10 @@ def test_a_tournament_s_game_is_recorded_whole_without_a_disk(tmp_path):
     job = GameJob(
         players=players, map=resolve_map("duel8x8", builtin_table()), terms=Terms(frames=30)
     )
-    _recorded(job)  # Compiles.
+    wanted = _TournamentJob(game=job, code=code_fingerprint(), keep_replay=True)
+    _play_job(wanted)  # Compiles.
     with files_limited_to(50):
-        record, content = _recorded(job)
+        record, content = _play_job(wanted)
     (tmp_path / "game.replay").write_bytes(content)
     assert open_replay(tmp_path / "game.replay").result == record.result
 
