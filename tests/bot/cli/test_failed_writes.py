@@ -76,7 +76,7 @@ def test_a_tournament_s_game_is_recorded_whole_without_a_disk(tmp_path):
     job = GameJob(
         players=players, map=resolve_map("duel8x8", builtin_table()), terms=Terms(frames=30)
     )
-    wanted = _TournamentJob(game=job, code=code_fingerprint(), keep_replay=True)
+    wanted = _TournamentJob(scheduled=None, game=job, code=code_fingerprint(), keep_replay=True)
     _play_job(wanted)  # Compiles.
     with files_limited_to(50):
         record, content = _play_job(wanted)
