@@ -9,6 +9,11 @@ from rich.console import Console
 from typer import Option
 
 from bot.cli import options
+from bot.cli.tournament import Workers
+from engine.budget import Budget
+from engine.errors import InputError
+
+DUEL_BUDGET = Budget(iterations=200)
 
 _log = structlog.get_logger()
 
@@ -27,21 +32,35 @@ def bench(
         bool, Option("--scaling", help="Also show a playout's cost by map size and by units.")
     ] = False,
     seconds: Annotated[float, Option(min=0.01, max=600, help="Time for each rate.")] = 1.0,
+    fights: Annotated[
+        tuple[str, str] | None,
+        Option(metavar="A B", help="Play short duels between two agents instead."),
+    ] = None,
+    positions: Annotated[int, Option(min=2, max=10**5, help="For --fights.")] = 60,
+    maps: Annotated[
+        list[str] | None, Option("--maps", metavar="SET_OR_MAP", help="For --fights; repeatable.")
+    ] = None,
+    seed: options.Seed = None,
+    workers: Workers = None,
     table: options.Table = 2,
     microrts: options.Microrts = None,
     as_json: options.Json = False,
     log_format: options.LogFormat = None,
 ) -> None:
-    """Measure the speed of the search and the forward model."""
+    """Measure the speed of the search and the forward model, or who fights better."""
+    if fights:
+        _duel(fights, positions, maps, seed or 0, workers, table, microrts, as_json=as_json)
+        return
     from bot.agents import load_agent
-    from bot.bench import measure, positions, report
+    from bot.bench import measure, report
+    from bot.bench.positions import own_positions, read_position
     from engine.table import builtin_table
 
     factory, unit_table = load_agent(agent, overrides or ()), builtin_table(table)
-    given = {str(path): positions.read_position(path, unit_table) for path in states or ()}
+    given = {str(path): read_position(path, unit_table) for path in states or ()}
     factory.warm_up()
     figures, comparisons = [], {}
-    for name, state in (given or positions.own_positions(unit_table)).items():
+    for name, state in (given or own_positions(unit_table)).items():
         _log.info("measuring", position=name)
         figures.append(report.figures_for(name, state, factory, seconds))
         if java:
@@ -57,3 +76,47 @@ def bench(
         print(orjson.dumps(result.as_json()).decode())
     else:
         Console().print(*result.tables(), sep="\n")
+
+
+def _duel(
+    specs: tuple[str, str],
+    count: int,
+    maps: list[str] | None,
+    seed: int,
+    workers: int | None,
+    table: int,
+    microrts: Path | None,
+    *,
+    as_json: bool,
+) -> None:
+    from bot.arena.maps import resolve_maps
+    from bot.arena.players import resolve_player
+    from bot.arena.runner import Runner
+    from bot.bench import duels
+    from bot.factory import AgentFactory
+    from engine.table import builtin_table
+
+    first, second = map(resolve_player, specs)
+    if not (isinstance(first.source, AgentFactory) and isinstance(second.source, AgentFactory)):
+        raise InputError("--fights takes presets, py: and git: players, which can start mid-game")
+    agents = first.source, second.source
+    budgets = first.budget_under(DUEL_BUDGET), second.budget_under(DUEL_BUDGET)
+    starts = [
+        each.state for each in resolve_maps(maps or duels.MAPS, builtin_table(table), microrts)
+    ]
+    for factory in agents:
+        factory.warm_up()
+    jobs = [
+        duels.Duel(start=start, agents=agents, budgets=budgets, seed=seed + number)
+        for number, start in enumerate(duels.sample_positions(starts, count, seed))
+    ]
+    _log.info("playing duels", positions=count, frames=duels.DUEL_FRAMES)
+    with Runner(workers=workers, timed=any(each.milliseconds for each in budgets)) as runner:
+        report = duels.DuelReport.of(runner.map(duels.play_duel, jobs))
+    if as_json:
+        print(orjson.dumps(report).decode())
+    else:
+        print(
+            f"{specs[0]} leads {specs[1]} by {report.lead:+.2f} resources, "
+            f"with a standard error of {report.error:.2f}, over {count} positions"
+        )

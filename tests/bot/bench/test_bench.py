@@ -47,3 +47,20 @@ def test_own_positions_are_games_under_way():
 
 def test_the_area_series_changes_only_the_area():
     assert len({crowd(side, units, TABLE).units for side, units in AREA_SERIES}) == 1
+
+
+def duel(*arguments):
+    command = ["bench", "--fights", *arguments, "--workers=1", "--json"]
+    return orjson.loads(CliRunner().invoke(app, command, catch_exceptions=False).stdout)
+
+
+def test_duels_show_who_fights_better_and_favour_no_seat():
+    report = duel("a3n@strategy.enabled=false@10it", "random", "--positions=8")
+    assert report["positions"] == 8
+    assert report["lead"] > 2 * report["error"] > 0
+    assert duel("light-rush", "light-rush", "--positions=3")["lead"] == 0
+
+
+def test_duels_refuse_a_player_that_cannot_start_mid_game():
+    with pytest.raises(InputError, match="mid-game"):
+        duel("a3n", "cmd:true {port}")
