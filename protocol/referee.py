@@ -158,7 +158,7 @@ class _RefereedSeat:
         """As in microRTS, the pre-game state hides nothing, even under fog."""
         remote, milliseconds, submit = self._remote, self._settings.pregame_ms, self._thread.submit
         if remote:
-            self._await(submit(remote.handshake, state.table, self._budget, self._settings.fog), 0)
+            self._await(submit(remote.begin, state.table, self._budget, self._settings.fog), 0)
         if milliseconds and remote:
             self._await(submit(remote.pregame, state, milliseconds), milliseconds)
         elif milliseconds and not self.is_trusted:
@@ -191,7 +191,7 @@ class _RefereedSeat:
     def send_result(self, result: Result) -> None:
         """Nothing that a bot does with the result changes it."""
         if remote := self._remote:
-            sending = self._thread.submit(remote.game_over, result.winner)
+            sending = self._thread.submit(remote.announce, result.winner)
             finishes_by(sending, time.perf_counter() + GRACE_SECONDS)
 
     def close(self) -> None:

@@ -17,10 +17,10 @@ from protocol.link import Link
 class RemoteAgent(Agent):
     """Asks as microRTS's SocketAI does. The bot keeps its own time, by the budget that it is told.
 
-    `folder` is offered to the bot before the game.
+    `folder`, if there is one, is offered to the bot before the game.
     """
 
-    def __init__(self, sock: socket.socket, encoding: str, folder: Path) -> None:
+    def __init__(self, sock: socket.socket, encoding: str, folder: Path | None = None) -> None:
         sock.settimeout(None)
         self._link = Link(sock)
         self._encoding = encoding
@@ -28,7 +28,7 @@ class RemoteAgent(Agent):
         self._folder = folder
         self._fog = False
 
-    def handshake(self, table: Table, budget: Budget, fog: bool) -> None:
+    def begin(self, table: Table, budget: Budget, fog: bool) -> None:
         """Read the greeting, and send the budget and the table."""
         self._fog = fog
         self._link.read_line()
@@ -39,7 +39,7 @@ class RemoteAgent(Agent):
         self._link.discard_arrived()
 
     def pregame(self, state: State, milliseconds: int) -> None:
-        header = requests.pregame_line(milliseconds, str(self._folder))
+        header = requests.pregame_line(milliseconds, str(self._folder or ""))
         self._ask(header, self._codec.encode_state(state))
 
     def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
@@ -53,7 +53,7 @@ class RemoteAgent(Agent):
                 f"the reply {start!r} is not orders in {self._encoding.upper()}: {error}"
             ) from None
 
-    def game_over(self, winner: int) -> None:
+    def announce(self, winner: int) -> None:
         self._ask(b"%s %d" % (requests.GAME_OVER, winner))
 
     def close(self) -> None:

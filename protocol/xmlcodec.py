@@ -1,12 +1,9 @@
-"""Tables, states, orders and map files as XML. Traces are built from the same elements."""
+"""Tables, states and orders as XML. Maps and traces are built from the same elements."""
 
 from collections.abc import Iterable
 from functools import lru_cache
-from pathlib import Path
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from engine.errors import InputError
 from engine.orders import Order
 from engine.state import State, Underway, Unit
 from engine.table import Table
@@ -14,7 +11,6 @@ from protocol import records
 from protocol.records import Record, read_each
 from protocol.xmltree import child, parse, tag
 
-MAX_MAP_BYTES = 8 * 2**20
 TABLE = "rts.units.UnitTypeTable"
 BOARD = "rts.PhysicalGameState"
 STATE = "rts.GameState"
@@ -52,29 +48,6 @@ def decode_orders(payload: bytes) -> list[Order]:
 
 def encode_orders(orders: Iterable[Order]) -> bytes:
     return tag(_REPLY, {}, orders_xml(orders)).encode()
-
-
-def read_map(path: Path, table: Table) -> State:
-    try:
-        with path.open("rb") as file:
-            return parse_map(file.read(MAX_MAP_BYTES + 1), table)
-    except OSError as error:
-        raise InputError(f"cannot read the map {path}: {error.strerror}") from None
-    except InputError as error:
-        raise InputError(f"map {path}: {error}") from None
-
-
-def parse_map(data: bytes, table: Table) -> State:
-    if len(data) > MAX_MAP_BYTES:
-        raise InputError(f"the file is larger than the limit of {MAX_MAP_BYTES >> 20} MiB")
-    return state_from(parse(data, BOARD), table)
-
-
-def map_xml(state: State) -> bytes:
-    """The board as a map file, one unit a line. Time and orders under way are no part of it."""
-    root = ElementTree.fromstring(board_xml(state))
-    ElementTree.indent(root)
-    return ElementTree.tostring(root, encoding="unicode").encode() + b"\n"
 
 
 def table_from(element: Element) -> Table:

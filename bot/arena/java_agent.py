@@ -40,7 +40,7 @@ class JavaAgent(Agent):
     def thoughts(self) -> Thoughts | None:
         return Thoughts(iterations=self._playouts) if self._playouts else None
 
-    def game_over(self, winner: int) -> None:
+    def announce(self, winner: int) -> None:
         self._host.winner = winner
 
     def _fields(self, state: State) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from engine.maps import OWN_MAPS, own_map
 from engine.outcome import usual_frame_limit
 from engine.state import State
 from engine.table import Table
-from protocol.xmlcodec import map_xml, read_map
+from protocol.mapfile import map_xml, read_map
 
 MAP_SETS: dict[str, dict[str, int]] = {
     "open": {

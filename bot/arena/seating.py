@@ -57,7 +57,7 @@ def play_seated(
     result = play_game(game, job.frame_limit, seats, job.terms, Observers(observers, stats))
     for seat in seats:
         if isinstance(seat.agent, JavaAgent):
-            seat.agent.game_over(result.winner)
+            seat.agent.announce(result.winner)
     return result
 
 

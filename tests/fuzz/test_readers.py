@@ -28,9 +28,9 @@ from engine.budget import Deadline
 from engine.errors import InputError
 from engine.game import Game
 from protocol.codec import CODECS
+from protocol.mapfile import map_xml, read_map
 from protocol.referee import as_microrts_takes
 from protocol.tracefile import write_trace
-from protocol.xmlcodec import map_xml, read_map
 from tests.bot.replay import games
 from tests.fuzz.damage import damaged, with_bytes_damaged
 

@@ -6,8 +6,8 @@ import pytest
 from engine.errors import InputError
 from engine.orders import Order
 from protocol import tracefile
+from protocol.mapfile import MAX_MAP_BYTES, map_xml, parse_map, read_map
 from protocol.tracefile import Entry, Trace, read_trace, write_trace
-from protocol.xmlcodec import MAX_MAP_BYTES, map_xml, parse_map, read_map
 from tests.protocol.peers import BOARD, train
 from tests.shared import DATA, needs_shared
 

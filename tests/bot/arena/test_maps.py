@@ -7,7 +7,7 @@ from bot.arena.maps import MAP_SETS, resolve_map, resolve_maps
 from engine.errors import InputError
 from engine.maps import from_drawing, own_map
 from engine.table import builtin_table
-from protocol.xmlcodec import map_xml
+from protocol.mapfile import map_xml
 from tests.java import needs_java
 
 TABLE = builtin_table()

@@ -14,7 +14,7 @@ import pytest
 from bot.entry.jar import EntryNames, compile_classes, write_jar
 from bot.entry.packed_agent import pack
 from engine.maps import from_drawing
-from protocol.xmlcodec import map_xml
+from protocol.mapfile import map_xml
 from tests.bot.arena.processes import is_running, wait_until
 from tests.java import needs_java
 
