@@ -1,4 +1,4 @@
-"""The project's strongest agent: a strategy chosen by simulation, and A3N in fights."""
+"""The project's strongest agent: a strategy chosen by simulation, and guided A3N in fights."""
 
 import time
 from dataclasses import replace
@@ -7,8 +7,8 @@ from pydantic import Field
 
 from bot.settings import AgentSettings, Probability
 from bot.strategy.beliefs import Beliefs
-from bot.strategy.fight.searcher import FightSearcher, Guidance
-from bot.strategy.fight.workspace import FightSettings
+from bot.strategy.fight.searcher import FightResult, FightSearcher, Guidance
+from bot.strategy.fight.workspace import MAX_TRIALS, FightSettings
 from bot.strategy.learnt import LearntSettings
 from bot.strategy.opponents import ModelSettings, OpponentModel
 from bot.strategy.script.fighting import LONGEST_HOLD
@@ -71,7 +71,6 @@ class StrategyAgent(Agent):
         self._beliefs: Beliefs | None = None
         self._in_force: Genes | None = None
         self._thoughts: Thoughts | None = None
-        self._played: list[Order] = []
 
     def prepare(self, state: State, deadline: Deadline) -> None:
         latest = time.perf_counter() + self._settings.strategy.pregame_seconds
@@ -94,29 +93,23 @@ class StrategyAgent(Agent):
         """`state` is what `believe` made of `seen`."""
         layers = self._layers_for(state)
         layers.model.observe(seen)
-        thoughts = self._adopt_leader(layers.strategies)
-        fight = layers.fights.decide(
-            player, layers.strategies.strategy, layers.model, deadline, guidance
-        )
+        thoughts, fight = self._adopt_leader(layers.strategies), FightResult([])
+        if state.idle_units(player):
+            strategy, enemies = layers.strategies.strategy, layers.model.draw(MAX_TRIALS)
+            fight = layers.fights.decide(player, strategy, enemies, deadline, guidance)
         layers.model.expect(state, 1 - player, deadline)
         slices = layers.strategies.think(player, deadline.after(fight.playouts))
-        self._thoughts = replace(thoughts, iterations=fight.playouts + slices)
+        self._thoughts = replace(
+            thoughts, iterations=fight.playouts + slices, unrestricted=fight.unrestricted
+        )
         orders = fight.orders
         # A unit may reach further than it sees.
         if imagined := {(unit.x, unit.y) for unit in state.units[len(seen.units) :]}:
             orders = [each for each in orders if _target_of(each, seen) not in imagined]
-        self._played = [_without_long_wait(order) for order in orders]
-        return self._played
+        return [_without_long_wait(order) for order in orders]
 
     def thoughts(self) -> Thoughts | None:
-        if not (self._thoughts and self._layers):
-            return None
-        fights = self._layers.fights
-        return replace(
-            self._thoughts,
-            unrestricted=fights.unrestricted(),
-            alternatives=fights.alternatives(self._played),
-        )
+        return self._thoughts
 
     def close(self) -> None:
         self._layers = None

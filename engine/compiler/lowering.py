@@ -248,36 +248,3 @@ def compile_as_vector_product(function: Function) -> Function:
         return context.get_dummy_value()
 
     return function
-
-
-def _type_rectified_dot(one: Any, other: Any, weights: Any) -> Any:
-    shapes = {(each.item, each.length) for each in (one, other, weights)}
-    if shapes != {(types.float32, one.length)} or one.length.bit_count() != 1:
-        raise errors.TypingError("rectified_dot needs float32 arrays of one length, a power of 2")
-    return types.float64
-
-
-def compile_as_rectified_dot(function: Function) -> Function:
-    type_callable(function)(lambda _: _type_rectified_dot)
-
-    @lower_builtin(function, ArrayPointer, ArrayPointer, ArrayPointer)
-    def rectified_dot(_context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        width = signature.args[0].length
-        row_type = ir.VectorType(ir.FloatType(), width)
-        one, other, weights = (
-            builder.load(builder.bitcast(each, row_type.as_pointer()), align=4)
-            for each in arguments
-        )
-        total, zeros = builder.fadd(one, other), row_type(None)
-        terms = builder.select(builder.fcmp_ordered(">", total, zeros), total, zeros)
-        terms = builder.fmul(terms, weights)
-        while width := width // 2:
-            places = ir.VectorType(ir.IntType(32), width)
-            low, high = (
-                builder.shuffle_vector(terms, terms, places(list(range(first, first + width))))
-                for first in (0, width)
-            )
-            terms = builder.fadd(low, high)
-        return builder.fpext(builder.extract_element(terms, _INT64(0)), ir.DoubleType())
-
-    return function

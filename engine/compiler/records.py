@@ -12,12 +12,7 @@ from typing import Any, ClassVar, Protocol, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from engine.compiler.lowering import (
-    compile_as_memcpy,
-    compile_as_rectified_dot,
-    compile_as_select,
-    compile_as_vector_product,
-)
+from engine.compiler.lowering import compile_as_memcpy, compile_as_select, compile_as_vector_product
 
 Item = TypeVar("Item")
 
@@ -108,15 +103,6 @@ def multiply(product: Array[float], vector: Array[float], matrix: Array[float]) 
     rows = as_numpy(matrix).reshape(len(vector), len(product))
     # Adding row by row, as compiled code does, rounds alike; `@` would not.
     as_numpy(product)[:] = sum(as_numpy(vector)[:, np.newaxis] * rows)
-
-
-@compile_as_rectified_dot
-def rectified_dot(one: Array[float], other: Array[float], weights: Array[float]) -> float:
-    """The weighted sum of ReLU(one + other). Kernels may call this too."""
-    terms = np.maximum(as_numpy(one) + as_numpy(other), 0) * as_numpy(weights)
-    while len(terms) > 1:  # By halves, as compiled code adds.
-        terms = terms[: len(terms) // 2] + terms[len(terms) // 2 :]
-    return float(terms[0])
 
 
 def _bytes_of(record: Any) -> NDArray[np.uint8]:

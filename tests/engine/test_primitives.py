@@ -17,7 +17,6 @@ from engine.compiler.records import (
     copy_bytes,
     either,
     multiply,
-    rectified_dot,
     widen,
 )
 
@@ -221,26 +220,6 @@ def test_multiply_compiles_for_float32_only(monkeypatch, tmp_path):
     record = record_of(product=(np.float32, 4), vector=(float, 2), matrix=(np.float32, 8))
     with pytest.raises(TypingError, match="float32 arrays"):
         build(monkeypatch, tmp_path, "compiled")(multiply_fields)(record)
-
-
-def rectify_fields(record):
-    return rectified_dot(record.one, record.other, record.weights)
-
-
-@pytest.mark.parametrize("length", [1, 4, 32])
-def test_rectified_dot_is_a_relu_layers_output_to_the_bit(run, rng, length):
-    record = record_of(**dict.fromkeys(["one", "other", "weights"], (np.float32, length)))
-    compiled = run(rectify_fields)
-    for _ in range(10):
-        record.one, record.other, record.weights = rng.normal(size=(3, length))
-        expected = np.maximum(record.one + record.other, 0) @ record.weights
-        assert compiled(record) == rectify_fields(record) == pytest.approx(expected, abs=1e-5)
-
-
-def test_rectified_dot_compiles_for_powers_of_two_only(monkeypatch, tmp_path):
-    record = record_of(**dict.fromkeys(["one", "other", "weights"], (np.float32, 6)))
-    with pytest.raises(TypingError, match="a power of 2"):
-        build(monkeypatch, tmp_path, "compiled")(rectify_fields)(record)
 
 
 def test_kernels_read_the_clock_that_python_does(run):

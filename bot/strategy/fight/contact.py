@@ -1,6 +1,5 @@
 """Which units are unrestricted, and which are too far from them to matter."""
 
-from bot.strategy.bandits import BanditTable
 from bot.strategy.fight.workspace import FightSearch
 from bot.strategy.script.neighbours import is_about_to_arm, next_cell
 from engine.compiler.jit import inline, kernel
@@ -10,6 +9,7 @@ from engine.kernels.timer import Timer, count_work
 from engine.kernels.world import (
     IDLE,
     NOBODY,
+    NONE,
     PRODUCE,
     UnitRecord,
     World,
@@ -25,23 +25,18 @@ _BYSTANDER_DISTANCE = 12
 
 
 @kernel
-def find_unrestricted(fight: FightSearch, world: World, table: BanditTable, timer: Timer) -> None:
-    """The units closest to a fight, closest first, that are idle or soon will be."""
-    side, soon = world.sides[fight.player], world.time + fight.settings.ponder_frames
+def find_unrestricted(fight: FightSearch, world: World, timer: Timer) -> None:
+    """The idle units that are closest to a fight, closest first."""
+    side = world.sides[fight.player]
     fight.unit_count = 0
-    for slot in range(world.slots_used):
-        table.is_restricted[slot] = False
     for index in range(side.count):
         unit = member(world, side, index)
-        if (unit.action == IDLE or unit.due <= soon) and type_of(world, unit).can_move:
+        if unit.action == IDLE and type_of(world, unit).can_move:
             if count_work(timer, world.slots_used):
-                break
+                return
             urgency = _steps_out_of_range(world, unit)
             if urgency <= fight.settings.contact_margin:
-                table.is_restricted[unit.slot] = True
                 _insert(fight, unit.slot, urgency)
-    for index in range(fight.unit_count):
-        table.is_restricted[fight.units[index].slot] = False
 
 
 @kernel
@@ -53,9 +48,7 @@ def freeze_bystanders(fight: FightSearch, world: World, timer: Timer) -> None:
         if is_free and _distance_from_fight(fight, world, unit) > _BYSTANDER_DISTANCE:
             if count_work(timer, world.slots_used):
                 return
-            issue_legal(
-                world, unit, wait(2 * fight.settings.playout_frames + fight.settings.search_frames)
-            )
+            issue_legal(world, unit, wait(2 * fight.settings.playout_frames))
 
 
 @inline
@@ -85,6 +78,7 @@ def _insert(fight: FightSearch, slot: int, urgency: int) -> None:
     if place < fight.settings.max_unrestricted:
         units[place].slot, units[place].urgency = slot, urgency
         fight.unit_count = min(fight.unit_count + 1, fight.settings.max_unrestricted)
+        units[fight.unit_count - 1].chosen = NONE
 
 
 @inline

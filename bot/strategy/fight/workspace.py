@@ -1,19 +1,19 @@
-"""The fight search's settings, and its state during one frame."""
+"""The fight search's settings, and its state during one decision."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from bot.search.objective import Objective
-from bot.settings import KernelSettings, Probability
+from bot.settings import KernelSettings
 from bot.strategy.script.plan import MAX_PLANS, ScriptPlan
 from engine.compiler.records import Array, Record, array
+from engine.kernels.legality import Choices
 from engine.kernels.rng import Rng
 
 MAX_UNRESTRICTED = 32
-ENEMY_DRAWS = 64
-CHECKPOINT_FRAMES = 5
-
-_MAX_PLAYOUT_FRAMES = 10_000
-_MAX_SEARCH_FRAMES = 1000
+MAX_OPTIONS = 12
+MAX_TRIALS = 256
 
 
 class FightSettings(KernelSettings):
@@ -21,27 +21,36 @@ class FightSettings(KernelSettings):
     """With 0, the plan alone decides."""
     contact_margin: int = Field(default=3, ge=0, le=64)
     """A unit is unrestricted this many steps outside its own or an armed enemy's range."""
-    search_frames: int = Field(default=30, ge=0, le=_MAX_SEARCH_FRAMES)
-    """Decisions are searched this far ahead."""
-    playout_frames: int = Field(default=80, ge=2, le=_MAX_PLAYOUT_FRAMES)
-    """How long a playout goes on after a decision."""
-    ponder_frames: int = Field(default=10, ge=0, le=_MAX_SEARCH_FRAMES)
-    """The search starts this long before a busy unit's order ends."""
-    ponder_share: Probability = 0.4
-    """Of a frame's budget, while all unrestricted units are busy."""
-    exploration: float = Field(default=0.5, ge=0)
-    max_trials: int = Field(default=1000, ge=1, le=10**6)
-    """A frame's search stops at this many playouts for each order of each unrestricted unit."""
-    prior_visits: int = Field(default=4, ge=1, le=10**6)
-    """The network's value counts as this many playouts."""
-    confidence: float = Field(default=0.7, ge=0)
-    """The order played is the best after this, over the root of its visits, is taken off."""
-    margin: float = Field(default=0.0, ge=0)
-    """By how much more an order must lead the intended one than the strategy's caution asks."""
+    playout_frames: int = Field(default=90, ge=2, le=10_000)
+    first_trials: int = Field(default=4, ge=1, le=MAX_TRIALS)
+    max_trials: int = Field(default=108, ge=1, le=MAX_TRIALS)
+    margin: float = Field(default=0.03, ge=0)
+    confidence: float = Field(default=1.0, ge=0)
+    """An order is changed when its gain, less this many standard errors, is above the margin."""
+
+    @model_validator(mode="after")
+    def _check_trials(self) -> Self:
+        if self.max_trials < self.first_trials:
+            raise ValueError("max_trials must not be below first_trials")
+        return self
+
+
+class Option(Record):
+    """An order for the unit being searched. A *trial* is one seed and one enemy plan."""
+
+    order: int
+    is_live: bool
+    gain: float
+    squared_gain: float
+    """Sums, over the trials so far, of its value less that of the incumbent orders."""
+    values: Array[float] = array(float, MAX_TRIALS)
 
 
 class Unrestricted(Record):
     slot: int
+    scripted: int
+    chosen: int
+    """The order that overrules the script, or `NONE`."""
     urgency: int
 
 
@@ -53,9 +62,18 @@ class FightSearch(Record):
     objective: Objective
     unit_count: int
     units: Array[Unrestricted] = array(Unrestricted, MAX_UNRESTRICTED)
-    leads: Array[float] = array(
-        float, (_MAX_SEARCH_FRAMES + _MAX_PLAYOUT_FRAMES) // CHECKPOINT_FRAMES + 1
-    )
-    enemy_draws: Array[int] = array(int, ENEMY_DRAWS)
-    """Each playout takes one of these numbers of enemy plans."""
+
+    # Each sweep searches every unit in turn, with more trials than the sweep before.
+    is_done: bool
+    trials_in_sweep: int
+    current: int
+    trial: int
+    next_option: int
+    option_count: int
+    options: Array[Option] = array(Option, MAX_OPTIONS)
+    incumbent_count: int
+    incumbent_values: Array[float] = array(float, MAX_TRIALS)
+    seeds: Array[int] = array(int, MAX_TRIALS)
+    enemy_of_trial: Array[int] = array(int, MAX_TRIALS)
     enemy_plans: Array[ScriptPlan] = array(ScriptPlan, MAX_PLANS)
+    choices: Choices

@@ -8,25 +8,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.scripts.context import issue_given, timer_of
+from bot.scripts.context import timer_of
 from bot.strategy.fight.contact import freeze_bystanders
-from bot.strategy.fight.search import REAL_TURN_SEED
+from bot.strategy.fight.playout import play_trial, take_own_turn
 from bot.strategy.fight.workspace import FightSearch
 from bot.strategy.script.network import MAX_CANDIDATES, FightChoice
-from bot.strategy.script.playing import play_until, worth
-from bot.strategy.script.turn import take_turn
+from bot.strategy.script.playing import play_until
 from bot.strategy.script.workspace import ScriptWorkspace
 from bot.strategy.simulator import GameSimulator, Networks, plan_of
 from bot.strategy.strategies import ARCHETYPES, Genes, with_fields
-from engine.compiler.jit import entry, inline, kernel
+from engine.compiler.jit import entry
 from engine.compiler.records import Array, Record, array, as_numpy, copy_bytes
 from engine.kernels import entries
 from engine.kernels.advancing import advance_to_decision
 from engine.kernels.copying import copy_world
-from engine.kernels.legality import fits
 from engine.kernels.regions import update_regions
 from engine.kernels.rng import below, random_seed, seed_rng
-from engine.kernels.starting import start
 from engine.kernels.world import NONE, World, is_over
 from engine.state import State
 
@@ -35,7 +32,6 @@ MAX_SAMPLES = 200
 
 _MEAN_GAP = 3
 """Frames between two looks for a choice."""
-_CHECKPOINTS = 2
 _NOISE = 0.04
 _PLAYOUT_FRAMES = 70
 _LAST_FRAME = 2500
@@ -65,6 +61,7 @@ def find_choice(
     """Play the own plan against the first enemy plan, until the player has a choice in a fight."""
     player, own, enemy = fight.player, fight.own_plan, fight.enemy_plans[0]
     update_regions(workspace.regions, game)
+    fight.unit_count = 0
     while game.time < last_frame and not is_over(game):
         workspace.seed = random_seed(fight.rng)
         play_until(
@@ -72,7 +69,7 @@ def find_choice(
         )
         advance_to_decision(game, last_frame)
         workspace.choice.slot, workspace.context.orders.count = NONE, 0
-        _take_own_turn(fight, workspace, game)
+        take_own_turn(fight, workspace, game)
         if workspace.choice.slot != NONE and workspace.choice.candidate_count > 1:
             return True
     return False
@@ -94,41 +91,10 @@ def take_sample(
     fight.unit_count, fight.units[0].slot = 1, sample.choice.slot
     copy_world(root, game)
     freeze_bystanders(fight, root, timer_of(workspace.context))
-    seed = random_seed(fight.rng)
+    fight.trial, fight.seeds[0] = 0, random_seed(fight.rng)
     for index in range(sample.choice.candidate_count):
-        copy_world(world, root)
-        order = sample.choice.candidates[index].order
-        sample.outcomes[index] = _play_out(fight, workspace, world, order, seed)
-
-
-@kernel
-def _play_out(
-    fight: FightSearch, workspace: ScriptWorkspace, world: World, order: int, seed: int
-) -> float:
-    """The player's lead in resources after the unit's order, averaged over the checkpoints."""
-    player, enemy, first_frame = fight.player, fight.enemy_plans[0], world.time
-    update_regions(workspace.regions, world)
-    workspace.context.orders.count = 0
-    workspace.seed = world.rng.state = seed
-    take_turn(world, workspace, enemy, 1 - player)
-    if fits(world, world.units[fight.units[0].slot], order):
-        start(world, world.units[fight.units[0].slot], order)
-    _take_own_turn(fight, workspace, world)
-    issue_given(world, workspace.context.orders)
-    lead = 0.0
-    for checkpoint in range(1, _CHECKPOINTS + 1):
-        frame = first_frame + _PLAYOUT_FRAMES * checkpoint // _CHECKPOINTS
-        play_until(world, workspace, fight.own_plan, enemy, player, frame)
-        lead += worth(world, player) - worth(world, 1 - player)
-    return lead / _CHECKPOINTS
-
-
-@inline
-def _take_own_turn(fight: FightSearch, workspace: ScriptWorkspace, world: World) -> None:
-    """The same every time, as a real turn is."""
-    seed, workspace.seed = workspace.seed, REAL_TURN_SEED
-    take_turn(world, workspace, fight.own_plan, fight.player)
-    workspace.seed = seed
+        fight.units[0].chosen = sample.choice.candidates[index].order
+        sample.outcomes[index] = play_trial(fight, workspace, root, world)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ when it starts. Features are scaled to lie within about 0 and 1.
 from typing import NamedTuple
 
 from bot.strategy.script import network as net
-from bot.strategy.script.neighbours import frames_into_range, squared_length
+from bot.strategy.script.neighbours import frames_into_range, note_friends, squared_length
 from bot.strategy.script.summary import hp_left
 from bot.strategy.script.workspace import NO_WAY, EnemyScan, ScriptWorkspace, Threat, steps
 from engine.compiler.jit import inline, kernel
@@ -224,7 +224,7 @@ def describe_situation(
     world: World, workspace: ScriptWorkspace, unit: UnitRecord, features: Array[float]
 ) -> None:
     scan, unit_type = workspace.scan, type_of(world, unit)
-    power = scan.friend_power
+    power = note_friends(world, workspace, unit)
     _study_threats(world, scan, unit)
     threat = scan.threats[scan.nearest_threat]
     its_type = world.types[threat.type]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.compiler.jit import inline
-from engine.compiler.records import Array, Record, array, multiply, rectified_dot
+from engine.compiler.records import Array, Record, array, multiply
 
 # Who uses which network.
 HARVESTER, MILITIA, MELEE, SHOOTER = range(4)
@@ -84,7 +84,6 @@ class Network(Record):
 
 class Candidate(Record):
     order: int
-    value: float
     features: Array[float] = array(np.float32, ORDER_FEATURES)
 
 
@@ -112,4 +111,8 @@ def weigh_situation(network: Network, choice: FightChoice, activations: Activati
 def value_of(network: Network, candidate: Candidate, activations: Activations) -> float:
     """In resources, up to a constant that all of the choice's candidates share."""
     multiply(activations.of_order, candidate.features, network.order_weights)
-    return rectified_dot(activations.of_situation, activations.of_order, network.output_weights)
+    value = 0.0
+    for node in range(HIDDEN):
+        activation = activations.of_situation[node] + activations.of_order[node]
+        value += network.output_weights[node] * max(activation, 0.0)
+    return value

@@ -70,7 +70,7 @@ def _order_for(world: World, workspace: ScriptWorkspace, plan: ScriptPlan, unit:
         attacks = militia_attacks(workspace, strategy)
     if intent.order == NONE:
         intent = soldier_intent(world, workspace, strategy, unit, post, attacks)
-    if workspace.scan.threat_count == 0:
+    if workspace.scan.threat_count == 0 or strategy.caution == 0:
         return intent.order
     return choose_fight_order(world, workspace, plan, unit, fighter_class, intent)
 

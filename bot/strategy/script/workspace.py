@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from bot.scripts.context import Context, set_up_context
 from bot.scripts.roles import SOLDIER_ROLES
-from bot.strategy.bandits import BanditTable
 from bot.strategy.script.network import FIGHTER_CLASSES, Activations, FightChoice, Network
 from engine.compiler.jit import inline, kernel
 from engine.compiler.records import Array, Record, array, as_numpy
@@ -121,8 +120,6 @@ class EnemyScan(Record):
     armed_distance: int
     enemy_power: float
     """Of those in the battle."""
-    friend_power: float
-    """Of the unit and its armed friends close by."""
     damage_due: int
     """From attacks on the unit's cell that are under way."""
     nearest_threat: int
@@ -153,7 +150,6 @@ class ScriptWorkspace(Record):
     activations: Activations
     scan: EnemyScan
     summary: TurnSummary
-    bandits: BanditTable
     regions: Regions
     nearest_piles: Array[NearestPile] = array(NearestPile, MAX_CELLS)
     context: Context

@@ -164,7 +164,7 @@ def test_a_deadline_in_the_past_still_gives_every_unit_an_order():
         ("portfolio=[{opener=3}]", "opener must be from 0 to 2"),
         ("portfolio=[{tanks=3}]", "no field 'tanks'"),
         ("portfolio=[]", "portfolio"),
-        ("fight.prior_visits=0", "fight.prior_visits"),
+        ("fight.max_trials=2", "max_trials must not be below first_trials"),
         ("networks.melee=[[1.0]]", "networks.melee"),
     ],
 )
