@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from engine.budget import Deadline
 from engine.orders import Order
@@ -17,6 +18,17 @@ class Alternative:
     value: float
 
 
+class Option(NamedTuple):
+    """An order that a search weighed for one unit, the one that the order names."""
+
+    order: Order
+    visits: int
+    value: float | None = None
+    """The mean lead, in resources, that its playouts gave the deciding player."""
+    prior: float | None = None
+    """The probability that the search gave it before any playout."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Thoughts:
     """What lay behind a decision, for logs and replays."""
@@ -28,6 +40,10 @@ class Thoughts:
     """The units for which every legal order was searched."""
     alternatives: tuple[Alternative, ...] = ()
     """The best few, the one played first."""
+    options: tuple[Option, ...] = ()
+    """The orders weighed for each unrestricted unit, waits included."""
+    expected: tuple[tuple[int, Order], ...] = ()
+    """The line that the search expects: (frame of the game, order), for both players, by time."""
     plan: str | None = None
     """The task or strategy in force."""
     reason: str | None = None

@@ -7,13 +7,14 @@ from operator import index
 from reprlib import repr as brief
 from typing import Any
 
-from engine.agent import Agent, Alternative, Thoughts
+from engine.agent import Agent, Alternative, Option, Thoughts
 from engine.budget import Deadline
 from engine.limits import MAX_NUMBER, MAX_UNIT_ID, MAX_UNITS
 from engine.orders import Action, Order
 from engine.state import State
 
 MAX_ALTERNATIVES = 16
+MAX_OPTIONS = MAX_EXPECTED = 1024
 MAX_TEXT = 1000
 
 
@@ -100,9 +101,31 @@ def _alternatives(alternatives: Iterable[object]) -> tuple[Alternative, ...]:
 def _alternative(given: object) -> Alternative:
     if not isinstance(given, Alternative):
         raise TypeError(f"{brief(given)} is not an Alternative")
-    orders = tuple(map(_order, islice(given.orders, MAX_UNITS)))
-    _within(max((abs(order.unit_id) for order in orders), default=0), 0, MAX_UNIT_ID)
+    orders = tuple(map(_storable_order, islice(given.orders, MAX_UNITS)))
     return Alternative(orders=orders, visits=_count(given.visits), value=_value(given.value))
+
+
+def _options(options: Iterable[object]) -> tuple[Option, ...]:
+    return tuple(map(_option, islice(options, MAX_OPTIONS)))
+
+
+def _option(given: object) -> Option:
+    if not isinstance(given, Option):
+        raise TypeError(f"{brief(given)} is not an Option")
+    value, prior = (None if each is None else _value(each) for each in (given.value, given.prior))
+    return Option(_storable_order(given.order), _count(given.visits), value, prior)
+
+
+def _expected(line: Iterable[tuple[object, object]]) -> tuple[tuple[int, Order], ...]:
+    first = islice(line, MAX_EXPECTED)
+    return tuple((_count(frame), _storable_order(order)) for frame, order in first)
+
+
+def _storable_order(given: object) -> Order:
+    order = _order(given)
+    if abs(order.unit_id) > MAX_UNIT_ID:
+        raise ValueError(f"{order!r} names a unit past {MAX_UNIT_ID}")
+    return order
 
 
 _FIELDS: dict[str, Callable[[Any], Any]] = {
@@ -110,6 +133,8 @@ _FIELDS: dict[str, Callable[[Any], Any]] = {
     "value": _value,
     "unrestricted": _unit_ids,
     "alternatives": _alternatives,
+    "options": _options,
+    "expected": _expected,
     "plan": storable,
     "reason": storable,
 }

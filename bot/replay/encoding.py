@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from bot.replay.format import FORMAT, VERSION, Header
-from engine.agent import Thoughts
+from engine.agent import Option, Thoughts
 from engine.limits import MAX_UNIT_ID
 from engine.orders import UNUSED, Action, Order, Rejection
 from engine.outcome import Result, Turn
@@ -107,6 +107,8 @@ def _thoughts(thoughts: Thoughts, orders: tuple[Order, ...]) -> Record:
         iterations=int(thoughts.iterations),
         unrestricted=[int(unit_id) for unit_id in thoughts.unrestricted],
         alternatives=alternatives,
+        options=[_option(each) for each in thoughts.options],
+        expected=[(frame, _short(order)) for frame, order in thoughts.expected],
         plan=thoughts.plan and str(thoughts.plan),
         reason=thoughts.reason and str(thoughts.reason),
     )
@@ -115,8 +117,20 @@ def _thoughts(thoughts: Thoughts, orders: tuple[Order, ...]) -> Record:
     return record
 
 
-def _rounded(value: float) -> float:
-    return round(float(value), 4) if math.isfinite(value) else 0.0
+def _option(option: Option) -> tuple[Any, ...]:
+    order, visits, value, prior = option
+    return _short(order), visits, value and _rounded(value, 2), prior and _rounded(prior, 2)
+
+
+def _short(order: Order) -> tuple[Any, ...]:
+    """The order without the fields at its end that are unused, which a reader fills in."""
+    if (order.x, order.y) != (UNUSED, UNUSED):
+        return order
+    return order[:4] if order.product is not None else order[:3]
+
+
+def _rounded(value: float, digits: int = 4) -> float:
+    return round(float(value), digits) if math.isfinite(value) else 0.0
 
 
 def _storable(rejection: Rejection) -> Rejection:

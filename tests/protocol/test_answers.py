@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.agent import Alternative, Thoughts
+from engine.agent import Alternative, Option, Thoughts
 from engine.orders import Order
-from protocol.answers import MAX_ALTERNATIVES, checked_thoughts
+from protocol.answers import MAX_ALTERNATIVES, MAX_EXPECTED, MAX_OPTIONS, checked_thoughts
 from tests.protocol.peers import Acting
 
 
@@ -29,6 +29,8 @@ def test_numpys_numbers_become_plain_ones():
             value=real(0.5),
             unrestricted=sequence([1, 2]),
             alternatives=(alternative,),
+            options=(Option(orders[0], whole(3), real(1.5), real(0.25)), Option(orders[0], 0)),
+            expected=((whole(7), orders[0]),),
         )
 
     plain = thoughts(int, float, tuple)
@@ -53,6 +55,8 @@ def test_what_is_no_thoughts_is_named(thoughts, cause):
         *(("unrestricted", each) for each in (5, ["a"])),
         ("alternatives", [{}]),
         ("alternatives", [Alternative(orders=(Order.wait(2**70),), visits=1, value=0)]),
+        *(("options", [each]) for each in ({}, Option(1, 1), Option(Order.wait(1), 1, math.nan))),
+        *(("expected", [each]) for each in (Order.wait(1), (1, None), (1, Order.wait(2**70)))),
     ],
 )
 def test_a_bad_field_is_named_and_the_others_are_kept(field, value):
@@ -66,6 +70,9 @@ def test_endless_thoughts_are_cut_short():
     kept, _ = checked(Thoughts(plan="\udc80" * 10**6, alternatives=alternatives))
     assert len(kept.alternatives) == MAX_ALTERNATIVES
     assert len(kept.plan.encode()) < 10**4
+    options, line = map(itertools.repeat, (Option(Order.wait(1), 1), (0, Order.wait(1))))
+    kept, _ = checked(Thoughts(options=options, expected=line))
+    assert (len(kept.options), len(kept.expected)) == (MAX_OPTIONS, MAX_EXPECTED)
 
 
 ANYTHING = st.recursive(st.none() | st.integers() | st.floats() | st.text(), st.lists, max_leaves=3)

@@ -197,7 +197,9 @@ def is_soldier(kind: UnitType) -> bool:
 
 def is_decision(turn: Turn) -> bool:
     """Whether the player ordered or searched, rather than passed with all units busy."""
-    return bool(turn.orders or turn.late or (turn.thoughts and turn.thoughts.iterations))
+    thoughts = turn.thoughts
+    searched = thoughts and (thoughts.iterations or thoughts.options or thoughts.expected)
+    return bool(turn.orders or turn.late or searched)
 
 
 def _note_turn(side: PlayerTimeline, time: int, turn: Turn) -> None:

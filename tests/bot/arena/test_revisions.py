@@ -32,7 +32,7 @@ from tests.tools import require
 AGENTS = """
 import gc, os, time
 import numpy as np
-from engine.agent import Agent, Thoughts
+from engine.agent import Agent, Option, Thoughts
 from engine.orders import Action, Order
 
 class Probe(Agent):
@@ -52,7 +52,9 @@ class Probe(Agent):
 
     def thoughts(self):
         plan = f"{self.seed} {self.pregame} {gc.isenabled()}"
-        return Thoughts(iterations=np.int64(3), plan=plan)
+        wait = Order.wait(np.int64(1))
+        options, expected = (Option(wait, 2, np.float32(0.5)),), ((np.int64(4), wait),)
+        return Thoughts(iterations=np.int64(3), plan=plan, options=options, expected=expected)
 
 class Pid(Probe):
     def thoughts(self):

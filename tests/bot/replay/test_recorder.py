@@ -13,6 +13,7 @@ from bot.replay import recorder as recorder_module
 from bot.replay.format import REMOTE, Engine
 from bot.replay.reader import open_replay
 from bot.replay.recorder import Recorder, fresh_path
+from engine.agent import Option, Thoughts
 from engine.errors import InputError
 from engine.orders import Order, Rejection
 from engine.outcome import Turn
@@ -67,6 +68,17 @@ def test_an_alternative_keeps_the_orders_that_were_not_played(tmp_path):
     thoughts = replay.frame_at(30).turns[0].thoughts
     assert [each.orders for each in thoughts.alternatives] == [(), (Order.move(4, 0),)]
     assert replace(thoughts, alternatives=()) == replace(games.RAID_THOUGHTS, alternatives=())
+
+
+def test_options_and_the_expected_line_come_back_from_short_rows(tmp_path):
+    played, final, result = games.raid()
+    orders = Order.wait(4, 3), Order.attack(4, 0, 0), Order.produce(2, 1, "Worker")
+    options = Option(orders[0], 9, -1.5, 0.25), Option(orders[1], 1, 0.0), Option(orders[2], 0)
+    thoughts = Thoughts(options=options, expected=tuple(enumerate(orders)))
+    frames = [(played[0][0], {0: Turn(orders=(), thoughts=thoughts)})]
+    path = games.record(tmp_path / "game.replay", (frames, final, result))
+    assert open_replay(path).frame_at(0).turns[0].thoughts == thoughts
+    assert games.lines_of(path)[1]["turns"][0]["thoughts"]["options"][0][0] == [4, 0, 3]
 
 
 def test_a_rejected_order_that_is_no_order_is_kept_as_text(tmp_path):
