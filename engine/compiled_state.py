@@ -38,8 +38,9 @@ _ACTIONS = tuple(Action)
 class CompiledState:
     """A world, and what it takes to read it as the state that it was loaded from."""
 
-    def __init__(self, state: State) -> None:
-        self.world = World.new()
+    def __init__(self, state: State, world: World | None = None) -> None:
+        """By default the world is a new one, but it can be a field of a larger record."""
+        self.world = World.new() if world is None else world
         self.origin = state
         self._lay_out(state)
         self.load(state)
