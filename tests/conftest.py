@@ -16,6 +16,18 @@ def logs_on_standard_error():
     logs.configure()
 
 
+@pytest.fixture(scope="module")
+def browser():
+    # Playwright is slow to import, and few tests need it.
+    from playwright.sync_api import expect, sync_playwright
+
+    chromium = shutil.which("chromium")
+    require(chromium, "chromium is not on the PATH")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
 @pytest.fixture(scope="session")
 def java_game():
     require(shutil.which("java") and shutil.which("javac"), "no JDK on the PATH")

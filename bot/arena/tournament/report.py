@@ -59,12 +59,20 @@ def report_html(summary: Summary, links: Links) -> str:
     return environment.get_template("report.html").render(
         summary=summary,
         links=links,
+        shared=_shared_pages(summary, links),
         pairings=_games_by_pairing_and_map(summary) if links else {},
         settings=indented_json(summary.settings.model_dump()).decode(),
         say=wording,
         counted=counted,
         astuple=astuple,
     )
+
+
+def _shared_pages(summary: Summary, links: Links) -> dict[ScheduledGame, PlayedGame]:
+    """For each game whose link opens another game's page, that other game."""
+    owners = {page_of(game.scheduled): game for game in summary.games if game.scheduled in links}
+    shown = {scheduled: owners[link] for scheduled, link in links.items() if link in owners}
+    return {scheduled: game for scheduled, game in shown.items() if game.scheduled != scheduled}
 
 
 def _games_by_pairing_and_map(

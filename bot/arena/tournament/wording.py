@@ -1,8 +1,11 @@
 """How figures and findings are put, alike in the terminal and in the report."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 
 from bot.arena.tournament.ratings import Rating
+from bot.arena.tournament.results import GAMES, PlayedGame
 from bot.arena.tournament.scores import Score
 from bot.arena.tournament.sprt import SprtReport, Verdict
 from bot.arena.tournament.summary import Summary
@@ -10,6 +13,8 @@ from bot.replay.output import counted
 
 FAULT_HEADINGS = ("Crashes", "Hangs", "Forfeits", "Late", "Illegal", "Fallbacks")
 _CAUSES_SHOWN = 5
+_SEAT = re.compile(r"^player [01]: ")
+_NUMBER = re.compile(r"0x[0-9a-fA-F]+|-?\d+(?:\.\d+)?")
 
 
 def percent(score: Score | None) -> str:
@@ -62,9 +67,7 @@ def caveats(summary: Summary) -> list[str]:
             "for move. Repeats count in full, but between players whose games never varied "
             "they narrow no interval."
         )
-    crashes = Counter((game.crashed, game.detail) for game in summary.games if game.crashed)
-    for (player, detail), count in crashes.most_common(_CAUSES_SHOWN):
-        notes.append(f"{player} crashed or hung in {counted(count, 'game')}: {_shortened(detail)}")
+    notes += _crash_notes(summary.games)
     for cause, count in Counter(summary.unplayed.values()).most_common(_CAUSES_SHOWN):
         seated = [set(each.players) for each, why in summary.unplayed.items() if why == cause]
         in_all = " and ".join(sorted(set.intersection(*seated))) or "various players"
@@ -72,6 +75,21 @@ def caveats(summary: Summary) -> list[str]:
             f"{counted(count, 'game')} of {in_all} could not be played: {_shortened(cause)}"
         )
     return notes
+
+
+def _crash_notes(games: Iterable[PlayedGame]) -> Iterator[str]:
+    """One for each cause. Its seat, and numbers such as a unit's or a log's, differ by game."""
+    causes: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for game in games:
+        if game.crashed:
+            cause = _SEAT.sub("", game.detail)
+            causes[game.crashed, _NUMBER.sub("0", cause)].append(cause)
+    commonest = sorted(causes.items(), key=lambda item: -len(item[1]))
+    for (player, _), texts in commonest[:_CAUSES_SHOWN]:
+        count = counted(len(texts), "game") + (", for example" if len(set(texts)) > 1 else "")
+        yield f"{player} crashed or hung in {count}: {_shortened(texts[0])}"
+    if rest := sum(len(texts) for _, texts in commonest[_CAUSES_SHOWN:]):
+        yield f"{counted(rest, 'more game')} ended in a crash or a hang; {GAMES} has the causes."
 
 
 def _shortened(text: str, length: int = 300) -> str:

@@ -1,15 +1,12 @@
-import shutil
-
 import pytest
 from PIL import ImageColor
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from bot.replay import style
 from bot.replay.export import export
 from bot.replay.reader import open_replay
 from bot.replay.viewer import write_page
 from tests.bot.replay import games
-from tests.tools import require
 
 COLOURS_OF_CELLS = """([width, height]) => {
   const canvas = document.getElementById("board");
@@ -22,15 +19,6 @@ COLOURS_OF_CELLS = """([width, height]) => {
     return [...data.subarray(4 * (x + y * canvas.width)).subarray(0, 3)];
   });
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    require(chromium, "chromium is not on the PATH")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
