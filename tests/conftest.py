@@ -6,6 +6,7 @@ import pytest
 
 from bot import logs
 from bot.java.installation import find_installation
+from bot.replay.format import Engine
 from engine.errors import UserError
 from tests.tools import require
 
@@ -35,3 +36,10 @@ def java_game():
         return find_installation(None)
     except UserError as error:
         require(False, str(error))
+
+
+@pytest.fixture(params=list(Engine))
+def engine(request):
+    if request.param == Engine.JAVA:
+        request.getfixturevalue("java_game")
+    return request.param

@@ -10,7 +10,7 @@ from typing import Any
 
 from bot.agents import AgentFactory
 from bot.arena.job import GameJob, GameStats
-from bot.arena.players import Command
+from bot.arena.players import Command, Listener
 from bot.arena.seating import bot_folder, build_agent
 from bot.java.bots import JavaBot
 from bot.java.host import Event, Host, SeatFaultError, leased_host
@@ -40,7 +40,7 @@ from protocol.clock import TOLERANCE_MS
 from protocol.observers import Observers, merge_turns
 from protocol.referee import forfeit_for
 from protocol.session import Session
-from protocol.sockets import LOOPBACK, Address, connect
+from protocol.sockets import LOOPBACK, Address, connect, dial_bot, relayed
 from protocol.threads import AgentThread, call_in_thread, finishes_by
 from protocol.timed_agent import AgentError
 
@@ -57,6 +57,8 @@ def play_on_java(job: GameJob, stats: GameStats, observers: Sequence[Observer]) 
             for seat, (player, port) in enumerate(zip(job.players, ports, strict=True)):
                 if isinstance(player.source, Command):
                     clients.enter_context(_command_client(player.source, port, host))
+                elif isinstance(player.source, Listener):
+                    clients.enter_context(_relay_client(player.source, port, job.terms.patience_s))
                 elif isinstance(player.source, AgentFactory):
                     agent = build_agent(player.source, job.seat_seed(seat), job.terms.patience_s)
                     reader.agents[seat] = clients.enter_context(closing(_AgentClient(agent, port)))
@@ -189,6 +191,17 @@ class _AgentClient:
         finally:
             self._turns.put(None)
         return None
+
+
+@contextmanager
+def _relay_client(listener: Listener, port: int, patience_s: float) -> Iterator[None]:
+    """The engine listens too, so this process connects to both."""
+    with (
+        dial_bot(listener.address, patience_s) as bot,
+        connect(Address(LOOPBACK, port), _WAIT_S) as engine,
+        relayed(bot, engine),
+    ):
+        yield
 
 
 @contextmanager

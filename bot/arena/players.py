@@ -18,6 +18,7 @@ from bot.replay.format import Participant
 from engine.budget import DEFAULT_BUDGET, Budget
 from engine.errors import InputError, SetupError
 from engine.limits import MAX_NUMBER
+from protocol.sockets import Address
 
 PORT_FIELD = "{port}"
 
@@ -54,8 +55,19 @@ class Command:
             yield process
 
 
+@dataclass(frozen=True)
+class Listener:
+    """A socket bot that somebody else starts, and that each game connects to."""
+
+    address: Address
+
+    @property
+    def settings(self) -> dict[str, object]:
+        return {"address": str(self.address)}
+
+
 class Connection:
-    """A socket bot that somebody else starts. Whoever plays the game supplies its socket."""
+    """A socket bot that connects to our server. Whoever plays the game supplies its socket."""
 
     @property
     def settings(self) -> dict[str, object]:
@@ -65,7 +77,7 @@ class Connection:
 @dataclass(frozen=True, kw_only=True)
 class Player:
     name: str
-    source: AgentFactory | JavaBot | Command | Connection
+    source: AgentFactory | JavaBot | Command | Listener | Connection
     budget: Budget | None = None
     """Its own, which beats the game's."""
 
@@ -87,20 +99,22 @@ class Player:
 def resolve_player(
     spec: str, microrts: Path | None = None, overrides: Sequence[str] = ()
 ) -> Player:
-    """An agent, `git:`, `java:` or `cmd:`, then any of `@30ms`, `@500it` and `@KEY=VALUE`."""
+    """An agent, `git:`, `java:`, `cmd:` or `tcp:`, then any of `@30ms`, `@500it`, `@KEY=VALUE`."""
     base, suffixes = _split_suffixes(spec.strip())
     overrides = [*overrides, *(each for each in suffixes if not _LIMIT.fullmatch(each))]
     kind, _, rest = base.partition(":")
     budget = _own_budget(spec, suffixes)
-    source: AgentFactory | JavaBot | Command
+    source: AgentFactory | JavaBot | Command | Listener
     if kind == "git":
         source = load_revision(rest, overrides)
-    elif kind not in ("java", "cmd"):
+    elif kind not in ("java", "cmd", "tcp"):
         source = load_agent(base, overrides)
     elif overrides:
         raise InputError(f"{base} has no settings, so {overrides[0]!r} cannot apply to it")
+    elif kind == "java":
+        source = resolve_bot(rest, microrts)
     else:
-        source = resolve_bot(rest, microrts) if kind == "java" else _parse_command(rest)
+        source = _parse_command(rest) if kind == "cmd" else Listener(Address.parse(rest))
     return Player(name=spec.strip(), source=source, budget=budget)
 
 

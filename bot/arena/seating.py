@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from bot.agents import AgentFactory
 from bot.arena.java_agent import JavaAgent, java_agent
 from bot.arena.job import GameJob, GameStats, Terms
-from bot.arena.players import Command, Connection
+from bot.arena.players import Command, Connection, Listener
 from bot.bot_logs import bot_log
 from bot.java.host import SeatFaultError
 from bot.processes import Child
@@ -28,7 +28,7 @@ from engine.state import State
 from protocol.observers import Observers
 from protocol.referee import NoAnswerError, Seat, play_game
 from protocol.remote import RemoteAgent
-from protocol.sockets import LOOPBACK, Address, listen
+from protocol.sockets import LOOPBACK, Address, dial_bot, listen
 from protocol.threads import call_in_thread, finishes_by
 
 _POLL_S = 0.05
@@ -70,6 +70,9 @@ def _seat(
         agent = build_agent(source, job.seat_seed(number), terms.patience_s)
     elif isinstance(source, Connection):
         agent = RemoteAgent(sockets[number], terms.encoding, bot_folder(resources))
+    elif isinstance(source, Listener):
+        sock = resources.enter_context(dial_bot(source.address, terms.patience_s))
+        agent = RemoteAgent(sock, terms.encoding, bot_folder(resources))
     elif isinstance(source, Command):
         agent = _start_command(source, terms, resources)
     else:

@@ -88,8 +88,11 @@ class _Run:
                 f"the code of the rules or agents has changed since the games in {self._folder} "
                 "were played. Choose another --out, or report on them with --rounds 0."
             )
+        workers = options.workers
+        if tournament.has_listener and not (workers or options.scheduler):
+            workers = 1  # Most such bots serve one game at a time.
         with Runner(
-            workers=options.workers, scheduler=options.scheduler, timed=tournament.is_timed
+            workers=workers, scheduler=options.scheduler, timed=tournament.is_timed
         ) as runner:
             if options.scheduler is None:
                 self._prepare()

@@ -7,7 +7,7 @@ from itertools import count
 
 from bot.arena.job import GameJob, Terms
 from bot.arena.maps import Map
-from bot.arena.players import Player
+from bot.arena.players import Listener, Player
 from bot.arena.resume import code_fingerprint, identity, own_build
 from bot.arena.tournament.results import TournamentSettings
 from bot.arena.tournament.schedule import Schedule, ScheduledGame
@@ -73,6 +73,10 @@ class Tournament:
         """Whether anyone thinks against the clock."""
         budgets = (each.budget_under(self.terms.budget) for each in self._entrants.values())
         return any(budget.milliseconds is not None for budget in budgets)
+
+    @property
+    def has_listener(self) -> bool:
+        return any(isinstance(each.source, Listener) for each in self._entrants.values())
 
     def job(self, scheduled: ScheduledGame) -> GameJob:
         first, second = scheduled.players

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from bot.replay.format import Engine
 from engine.budget import Budget
 from engine.maps import from_drawing
 from engine.orders import Direction, Order
@@ -22,13 +21,6 @@ CROWDED = """
     b . b . W
 """
 UNIT_AT = {(unit.x, unit.y): unit.id for unit in from_drawing(CROWDED).units}
-
-
-@pytest.fixture(params=list(Engine))
-def engine(request):
-    if request.param == Engine.JAVA:
-        request.getfixturevalue("java_game")
-    return request.param
 
 
 def socket_bot(reply="", *more):
