@@ -1,5 +1,6 @@
 """Tables, states and orders as JSON."""
 
+import json
 import operator
 from collections.abc import Iterable
 from typing import Any
@@ -13,7 +14,14 @@ from engine.table import Table
 from protocol import records
 from protocol.records import Record, read_each
 
-_READER = records.Reader(operator.index, {True: True, False: False})
+_TYPE_DEFAULTS: Record = {
+    **dict.fromkeys(("cost", "hp", "minDamage", "maxDamage", "attackRange"), 1),
+    **dict.fromkeys(("produceTime", "moveTime", "attackTime", "harvestTime", "returnTime"), 10),
+    **dict.fromkeys(("harvestAmount", "sightRadius"), 10),
+    **dict.fromkeys(records.TYPE_FLAGS, False),
+    "produces": [],
+}
+_READER = records.Reader(operator.index, {True: True, False: False}.__getitem__, _TYPE_DEFAULTS)
 
 
 def decode_table(payload: bytes) -> Table:
@@ -56,6 +64,16 @@ def table_record(table: Table) -> dict[str, Any]:
 
 
 def state_from(record: Record, table: Table, earlier: State | None = None) -> State:
+    return _state(record, table, _list(record, "actions"), earlier)
+
+
+def entry_from(record: Record, table: Table) -> tuple[State, tuple[Order, ...]]:
+    """An entry of a trace, whose actions are the frame's new orders and not those under way."""
+    state = _state(record, table, [], None)
+    return state, read_each("order", _list(record, "actions"), _traced_order)
+
+
+def _state(record: Record, table: Table, underway: list[Record], earlier: State | None) -> State:
     board = _object(record, "pgs")
     width, height, terrain = _READER.board(board, earlier)
     return State(
@@ -65,7 +83,7 @@ def state_from(record: Record, table: Table, earlier: State | None = None) -> St
         terrain=terrain,
         stocks=_READER.stocks(_list(board, "players")),
         units=read_each("unit", _list(board, "units"), _READER.unit),
-        underway=read_each("order", _list(record, "actions"), _underway),
+        underway=read_each("order", underway, _underway),
         time=_READER.integer(record, "time"),
     )
 
@@ -87,7 +105,19 @@ def state_record(state: State) -> dict[str, Any]:
     }
 
 
-def _parse(payload: bytes) -> Any:
+def is_json_file(start: bytes) -> bool:
+    """Whether a file that starts so is JSON rather than XML."""
+    return start.decode(json.detect_encoding(start), "replace").lstrip().startswith(("{", "["))
+
+
+def parse_file(data: bytes) -> Any:
+    try:
+        return _parse(data.decode(json.detect_encoding(data)))
+    except UnicodeDecodeError as error:
+        raise InputError(f"not valid JSON: {error}; save it as UTF-8") from None
+
+
+def _parse(payload: bytes | str) -> Any:
     try:
         return orjson.loads(payload)
     except orjson.JSONDecodeError as error:
@@ -96,6 +126,10 @@ def _parse(payload: bytes) -> Any:
 
 def _order(record: Record) -> Order:
     return _READER.order(record, "unitID", _object(record, "unitAction"))
+
+
+def _traced_order(record: Record) -> Order:
+    return _READER.order(record, "unitID", _object(record, "action"))
 
 
 def _underway(record: Record) -> Underway:

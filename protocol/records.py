@@ -35,7 +35,7 @@ _TYPE_NUMBERS = {
     "harvestAmount": "harvest_amount",
     "sightRadius": "sight_radius",
 }
-_TYPE_FLAGS = {
+TYPE_FLAGS = {
     "isResource": "is_resource",
     "isStockpile": "is_stockpile",
     "canHarvest": "can_harvest",
@@ -76,22 +76,33 @@ def text(record: Record, key: str) -> str:
 
 @lru_cache(maxsize=16)
 def decode_terrain(text: str, cells: int) -> str:
-    """One digit a cell, also from runs such as `A4BA8`. Cached, since every frame repeats it."""
+    """One digit a cell, also from runs such as `A4BA8`. Cached, since every frame repeats it.
+
+    As in microRTS, whatever follows the last cell is ignored.
+    """
     text = "".join(text.split())
-    return _expand(text, cells) if text[:1] in _CELLS else text
+    return (_expand(text, cells) if text[:1] in _CELLS else text)[:cells]
 
 
 def _expand(text: str, cells: int) -> str:
     if stray := _RUN.sub("", text):
         raise InputError(f"the run-length terrain has a stray {stray[0]!r}")
-    runs = [(_CELLS[letter], int(length or 1)) for letter, length in _RUN.findall(text)]
-    total = sum(length for _, length in runs)
-    if total == cells - 1:
-        # microRTS drops a last run of length 1.
-        runs.append((WALL if runs[-1][0] == FLOOR else FLOOR, 1))
-    elif total != cells:
-        raise InputError(f"the run-length terrain has {total} cells, but the map has {cells}")
-    return "".join(cell * length for cell, length in runs)
+    terrain = ""
+    for run in _RUN.finditer(text):
+        terrain += _CELLS[run[1]] * int(run[2] or 1)
+        if len(terrain) >= cells:
+            return terrain
+    if len(terrain) < cells - 1:
+        raise InputError(f"the run-length terrain has {len(terrain)} cells, not {cells}")
+    return terrain + (WALL if terrain.endswith(FLOOR) else FLOOR)  # microRTS drops a last run of 1.
+
+
+def _names(names: list[str]) -> tuple[str, ...]:
+    return tuple(map(str.__str__, list.copy(names)))
+
+
+def _spelling(key: str) -> str:
+    return re.sub(r"[\W_]", "", key).lower()
 
 
 @dataclass(frozen=True)
@@ -99,7 +110,9 @@ class Reader:
     """Turns records into the engine's types, given how an encoding spells its values."""
 
     to_integer: Callable[[Any], int]
-    booleans: Mapping[Any, bool]
+    to_boolean: Callable[[Any], bool]
+    type_defaults: Record
+    """For the fields that microRTS lets a unit type leave out."""
 
     def integer(self, record: Record, key: str, limit: int = MAX_NUMBER) -> int:
         try:
@@ -112,20 +125,26 @@ class Reader:
 
     def table(self, record: Record, types: Sequence[Record]) -> Table:
         """Each type's record holds its products as a list of names."""
-        strategy = self.integer(record, STRATEGY)
+        strategy = self._optional(record, STRATEGY)
         if strategy not in list(ClashStrategy):
-            raise InputError(f"clash strategy {strategy} is not 1, 2 or 3")
+            strategy = ClashStrategy.CANCEL_BOTH  # As microRTS plays an unknown one.
         unit_types = read_each("unit type", types, self._unit_type, MAX_TYPES)
         return Table(unit_types, ClashStrategy(strategy))
 
-    def _unit_type(self, record: Record) -> UnitType:
+    def _unit_type(self, given: Record) -> UnitType:
+        name = text(given, "name")
+        left_out = {_spelling(key): key for key in self.type_defaults if key not in given}
+        for key in given:
+            if meant := left_out.get(_spelling(key)):
+                raise InputError(f"{key!r} must be spelt {meant!r}")
+        record = {**self.type_defaults, **given}
         values: dict[str, Any] = {
-            name: self.integer(record, key) for key, name in _TYPE_NUMBERS.items()
+            attribute: self.integer(record, key) for key, attribute in _TYPE_NUMBERS.items()
         }
-        for key, name in _TYPE_FLAGS.items():
-            values[name] = field(record, key, self.booleans.__getitem__, "true or false")
-        produces = field(record, "produces", lambda names: tuple(map(str.__str__, names)), "names")
-        return UnitType(name=text(record, "name"), produces=produces, **values)
+        for key, attribute in TYPE_FLAGS.items():
+            values[attribute] = field(record, key, self.to_boolean, "true or false")
+        produces = field(record, "produces", _names, "a list of names")
+        return UnitType(name=name, produces=produces, **values)
 
     def board(self, record: Record, earlier: State | None) -> tuple[int, int, str]:
         """Width, height and terrain, which a server may send in the first state only."""
@@ -136,8 +155,9 @@ class Reader:
         return width, height, decode_terrain(text(record, "terrain"), width * height)
 
     def stocks(self, players: Sequence[Record]) -> tuple[int, int]:
+        """Further players take no part; `State` refuses a unit of theirs."""
         stocks = dict(read_each("player", players, self._stock))
-        if len(players) != 2 or stocks.keys() != {0, 1}:
+        if len(stocks) != len(players) or not stocks.keys() >= {0, 1}:
             raise InputError(f"there must be two players, with IDs 0 and 1, not {list(stocks)}")
         return stocks[0], stocks[1]
 
@@ -182,7 +202,7 @@ class Reader:
 
 def type_records(table: Table) -> Iterable[dict[str, Any]]:
     for number, unit_type in enumerate(table.types):
-        names = _TYPE_NUMBERS | _TYPE_FLAGS
+        names = _TYPE_NUMBERS | TYPE_FLAGS
         yield {
             "ID": number,
             "name": unit_type.name,

@@ -1,29 +1,35 @@
-"""microRTS's own replays: an XML trace, usually the one member of a zip."""
+"""microRTS's own replays: a trace in XML or JSON, usually the one member of a zip."""
 
 import lzma
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, TypeVar
 from xml.etree.ElementTree import Element, TreeBuilder
 
 from engine.errors import InputError
 from engine.orders import Order
 from engine.state import State
-from engine.table import Table
-from protocol import xmlcodec, xmltree
+from engine.table import Table, builtin_table
+from protocol import jsoncodec, records, xmlcodec, xmltree
 from protocol.xmltree import child, tag
 
 MAX_TRACE_BYTES = 512 * 2**20
+MAX_JSON_BYTES = 128 * 2**20
+"""Less, because JSON is parsed whole."""
 MAX_ENTRY_BYTES = 8 * 2**20
+ASSUMED_VERSION = 1
+"""Of the table for a trace that has none: microRTS's own default."""
 _CHUNK = 2**16
 _ROOT = "rts.Trace"
 _ENTRY = "rts.TraceEntry"
 # zipfile raises RuntimeError for a password and for an unknown method of compression.
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
+
+_Source = TypeVar("_Source")
 
 
 class Entry(NamedTuple):
@@ -38,12 +44,20 @@ class Trace:
     table: Table
     entries: tuple[Entry, ...]
     """The start, each frame on which someone gave an order, and the end."""
+    is_table_assumed: bool = False
 
 
-def read_trace(path: Path) -> Trace:
+def read_trace(path: Path, table: Table | None = None) -> Trace:
+    """`table` is for a trace that holds none."""
+    builder = _TraceBuilder(table)
     try:
         with _open(path) as stream:
-            return _TraceReader().read(stream)
+            start = stream.read(_CHUNK)
+            if jsoncodec.is_json_file(start):
+                _read_json(start + stream.read(MAX_JSON_BYTES), builder)
+            else:
+                _XmlReader(builder).read(start, stream)
+        return builder.trace()
     except InputError as error:
         raise InputError(f"trace {path}: {error}") from None
     except OSError as error:
@@ -87,52 +101,83 @@ def _check_size(size: int) -> None:
         raise InputError(f"it unpacks to more than the limit of {MAX_TRACE_BYTES >> 20} MiB")
 
 
-class _TraceReader:
+class _TraceBuilder:
+    def __init__(self, table: Table | None) -> None:
+        self._table = table or builtin_table(ASSUMED_VERSION)
+        self._is_table_assumed = table is None
+        self._entries: list[Entry] = []
+
+    def set_table(self, table: Table) -> None:
+        if self._entries:
+            raise InputError("its unit table must come before its entries")
+        self._table, self._is_table_assumed = table, False
+
+    def add(
+        self, read: Callable[[_Source, Table], tuple[State, tuple[Order, ...]]], source: _Source
+    ) -> None:
+        try:
+            state, orders = read(source, self._table)
+            if self._entries and state.time < self._entries[-1].state.time:
+                raise InputError(f"its time {state.time} is before that of the entry above")
+        except InputError as error:
+            hint = "; it has no unit table, and --table names one" if self._is_table_assumed else ""
+            raise InputError(f"entry {len(self._entries) + 1}: {error}{hint}") from None
+        self._entries.append(Entry(state, orders))
+
+    def trace(self) -> Trace:
+        if not self._entries:
+            raise InputError("it has no entries")
+        return Trace(self._table, tuple(self._entries), self._is_table_assumed)
+
+
+def _read_json(data: bytes, builder: _TraceBuilder) -> None:
+    if len(data) > MAX_JSON_BYTES:
+        raise InputError(f"it is past the limit of {MAX_JSON_BYTES >> 20} MiB for JSON")
+    document = jsoncodec.parse_file(data)
+    entries = records.field(document, "entries", list.copy, "a list")
+    if "utt" in document:
+        builder.set_table(jsoncodec.table_from(document["utt"]))
+    for record in entries:
+        builder.add(jsoncodec.entry_from, record)
+
+
+class _XmlReader:
     """Converts each entry as it ends, so that a long trace is never held as a tree."""
 
-    def __init__(self) -> None:
-        self._builder = TreeBuilder()
+    def __init__(self, trace: _TraceBuilder) -> None:
+        self._trace = trace
+        self._tree = TreeBuilder()
         self._parser = xmltree.new_parser()
         self._parser.StartElementHandler = self._start_root
         self._parser.EndElementHandler = self._end
-        self._parser.CharacterDataHandler = self._builder.data
-        self._table: Table | None = None
-        self._entries: list[Entry] = []
+        self._parser.CharacterDataHandler = self._tree.data
         self._bytes_of_entry = 0
 
-    def read(self, stream: IO[bytes]) -> Trace:
-        while chunk := stream.read(_CHUNK):
+    def read(self, chunk: bytes, rest: IO[bytes]) -> None:
+        while chunk:
             self._bytes_of_entry += len(chunk)
             if self._bytes_of_entry > MAX_ENTRY_BYTES:
                 raise InputError(f"an entry is past the limit of {MAX_ENTRY_BYTES >> 20} MiB")
             xmltree.feed(self._parser, chunk, last=False)
+            chunk = rest.read(_CHUNK)
         xmltree.feed(self._parser, b"", last=True)
-        if self._table is None or not self._entries:
-            raise InputError("it has no entries")
-        return Trace(self._table, tuple(self._entries))
 
     def _start_root(self, name: str, attributes: dict[str, str]) -> None:
         xmltree.check_root(name, _ROOT)
-        self._builder.start(name, attributes)
-        self._parser.StartElementHandler = self._builder.start
+        self._tree.start(name, attributes)
+        self._parser.StartElementHandler = self._tree.start
 
     def _end(self, name: str) -> None:
-        element = self._builder.end(name)
-        if name == xmlcodec.TABLE and self._table is None:
-            self._table = xmlcodec.table_from(element)
+        element = self._tree.end(name)
+        if name == xmlcodec.TABLE:
+            self._trace.set_table(xmlcodec.table_from(element))
         elif name == _ENTRY:
-            try:
-                self._entries.append(self._entry(element))
-            except InputError as error:
-                raise InputError(f"entry {len(self._entries) + 1}: {error}") from None
+            self._trace.add(_xml_entry, element)
             element.clear()
             self._bytes_of_entry = 0
 
-    def _entry(self, element: Element) -> Entry:
-        if self._table is None:
-            raise InputError("no unit table comes before it")
-        time = xmlcodec.READER.integer(element.attrib, "time")
-        if self._entries and time < self._entries[-1].state.time:
-            raise InputError(f"its time {time} is before that of the entry above")
-        state = xmlcodec.state_from(child(element, xmlcodec.BOARD), self._table, time=time)
-        return Entry(state, xmlcodec.orders_from(child(element, "actions")))
+
+def _xml_entry(element: Element, table: Table) -> Entry:
+    time = xmlcodec.READER.integer(element.attrib, "time")
+    state = xmlcodec.state_from(child(element, xmlcodec.BOARD), table, time=time)
+    return Entry(state, xmlcodec.orders_from(child(element, "actions")))

@@ -17,8 +17,11 @@ STATE = "rts.GameState"
 FOGGED_STATE = "rts.PartiallyObservableGameState"
 _REPLY = "PlayerAction"
 _ORDER = "UnitAction"
+_BOOLEANS = {"true": True, "false": False}
 
-READER = records.Reader(int, {"true": True, "false": False})
+READER = records.Reader(
+    int, lambda text: _BOOLEANS[text.strip().lower()], dict.fromkeys(records.TYPE_FLAGS, "false")
+)
 
 
 def decode_table(payload: bytes) -> Table:

@@ -14,7 +14,8 @@ from engine.agent import Agent, Thoughts
 from engine.budget import Budget, Deadline
 from engine.orders import Order
 from engine.state import State
-from engine.table import Table, builtin_table
+from engine.table import Table
+from protocol.tablefile import chosen_table
 
 
 class JavaAgent(Agent):
@@ -27,7 +28,7 @@ class JavaAgent(Agent):
         self._has_begun = False
         self._playouts = 0
         # Only the first state tells the table for sure, but by then the clock may be running.
-        self._build_bot(builtin_table(terms.table))
+        self._build_bot(chosen_table(terms.table))
 
     def prepare(self, state: State, deadline: Deadline) -> None:
         self._host.ask("prepare", state=self._fields(state), ms=self._terms.pregame_ms)

@@ -14,6 +14,7 @@ from engine.orders import Action
 from engine.outcome import Reason, Result, Turn
 from engine.state import State
 from protocol.referee import RefereeSettings
+from protocol.tablefile import TableChoice
 
 DIGEST_LENGTH = 24
 
@@ -25,8 +26,8 @@ class Terms(RefereeSettings):
     engine: Engine | None = None
     """By default Java's if a Java bot plays, so that our rules cannot affect the result."""
     budget: Budget = DEFAULT_BUDGET
-    table: int = 2
-    """The version of the unit table that the map was resolved with."""
+    table: TableChoice = 2
+    """The unit table that the map was resolved with."""
     frames: int | None = None
     """A frame limit in place of the map's."""
     encoding: str = "json"

@@ -9,7 +9,7 @@ from bot.arena.maps import resolve_maps
 from bot.arena.players import resolve_player
 from bot.arena.tournament import RunOptions, Summary, Tournament, run_tournament
 from bot.arena.tournament.scores import Score
-from engine.table import builtin_table
+from protocol.tablefile import chosen_table
 
 TABLE_1_MAPS = (
     "basesWorkers8x8A",
@@ -69,7 +69,7 @@ class Finding:
 
 def reproduce(terms: Terms, rounds: int, out: Path, options: RunOptions) -> list[Finding]:
     """Two tournaments under `out`, a round of each in turn, so that a run cut short has both."""
-    table = builtin_table(terms.table)
+    table = chosen_table(terms.table)
     selections = Tournament(
         players=[resolve_player(_variant(*key)) for key in TABLE_1],
         against=[resolve_player(f"a1n@{TABLE_1_PLAYOUTS}")],

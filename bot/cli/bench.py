@@ -54,9 +54,9 @@ def bench(
     from bot.agents import load_agent
     from bot.bench import measure, report
     from bot.bench.positions import own_positions, read_position
-    from engine.table import builtin_table
+    from protocol.tablefile import chosen_table
 
-    factory, unit_table = load_agent(agent, overrides or ()), builtin_table(table)
+    factory, unit_table = load_agent(agent, overrides or ()), chosen_table(table)
     given = {str(path): read_position(path, unit_table) for path in states or ()}
     factory.warm_up()
     figures, comparisons = [], {}
@@ -84,7 +84,7 @@ def _duel(
     maps: list[str] | None,
     seed: int,
     workers: int | None,
-    table: int,
+    table: options.Table,
     microrts: Path | None,
     *,
     as_json: bool,
@@ -94,7 +94,7 @@ def _duel(
     from bot.arena.runner import Runner
     from bot.bench import duels
     from bot.factory import AgentFactory
-    from engine.table import builtin_table
+    from protocol.tablefile import chosen_table
 
     first, second = map(resolve_player, specs)
     if not (isinstance(first.source, AgentFactory) and isinstance(second.source, AgentFactory)):
@@ -102,7 +102,7 @@ def _duel(
     agents = first.source, second.source
     budgets = first.budget_under(DUEL_BUDGET), second.budget_under(DUEL_BUDGET)
     starts = [
-        each.state for each in resolve_maps(maps or duels.MAPS, builtin_table(table), microrts)
+        each.state for each in resolve_maps(maps or duels.MAPS, chosen_table(table), microrts)
     ]
     for factory in agents:
         factory.warm_up()

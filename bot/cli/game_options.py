@@ -13,7 +13,7 @@ from typer import Option
 from bot.cli import options
 from bot.replay.format import Engine
 from engine.maps import DEFAULT_MAP
-from engine.table import builtin_table
+from protocol.tablefile import chosen_table
 
 if TYPE_CHECKING:
     from bot.arena.job import GameJob, Terms
@@ -78,7 +78,7 @@ class RuleOptions(TermsOptions):
     """For games on one map."""
 
     map_name: options.Map = DEFAULT_MAP
-    clash: options.Clash = 1
+    clash: options.Clash = None
 
     @functools.cached_property
     def first_seed(self) -> int:
@@ -87,7 +87,7 @@ class RuleOptions(TermsOptions):
     def board(self) -> "Map":
         from bot.arena.maps import resolve_map
 
-        return resolve_map(self.map_name, builtin_table(self.table, self.clash), self.microrts)
+        return resolve_map(self.map_name, chosen_table(self.table, self.clash), self.microrts)
 
 
 @dataclass(frozen=True, kw_only=True)

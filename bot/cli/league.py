@@ -13,7 +13,7 @@ from bot.cli import options
 from bot.cli.tournament import Maps, Scheduler, Workers
 from bot.files import user_path, write_whole
 from engine.errors import InputError, UserError
-from engine.table import builtin_table
+from protocol.tablefile import chosen_table
 
 if TYPE_CHECKING:
     from bot.strategy.simulator import Networks
@@ -59,7 +59,7 @@ def league(
     out = user_path(out)
     if not (refits or newcomers):
         raise InputError("with neither refits nor newcomers there is nothing to learn")
-    states = [each.state for each in resolve_maps(maps, builtin_table(table), microrts)]
+    states = [each.state for each in resolve_maps(maps, chosen_table(table), microrts)]
     schedule = TrainingSchedule(
         rounds=rounds,
         refits=refits,

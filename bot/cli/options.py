@@ -4,13 +4,16 @@ import os
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option
+from typer import BadParameter, Option
 
 from bot import logs
+from bot.tables import resolve_table
 from engine import budget
+from engine.errors import InputError
 from engine.limits import MAX_NUMBER
+from protocol.tablefile import TableChoice
 
 
 class LogStyle(StrEnum):
@@ -30,6 +33,13 @@ def _set_verbose(verbose: bool) -> None:
         logs.configure()
 
 
+def parse_table(spec: str) -> TableChoice:
+    try:
+        return resolve_table(spec)
+    except InputError as error:
+        raise BadParameter(str(error)) from None
+
+
 _game_option = partial(Option, rich_help_panel="Game")
 _log_option = partial(Option, rich_help_panel="Logs")
 
@@ -47,17 +57,24 @@ Map = Annotated[
 ]
 Opponent = Annotated[
     str | None,
-    _text(
-        "--opponent", "PLAYER", "An agent, git:REV, java:NAME or cmd:COMMAND, for the other seat."
-    ),
+    _text("--opponent", "PLAYER", "For the other seat; see `microrts-bot agents`."),
 ]
 Seat = Annotated[int, _number("--seat", "N", "The seat facing --opponent.", low=0, high=1)]
 Replays = Annotated[
     Path, Option("--replays", metavar="DIR", file_okay=False, help="Where replays are written.")
 ]
-Table = Annotated[int, _number("--table", "N", "The unit table's version.", low=1, high=3)]
+# A `TableChoice`, but typer takes no union.
+Table = Annotated[
+    Any,
+    _game_option(
+        "--table",
+        metavar="N|FILE",
+        parser=parse_table,
+        help="The unit table: version 1, 2 or 3, or a file in microRTS's JSON or XML.",
+    ),
+]
 Clash = Annotated[
-    int,
+    int | None,
     _number("--clash", "N", "Who loses a clash: 1 both, 2 either, 3 each in turn.", low=1, high=3),
 ]
 Frames = Annotated[

@@ -16,6 +16,8 @@ from bot.cli import options
 from bot.files import user_path, write_whole
 from bot.replay.output import counted, indented_json, show
 from engine.errors import InputError
+from engine.table import Table
+from protocol.tablefile import chosen_table
 
 _Answer = TypeVar("_Answer")
 
@@ -28,6 +30,15 @@ Files = Annotated[
 ]
 Force = Annotated[bool, Option("--force", help="Replace an output file that exists.")]
 Report = Annotated[Path | None, Option("--out", metavar="PATH", help="Write a .json or .csv file.")]
+TraceTable = Annotated[
+    Table | None,
+    Option(
+        "--table",
+        metavar="N|FILE",
+        parser=lambda spec: chosen_table(options.parse_table(spec)),
+        help="The unit table for traces that hold none.",
+    ),
+]
 
 
 @app.command()
@@ -36,6 +47,7 @@ def verify(
     out: Annotated[
         Path | None, Option(metavar="PATH", help="Write the verifications as JSON.")
     ] = None,
+    table: TraceTable = None,
     force: Force = False,
     as_json: options.Json = False,
 ) -> None:
@@ -46,7 +58,7 @@ def verify(
     paths, out = find_replays(files), out and user_path(out)
     if out:
         _claim(out, paths, force)
-    verifications = list(verify_all(_progress(paths, "Verifying")))
+    verifications = list(verify_all(_progress(paths, "Verifying"), table))
     counts = count_by_status(verifications)
     report = {"files": len(verifications), **counts, "verdicts": verifications}
     if out:
@@ -71,6 +83,7 @@ def analyze(
     budget: options.Budget = None,
     iterations: options.Iterations = None,
     seed: options.Seed = None,
+    table: TraceTable = None,
     force: Force = False,
     as_json: options.Json = False,
 ) -> None:
@@ -89,7 +102,7 @@ def analyze(
             raise InputError(f"the name after --out must end in {' or '.join(suffixes)}")
         _claim(out, paths, force)
     if frame is None:
-        _analyze_games(paths, out, as_json)
+        _analyze_games(paths, table, out, as_json)
         return
 
     from bot.agents import load_agent
@@ -104,7 +117,7 @@ def analyze(
             budget=options.budget_from(budget, iterations),
             seed=seed or 0,
         )
-        position = examine(open_replay(_only(paths, "--frame")), query)
+        position = examine(open_replay(_only(paths, "--frame"), table), query)
     if out:
         write_whole(out, indented_json(position))
     _show(position if as_json else None, position_report(position))
@@ -152,6 +165,7 @@ def export(
     every: Annotated[
         int | None, Option(metavar="N", min=1, help="Frames between the pictures of a GIF.")
     ] = None,
+    table: TraceTable = None,
     force: Force = False,
     as_json: options.Json = False,
 ) -> None:
@@ -161,11 +175,11 @@ def export(
 
     path, out = _only(find_replays(files), "export"), user_path(out)
     _claim(out, [path], force)
-    write(open_replay(path), out, frame=frame, every=every)
+    write(open_replay(path, table), out, frame=frame, every=every)
     _show({"file": str(out)} if as_json else None, [str(out)])
 
 
-def _analyze_games(paths: list[Path], out: Path | None, as_json: bool) -> None:
+def _analyze_games(paths: list[Path], table: Table | None, out: Path | None, as_json: bool) -> None:
     from bot.replay.analysis.game import analyze as analyze_game
     from bot.replay.analysis.game import losses_by_agent
     from bot.replay.analysis.report import game_report, games_csv, losses_report
@@ -173,7 +187,7 @@ def _analyze_games(paths: list[Path], out: Path | None, as_json: bool) -> None:
     from bot.replay.reader import open_replay
 
     games, unreadable = _for_each_readable(
-        lambda path: analyze_game(Timeline.of(open_replay(path))), paths, "Analysing"
+        lambda path: analyze_game(Timeline.of(open_replay(path, table))), paths, "Analysing"
     )
     agents = losses_by_agent(games)
     report = {"games": games, "agents": agents, "unreadable": unreadable}

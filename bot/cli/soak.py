@@ -9,7 +9,7 @@ from typer import Option
 from bot.cli import options
 from engine.budget import Budget
 from engine.limits import MAX_NUMBER
-from engine.table import builtin_table
+from protocol.tablefile import chosen_table
 
 
 def soak(
@@ -53,7 +53,7 @@ def soak(
         pregame_ms=pregame,
         strict_time=strict_time,
     )
-    boards = resolve_maps(maps or MAPS, builtin_table(table), microrts)
+    boards = resolve_maps(maps or MAPS, chosen_table(table), microrts)
     parts = [
         SoakPart(name="many games", maps=boards, terms=terms, games=games, frames=total_frames)
     ]

@@ -17,7 +17,7 @@ from bot.cli import options
 from bot.cli.game_options import EngineChoice, TermsOptions, with_game_options
 from bot.files import user_path
 from engine.errors import InputError, UserError
-from engine.table import builtin_table
+from protocol.tablefile import chosen_table
 
 if TYPE_CHECKING:
     from bot.arena.tournament import Sprt, Tournament
@@ -115,7 +115,7 @@ def tournament(
     event = Tournament(
         players=[resolve_player(spec, setup.microrts) for spec in players],
         against=[resolve_player(spec, setup.microrts) for spec in against or ()],
-        maps=resolve_maps(maps or ["open"], builtin_table(setup.table), setup.microrts),
+        maps=resolve_maps(maps or ["open"], chosen_table(setup.table), setup.microrts),
         terms=replace(setup.terms(), engine=engine),
         rounds=(SPRT_ROUNDS if test else 1) if rounds is None else rounds,
         seed=setup.seed or 0,

@@ -28,6 +28,7 @@ _JVM_OPTIONS = (
     "-XX:+DisplayVMOutputToStderr",
     "-Xlog:disable",
     "-Djava.awt.headless=true",
+    "-Dfile.encoding=UTF-8",  # SocketAI writes the names of unit types in it.
 )
 _CLOSING_S = 5.0
 _OTHER_BUILD = "name a build of the microRTS that it was compiled against with --microrts DIR"

@@ -8,19 +8,17 @@ from bot.java.bots import JavaBot
 from bot.java.installation import Installation
 from bot.java.launcher import bot_class_path
 from engine.budget import Budget
-from engine.errors import SetupError
 from engine.orders import Action, Order
 from engine.state import State, Underway, Unit
-from engine.table import Table, builtin_table
+from engine.table import Table
+from protocol import xmlcodec
 
 _NO_LIMIT = -1
 
 
 def table_fields(table: Table) -> dict[str, Any]:
-    for version in (2, 1, 3):
-        if table == builtin_table(version, table.clash_strategy):
-            return {"table": version, "clash_strategy": int(table.clash_strategy)}
-    raise SetupError("Java's bots and engine run only with the unit tables 1, 2 and 3")
+    """In XML, because microRTS's JSON reader takes the wrong harvest time."""
+    return {"table": xmlcodec.encode_table(table).decode()}
 
 
 def bot_fields(bot: JavaBot, installation: Installation) -> dict[str, Any]:

@@ -21,13 +21,14 @@ from engine.state import State, Underway, Unit
 from engine.table import Table
 
 _GZIP = b"\x1f\x8b"
-_TRACE_SUFFIXES = (".zip", ".xml")
+_TRACE_SUFFIXES = (".zip", ".xml", ".json")
 Row = TypeVar("Row")
 MAX_UNPACKED_BYTES = 256 * 2**20
 MAX_LINES = 1_000_000
 
 
-def open_replay(path: Path | str) -> Replay:
+def open_replay(path: Path | str, table: Table | None = None) -> Replay:
+    """`table` is for a trace that holds none."""
     path = Path(path)
     if not is_trace(path):
         return read_recording(path)
@@ -35,7 +36,7 @@ def open_replay(path: Path | str) -> Replay:
     from bot.replay.traces import replay_of
     from protocol.tracefile import read_trace
 
-    return replay_of(read_trace(path), path)
+    return replay_of(read_trace(path, table), path)
 
 
 def is_trace(path: Path) -> bool:

@@ -11,7 +11,9 @@ from bot.replay.resimulator import Resimulator, impossibility
 from engine.orders import Order
 from engine.outcome import DRAW, Reason, Result, Turn, final_result
 from engine.state import State
-from protocol.tracefile import Entry, Trace
+from protocol.tracefile import ASSUMED_VERSION, Entry, Trace
+
+_ASSUMED = f"the trace has no unit table, so table {ASSUMED_VERSION} is used; --table names another"
 
 
 def replay_of(trace: Trace, path: Path) -> Replay:
@@ -25,7 +27,7 @@ def replay_of(trace: Trace, path: Path) -> Replay:
         start=start,
         last_frame=final.time,
         result=_result(final),
-        notes=tuple(filter(None, faults)),
+        notes=(*([_ASSUMED] if trace.is_table_assumed else []), *filter(None, faults)),
         frames=partial(_frames, trace),
     )
 

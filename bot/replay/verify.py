@@ -15,6 +15,7 @@ from engine.errors import InputError
 from engine.orders import Action
 from engine.outcome import Reason
 from engine.state import State
+from engine.table import Table
 from protocol.tracefile import Entry, read_trace
 
 
@@ -43,11 +44,11 @@ class Verification:
 Finding = tuple[Status, str, int | None]
 
 
-def verify(path: Path) -> Verification:
+def verify(path: Path, table: Table | None = None) -> Verification:
     """Play the orders again and compare every stored state. Raises `InputError` if unreadable."""
     entries: Iterable[Entry]
     if from_trace := is_trace(path):
-        trace = read_trace(path)
+        trace = read_trace(path, table)
         replay, entries = replay_of(trace, path), trace.entries
     else:
         replay = read_recording(path)
@@ -66,10 +67,10 @@ def verify(path: Path) -> Verification:
     )
 
 
-def verify_all(paths: Iterable[Path]) -> Iterator[Verification]:
+def verify_all(paths: Iterable[Path], table: Table | None = None) -> Iterator[Verification]:
     for path in paths:
         try:
-            yield verify(path)
+            yield verify(path, table)
         except InputError as error:
             yield Verification(file=str(path), status=Status.UNREADABLE, detail=str(error))
 

@@ -150,7 +150,12 @@ def test_terrain_is_expanded_and_a_lost_last_cell_restored(text, cells):
     assert decode_terrain(text, 5) == cells
 
 
-@pytest.mark.parametrize("text", ["A3", "A999999B", "A2C3", "A" + "9" * 5000])
+@pytest.mark.parametrize("text", ["0010011", "00100 and more", "A2BA999999B", "A2BA2B"])
+def test_terrain_past_the_last_cell_is_ignored(text):
+    assert decode_terrain(text, 5) == "00100"
+
+
+@pytest.mark.parametrize("text", ["A3", "A2C3", "A" + "9" * 5000])
 def test_runs_that_do_not_fill_the_map_are_refused(text):
     with pytest.raises(InputError, match="run-length terrain"):
         decode_terrain(text, 5)

@@ -4,12 +4,13 @@ from dataclasses import replace
 import pytest
 
 from engine.errors import InputError
-from engine.orders import Order
+from engine.orders import Direction, Order
+from engine.table import builtin_table
 from protocol import tracefile
 from protocol.mapfile import MAX_MAP_BYTES, map_xml, parse_map, read_map
 from protocol.tracefile import Entry, Trace, read_trace, write_trace
 from tests.protocol.peers import BOARD, train
-from tests.shared import DATA, needs_shared
+from tests.shared import DATA, SAMPLES, needs_shared
 
 MAP = map_xml(BOARD).decode()
 TRACE = Trace(
@@ -65,6 +66,14 @@ def test_a_bad_map_is_refused_with_its_name_and_the_cause(tmp_path, text, messag
         read_saved(tmp_path, text.encode())
 
 
+def test_a_map_may_have_surplus_terrain_or_a_third_player_who_owns_nothing(tmp_path):
+    assert read_map(SAMPLES / "long-terrain.xml", BOARD.table).terrain == "000000"
+    three = SAMPLES / "third-player.xml"
+    assert read_map(three, BOARD.table).stocks == (3, 3)
+    with pytest.raises(InputError, match="belongs to player 2"):
+        read_saved(tmp_path, three.read_bytes().replace(b'player="1"', b'player="2"'))
+
+
 def test_missing_files_are_named(tmp_path):
     with pytest.raises(InputError, match=r"cannot read the map .*absent"):
         read_map(tmp_path / "absent.xml", BOARD.table)
@@ -89,6 +98,33 @@ def test_a_trace_survives_a_round_trip_zipped_or_not(trace_zip, tmp_path):
     with zipfile.ZipFile(trace_zip) as archive:
         archive.extract("game.xml", tmp_path)
     assert read_trace(trace_zip) == read_trace(tmp_path / "game.xml") == TRACE
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_trace_in_json_opens_zipped_or_not(tmp_path, encoding):
+    data = (SAMPLES / "trace.json").read_text().encode(encoding)
+    (tmp_path / "game").write_bytes(data)
+    with zipfile.ZipFile(tmp_path / "game.zip", "w") as archive:
+        archive.writestr("game", data)
+    trace = read_trace(tmp_path / "game")
+    assert trace == read_trace(tmp_path / "game.zip")
+    assert [(state.time, state.units[0].y, orders) for state, orders in trace.entries] == [
+        (0, 0, (Order.move(1, Direction.DOWN),)),
+        (10, 1, ()),
+    ]
+
+
+def test_a_named_table_serves_only_a_trace_that_has_none(trace_zip):
+    bare, named = SAMPLES / "no-table-trace.xml", builtin_table(3)
+    assert [read_trace(bare, each).table for each in (None, named)] == [builtin_table(1), named]
+    assert [entry.state.time for entry in read_trace(bare).entries] == [0, 10]
+    assert read_trace(trace_zip, named) == TRACE
+
+
+def test_a_trace_in_json_past_its_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(tracefile, "MAX_JSON_BYTES", 1000)
+    with pytest.raises(InputError, match="the limit"):
+        read_trace(SAMPLES / "trace.json")
 
 
 def test_a_trace_cut_short_is_refused(trace_zip):

@@ -36,6 +36,7 @@ from tests.protocol.peers import (
     unit,
     without_waits,
 )
+from tests.shared import SAMPLES
 
 WORKER, BASE = unit(BOARD, "Worker"), unit(BOARD, "Base")
 FALLBACK_ORDERS = [*train(BOARD, 0), Order.wait(WORKER.id)]
@@ -285,6 +286,13 @@ def test_a_state_at_all_the_limits_is_answered(encoding):
     with session_with(bot_of(Acting(lambda *_: [move])), encoding) as peer:
         peer.shake_hands(table=table)
         assert peer.orders(state) == [move]
+
+
+def test_a_table_with_an_unknown_clash_strategy_is_played():
+    with session_with(bot_of(Acting(train))) as peer:
+        peer.shake_hands()
+        assert peer.ask(b"utt", (SAMPLES / "clash-0.json").read_bytes().strip()) == b"ack\n"
+        assert without_waits(peer.orders()) == train(BOARD, 0)
 
 
 def test_a_failing_observer_does_not_end_the_game():

@@ -80,7 +80,7 @@ public class Rogues {
         public PlayerAction getAction(int player, GameState state) {
             throw new IllegalStateException("clash " + table.getMoveConflictResolutionStrategy()
                     + ", a base takes " + table.getUnitType("Base").produceTime
-                    + (table == state.getUnitTypeTable() ? ", the same table" : ""));
+                    + (table == state.getUnitTypeTable() && table.getUnitType(1).name == "Base" ? ", the same table" : ""));
         }
     }
 

@@ -15,7 +15,7 @@ from bot.java.bots import NAMED_BOTS
 from bot.java.host import stop_idle_hosts
 from bot.replay.format import Engine
 from bot.replay.verify import verify
-from engine.errors import SetupError, UserError
+from engine.errors import UserError
 from engine.maps import from_drawing
 from engine.outcome import Reason
 from engine.table import Table, builtin_table
@@ -105,11 +105,14 @@ def test_a_bot_is_built_with_the_table_of_the_game(rogue, engine, pregame_ms, ve
     assert f"clash {clash}, a base takes {table['Base'].produce_time}, the same table" in detail
 
 
-@on_both_engines
-def test_a_table_that_java_cannot_build_is_nobodys_loss(engine):
-    types = tuple(replace(each, cost=7) for each in builtin_table().types)
-    with pytest.raises(SetupError, match="only with the unit tables"):
-        play(with_table(job("java:coac", "java:coac", engine=engine), Table(types)))
+def test_a_table_of_ones_own_gives_the_same_game_on_both_engines():
+    types = (replace(each, harvest_time=7, move_time=6) for each in builtin_table().types)
+    own = Table(tuple(types))
+    usual, *changed = (
+        play(with_table(job("java:light-rush", "java:worker-rush", engine=engine), table)).result
+        for table, engine in [(builtin_table(), None), *((own, each) for each in Engine)]
+    )
+    assert changed[0] == changed[1] != usual
 
 
 @on_both_engines

@@ -3,6 +3,7 @@ package host;
 import com.eclipsesource.json.JsonArray;
 import com.eclipsesource.json.JsonObject;
 import java.io.IOException;
+import org.jdom.JDOMException;
 import rts.GameState;
 import rts.PartiallyObservableGameState;
 import rts.PlayerAction;
@@ -13,7 +14,7 @@ final class RemoteBot {
     private final PlayerProxy seat;
     private final boolean fog;
 
-    RemoteBot(JsonObject command) throws IOException, Bots.LoadFailure, Fault {
+    RemoteBot(JsonObject command) throws IOException, JDOMException, Bots.LoadFailure, Fault {
         reader = new StateReader(command);
         seat = new PlayerProxy(0, command.get("seat").asObject());
         fog = command.get("fog").asBoolean();

@@ -3,15 +3,20 @@ package host;
 import com.eclipsesource.json.JsonArray;
 import com.eclipsesource.json.JsonObject;
 import com.eclipsesource.json.JsonValue;
+import java.io.IOException;
+import java.io.StringReader;
 import java.lang.reflect.Field;
 import java.util.HashMap;
 import java.util.Map;
+import org.jdom.JDOMException;
+import org.jdom.input.SAXBuilder;
 import rts.GameState;
 import rts.PhysicalGameState;
 import rts.Player;
 import rts.UnitAction;
 import rts.UnitActionAssignment;
 import rts.units.Unit;
+import rts.units.UnitType;
 import rts.units.UnitTypeTable;
 
 /**
@@ -19,14 +24,16 @@ import rts.units.UnitTypeTable;
  * Java game, because scripts remember their units by identity.
  */
 final class StateReader {
-    /** Built by version, never from text: some bots compare type names with ==. */
     final UnitTypeTable table;
 
     private final Map<Long, Unit> units = new HashMap<>();
     private PhysicalGameState emptyBoard;
 
-    StateReader(JsonObject command) {
-        table = new UnitTypeTable(command.get("table").asInt(), command.get("clash_strategy").asInt());
+    StateReader(JsonObject command) throws IOException, JDOMException {
+        var xml = new StringReader(command.get("table").asString());
+        table = UnitTypeTable.fromXML(new SAXBuilder().build(xml).getRootElement());
+        // Some bots compare type names with ==.
+        for (UnitType type : table.getUnitTypes()) type.name = type.name.intern();
     }
 
     GameState read(JsonObject state) throws ReflectiveOperationException {
