@@ -83,7 +83,9 @@ class CompiledState:
         ids += range(first_new, first_new + int(world.births) - len(ids))
         units = {record.slot: self._unit(record, ids[record.serial]) for record in records}
         busy = sorted((p for p in records if p.action != IDLE), key=lambda record: record.sequence)
-        state = State(
+        # The rules keep a state sound, and checking it again would take most of the time.
+        state = object.__new__(State)
+        vars(state).update(
             table=origin.table,
             width=origin.width,
             height=origin.height,

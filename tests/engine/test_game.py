@@ -1,3 +1,6 @@
+import pickle
+import random
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -6,7 +9,7 @@ from engine.errors import InputError
 from engine.fog import view
 from engine.game import Game
 from engine.limits import MAX_SIDE, MAX_UNITS
-from engine.maps import from_drawing
+from engine.maps import from_drawing, own_map
 from engine.orders import Action, Direction, Order
 from engine.outcome import DRAW
 from engine.state import Underway
@@ -94,9 +97,74 @@ def test_vet_says_why():
     for order, why in [
         (Order.produce(0, RIGHT, "Worker"), "claimed"),
         (Order.produce(0, DOWN, "Worker"), "costs more"),
-        (Order.move(0, DOWN), "not legal"),
     ]:
         assert why in game.vet(0, [good, order])[1][0].reason
+
+
+@pytest.mark.parametrize(
+    ("order", "reason"),
+    [
+        (Order.move(0, DOWN), "Base cannot move"),
+        (Order.attack(0, 1, 0), "Base cannot attack"),
+        (Order.harvest(0, DOWN), "Base cannot harvest"),
+        (Order.produce(0, DOWN, "Light"), "Base cannot produce Light"),
+        (Order.produce(1, DOWN, "Base"), "it costs more than the stock"),
+        (Order.produce(1, LEFT, "Barracks"), "the cell is taken"),
+        (Order.move(1, LEFT), "the cell is taken"),
+        (Order.move(1, RIGHT), "the cell is a wall"),
+        (Order.move(1, UP), "the cell is off the map"),
+        (Order.move(1, 4), "the direction is not 0, 1, 2 or 3"),
+        (Order.attack(1, 3, 0), "the cell is out of range"),
+        (Order.attack(1, 0, 0), "no enemy is on the cell"),
+        (Order.harvest(1, DOWN), "no pile is on the cell"),
+        (Order.return_load(1, LEFT), "the unit has no load"),
+        (Order.harvest(3, RIGHT), "the unit already has a load"),
+        (Order.return_load(3, RIGHT), "no base of the player's is on the cell"),
+    ],
+)
+def test_an_illegal_order_is_told_why(order, reason):
+    state = from_drawing("b w # W\n. . w $")
+    units = [unit._replace(resources=1) if unit.id == 3 else unit for unit in state.units]
+    assert Game(replace(state, units=units)).vet(0, [order]) == ([], [(order, reason)])
+
+
+def test_the_next_decision_is_at_least_a_frame_on_and_within_the_limit():
+    game = Game(from_drawing("w . . W"))
+    game.advance_to_decision()
+    assert game.time == 1
+    game.issue([Order.wait(0, 70), Order.wait(1, 90)])
+    times = []
+    for latest in (40, 40, 500):
+        game.advance_to_decision(latest)
+        times.append(game.time)
+    assert times == [40, 40, 71]
+
+
+def random_game(seed, between_calls=lambda: None):
+    rng, game = random.Random(seed), Game(own_map("skirmish10x10", builtin_table(3, 2)), seed)
+    for _ in range(60):
+        idle = [unit for player in (0, 1) for unit in game.state().idle_units(player)]
+        game.issue([rng.choice(game.legal_orders(unit.id)) for unit in idle])
+        between_calls()
+        game = game.clone()
+        game.advance_to_decision()
+    return game
+
+
+def test_games_on_one_map_do_not_disturb_each_other_in_turn_or_on_threads():
+    alone = [random_game(seed).state() for seed in range(4)]
+    assert len(set(alone)) == 4
+    assert random_game(0, random_game(1).advance).state() == alone[0]
+    with ThreadPoolExecutor(4) as threads:
+        assert [game.state() for game in threads.map(random_game, range(4))] == alone
+
+
+def test_a_game_can_be_pickled():
+    game = random_game(0)
+    twin = pickle.loads(pickle.dumps(game))
+    game.advance_to(1000)
+    twin.advance_to(1000)
+    assert game.state() == twin.state()
 
 
 def test_an_order_for_no_unit_never_reaches_a_kernel():
