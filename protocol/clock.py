@@ -1,6 +1,7 @@
 """How much of a budget an agent gets, and when its answer is given up on."""
 
 import math
+import os
 from collections import deque
 from typing import NamedTuple
 
@@ -8,6 +9,10 @@ from engine.budget import DEFAULT_BUDGET, Budget, Deadline
 
 TOLERANCE_MS = 20
 """How far over its budget microRTS lets a frame run before it forfeits the game."""
+DEBUG_VARIABLE = "MICRORTS_BOT_DEBUG"
+"""In the environment, so that it also holds in the local server's process."""
+DEBUG_PATIENCE_S = 86_400
+"""Sockets and the JVM need a finite limit."""
 
 _LARGEST_MARGIN = 0.5
 
@@ -34,8 +39,14 @@ _WINDOW_SECONDS = 20.0
 _HALF_LIFE_SECONDS = 0.7
 
 
+def is_debugging() -> bool:
+    """Whether players may take any time, since one may be stopped in a debugger."""
+    return bool(os.environ.get(DEBUG_VARIABLE))
+
+
 def is_late(milliseconds: float, budget: Budget) -> bool:
-    return budget.milliseconds is not None and milliseconds > budget.milliseconds + TOLERANCE_MS
+    is_over = budget.milliseconds is not None and milliseconds > budget.milliseconds + TOLERANCE_MS
+    return is_over and not is_debugging()
 
 
 def pregame_budget(milliseconds: int, budget: Budget) -> Budget:

@@ -18,6 +18,7 @@ from engine.outcome import Observer, Reason, Result
 from protocol import sockets
 from protocol.bot_server import BotServer
 from protocol.client_game import BotConfig, GameStart
+from protocol.clock import is_debugging
 from protocol.session import Session
 from protocol.sockets import Address
 
@@ -76,7 +77,7 @@ class Client:
         seeds, fallback = itertools.count(seed), fallback_factory()
         return BotConfig(
             agent=lambda: self.factory.build(next(seeds)),
-            fallback=lambda: fallback.build(seed),
+            fallback=None if is_debugging() else lambda: fallback.build(seed),
             observers=observers,
             budget=self.budget,
         )

@@ -16,9 +16,11 @@ from bot.replay.output import counted
 from bot.replay.recorder import Recorder, fresh_path
 from engine.outcome import DRAW, Reason, Result, Turn
 from engine.state import State
+from protocol.clock import is_debugging
 
 _REDRAW_SECONDS = 0.25
 _LOG_SECONDS = 5.0
+_REASONS = 50
 
 log = structlog.get_logger()
 
@@ -29,7 +31,7 @@ class GameDisplay:
     def __init__(self, replays: Path) -> None:
         self._replays = replays
         self._lock = threading.Lock()
-        self.is_live = logs.console.is_terminal and not logs.wants_json()
+        self.is_live = logs.console.is_terminal and not (logs.wants_json() or is_debugging())
         self._progress = Progress(
             SpinnerColumn(),
             TimeElapsedColumn(),
@@ -77,11 +79,13 @@ class _GameObserver:
         self.recorder = recorder
         self._stats = GameStats()
         self._next_update = 0.0
+        self._reasons_logged: set[tuple[int, str]] = set()
 
     def frame(self, state: State, turns: Mapping[int, Turn]) -> None:
         self.recorder.frame(state, turns)
         self._stats.frame(state, turns)
         for seat, turn in turns.items():
+            self._log_new_rejections(state.time, seat, turn)
             if (thoughts := turn.thoughts) and thoughts.reason:
                 log.info(
                     "new plan",
@@ -106,6 +110,20 @@ class _GameObserver:
         lines.append(f"Replay: {f'incomplete; {failure}' if failure else self.recorder.path}")
         log.info("game over", winner=result.winner, frames=result.frames, reason=str(result.reason))
         self._display.print_report(self._task, "\n".join(lines))
+
+    def _log_new_rejections(self, frame: int, seat: int, turn: Turn) -> None:
+        """A faulty agent repeats itself on every frame, so only the first of each kind is told."""
+        for order, reason in turn.illegal:
+            if (seat, reason) not in self._reasons_logged and len(self._reasons_logged) < _REASONS:
+                self._reasons_logged.add((seat, reason))
+                log.warning(
+                    "order rejected",
+                    player=seat,
+                    frame=frame,
+                    unit=order.unit_id,
+                    order=order.describe(),
+                    reason=reason,
+                )
 
     def _status(self, state: State) -> dict[str, object]:
         facts: dict[str, object] = {

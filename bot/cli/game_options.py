@@ -13,6 +13,7 @@ from typer import Option
 from bot.cli import options
 from bot.replay.format import Engine
 from engine.maps import DEFAULT_MAP
+from protocol.clock import DEBUG_PATIENCE_S, is_debugging
 from protocol.tablefile import chosen_table
 
 if TYPE_CHECKING:
@@ -79,6 +80,12 @@ class RuleOptions(TermsOptions):
 
     map_name: options.Map = DEFAULT_MAP
     clash: options.Clash = None
+    debug: options.Debug = False
+
+    def terms(self) -> "Terms":
+        if is_debugging():
+            return replace(super().terms(), strict_time=False, patience_s=DEBUG_PATIENCE_S)
+        return super().terms()
 
     @functools.cached_property
     def first_seed(self) -> int:

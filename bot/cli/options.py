@@ -13,6 +13,7 @@ from bot.tables import resolve_table
 from engine import budget
 from engine.errors import InputError
 from engine.limits import MAX_NUMBER
+from protocol.clock import DEBUG_VARIABLE
 from protocol.tablefile import TableChoice
 
 
@@ -31,6 +32,11 @@ def _set_verbose(verbose: bool) -> None:
     if verbose:
         os.environ[logs.VERBOSE_VARIABLE] = "1"
         logs.configure()
+
+
+def _set_debug(debug: bool) -> None:
+    if debug:
+        os.environ[DEBUG_VARIABLE] = "1"
 
 
 def parse_table(spec: str) -> TableChoice:
@@ -102,6 +108,14 @@ StrictTime = Annotated[
     bool,
     _game_option(
         "--strict-time", help="A frame more than 20 ms over the budget forfeits the game."
+    ),
+]
+Debug = Annotated[
+    bool,
+    _game_option(
+        "--debug",
+        help="Stop the clocks: wait for every answer, so that breakpoint() works in an agent.",
+        callback=_set_debug,
     ),
 ]
 Fog = Annotated[bool, _game_option("--fog", help="Players see only what their units see.")]

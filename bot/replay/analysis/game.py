@@ -41,6 +41,7 @@ class PlayerAnalysis:
     late: int
     illegal: int
     faults: int
+    illegal_reasons: dict[str, int]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,8 +100,9 @@ def _player(timeline: Timeline, player: int, winner: int | None) -> PlayerAnalys
         decisions=len(side.decisions),
         milliseconds=_percentiles([each.milliseconds for each in side.decisions]),
         late=side.late,
-        illegal=side.illegal,
+        illegal=side.rejections.total(),
         faults=side.faults,
+        illegal_reasons=dict(side.rejections.most_common()),
     )
 
 

@@ -20,7 +20,7 @@ from bot.replay.analysis.game import (
     PlayerAnalysis,
 )
 from bot.replay.analysis.moments import Fight, Swing
-from bot.replay.output import csv_text, text_table
+from bot.replay.output import counted, csv_text, text_table
 
 LISTED = 8
 """Long lists are cut to this many rows; JSON has them whole."""
@@ -43,6 +43,7 @@ _PLAYER_ROWS: dict[str, Callable[[PlayerAnalysis], object]] = {
         ", ".join(f"{name} {ms:g}" for name, ms in (p.milliseconds or {}).items()) or "-"
     ),
     "Late / illegal / faults": lambda p: f"{p.late} / {p.illegal} / {p.faults}",
+    "Illegal because": lambda p: _reasons(p.illegal_reasons),
 }
 
 _LOSS_ROWS: dict[str, Callable[[AgentLosses], str]] = {
@@ -109,6 +110,11 @@ def _build_order(player: PlayerAnalysis) -> str:
         f"{run[0]['frame']:>4} {run[0]['type']}" + (f" x{len(run)}" if len(run) > 1 else "")
         for run in runs
     ]
+    return "\n".join(_cut(lines)) or "-"
+
+
+def _reasons(counts: Mapping[str, int]) -> str:
+    lines = [f"{counted(count, 'time')}: {reason}" for reason, count in counts.items()]
     return "\n".join(_cut(lines)) or "-"
 
 

@@ -1,6 +1,6 @@
 """One pass over a game, which turns its states into events and time series."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -68,7 +68,8 @@ class PlayerTimeline:
     attacks: int = 0
     wasted_attacks: int = 0
     late: int = 0
-    illegal: int = 0
+    rejections: Counter[str] = field(default_factory=Counter)
+    """Its illegal orders, by reason."""
     faults: int = 0
     unit_frames: defaultdict[str, int] = field(default_factory=lambda: defaultdict(int))
     """By type: the frames that its units lived, summed."""
@@ -213,7 +214,7 @@ def _note_turn(side: PlayerTimeline, time: int, turn: Turn) -> None:
             Annotation(time, ": ".join(filter(None, (thoughts.plan, thoughts.reason))))
         )
     side.late += turn.late
-    side.illegal += len(turn.illegal)
+    side.rejections.update(reason for _, reason in turn.illegal)
     side.faults += turn.fault is not None
     texts = [f"late, at {turn.milliseconds:g} ms"] if turn.late else []
     texts += [f"fault: {turn.fault}"] if turn.fault is not None else []
