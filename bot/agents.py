@@ -1,17 +1,21 @@
 """From what a user types to an `AgentFactory`."""
 
 import threading
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any, Self
 
 import structlog
 from pydantic import ValidationError
 
-from bot.factory import AgentFactory
+from bot.docstrings import attribute_docs
+from bot.factory import AgentFactory, ConfigurableFactory
 from bot.htn.agent import HtnSettings
 from bot.htn.guided import GuidedHtnSettings
 from bot.presets.files import (
+    PYTHON_PREFIX,
     find_preset,
     preset_names,
     read_preset,
@@ -21,7 +25,7 @@ from bot.presets.files import (
 from bot.scripts.agent import ScriptSettings, play_scripts
 from bot.scripts.catalog import Script
 from bot.search.agent import SearchSettings
-from bot.settings import AgentSettings
+from bot.settings import AgentSettings, Settings
 from bot.strategy.agent import StrategyAgentSettings
 from bot.user_agents import loading
 from engine import game
@@ -49,13 +53,38 @@ _warm_kinds: set[str] = set()
 
 
 @dataclass(frozen=True, kw_only=True)
-class PresetFactory(AgentFactory):
+class PresetFactory(ConfigurableFactory):
     kind: str
     values: AgentSettings
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {"kind": self.kind, **self.values.model_dump(mode="json")}
+        return self.heading | self.document
+
+    @property
+    def heading(self) -> dict[str, str]:
+        return {"kind": self.kind}
+
+    @property
+    def document(self) -> dict[str, Any]:
+        return self.values.model_dump(mode="json")
+
+    def with_document(self, document: dict[str, Any]) -> Self:
+        try:
+            return replace(self, values=self.values.model_validate(document))
+        except ValidationError as error:
+            raise InputError(self.values.explain(error)) from error
+
+    def meaning(self, path: Sequence[str]) -> str:
+        table: object = self.values
+        for key in path[:-1]:
+            table = getattr(table, key, None)
+        owners = (each for each in type(table).__mro__ if issubclass(each, Settings))
+        docs = (attribute_docs(each).get(path[-1]) for each in owners)
+        value = getattr(table, path[-1], None)
+        of_table = type(value).__doc__ if isinstance(value, Settings) else None
+        choices = f" One of {', '.join(type(value))}." if isinstance(value, StrEnum) else ""
+        return (next(filter(None, docs), of_table) or "") + choices
 
     def build(self, seed: int) -> Agent:
         return self.values.build(seed)
@@ -64,11 +93,16 @@ class PresetFactory(AgentFactory):
         warm_up(self.kind, self.values)
 
 
-def load_agent(spec: str, overrides: Iterable[str] = ()) -> AgentFactory:
+def load_agent(spec: str, overrides: Iterable[str] = ()) -> ConfigurableFactory:
     """A preset's name, a TOML file or py:FILE:CLASS, changed by KEY=VALUE texts, and checked."""
-    if spec.startswith(loading.PREFIX):
+    if spec.startswith(PYTHON_PREFIX):
         return loading.load_user_agent(spec, with_overrides({}, overrides))
-    document = with_current_keys(with_overrides(read_preset(find_preset(spec)), overrides))
+    document = read_preset(find_preset(spec))
+    if parent := document.pop("extends", None):
+        description = document.pop("description", None)
+        own = loading.load_user_agent(parent, with_overrides(document, overrides))
+        return replace(own, name=spec, description=str(description or own.description))
+    document = with_current_keys(with_overrides(document, overrides))
     kind, description = str(document.pop("kind", "")), str(document.pop("description", ""))
     if kind not in KINDS:
         raise InputError(
@@ -106,14 +140,21 @@ def warm_up(kind: str, settings: AgentSettings) -> None:
     """All agents of one kind share their kernels."""
     if kind in _warm_kinds:
         return
-    message = "compiling, which takes up to a minute and is cached for later starts"
-    notice = threading.Timer(_SECONDS_BEFORE_NOTICE, _log.info, [message], {"kernels": kind})
-    notice.start()
-    try:
+    with compiling(kind):
         game.warm_up()
         settings.call_all_kernels(own_map(DEFAULT_MAP, builtin_table()), Deadline(iterations=2))
-    finally:
-        notice.cancel()
     if not _warm_kinds:
         prune_kernels()
     _warm_kinds.add(kind)
+
+
+@contextmanager
+def compiling(kernels: str) -> Iterator[None]:
+    """Tells the user why the block is slow, if it is."""
+    message = "compiling, which takes up to a minute and is cached for later starts"
+    notice = threading.Timer(_SECONDS_BEFORE_NOTICE, _log.info, [message], {"kernels": kernels})
+    notice.start()
+    try:
+        yield
+    finally:
+        notice.cancel()

@@ -1,7 +1,14 @@
-"""`microrts-bot agents`: list everything that can play."""
+"""`microrts-bot agents`: list everything that can play, or one agent's settings."""
 
+from typing import Annotated
+
+from typer import Argument
+
+from bot.cli import options
 from bot.replay.output import show, text_table
+from engine.errors import InputError
 
+_OTHER_PROGRAMS = ("git:", "java:", "cmd:", "tcp:")
 _FORMS = {
     "FILE.toml": "a preset of your own",
     "py:FILE:CLASS": "a Python agent of your own",
@@ -11,8 +18,34 @@ _FORMS = {
 }
 
 
-def agents() -> None:
-    """List the built-in agents, the Java bots and the other kinds of player."""
+_Name = Annotated[
+    str | None, Argument(metavar="[AGENT]", help="A preset's name, a TOML file or py:FILE:CLASS.")
+]
+
+
+def agents(name: _Name = None, overrides: options.Overrides = None) -> None:
+    """List all kinds of player, or print one agent's settings and their meanings as a preset."""
+    if name is not None:
+        _print_settings(name, overrides or [])
+    elif overrides:
+        raise InputError("--set needs an agent: microrts-bot agents AGENT --set KEY=VALUE")
+    else:
+        _list_players()
+
+
+def _print_settings(name: str, overrides: list[str]) -> None:
+    from bot.arena.players import resolve_player
+    from bot.factory import ConfigurableFactory
+    from bot.presets.writing import preset_text
+
+    if name.startswith(_OTHER_PROGRAMS):
+        raise InputError(f"only presets and py: agents have settings to show, and not {name}")
+    agent = resolve_player(name, None, overrides).source
+    assert isinstance(agent, ConfigurableFactory)
+    print(preset_text(agent), end="")
+
+
+def _list_players() -> None:
     from bot.agents import load_agent, preset_names
     from bot.java.bots import NAMED_BOTS
 

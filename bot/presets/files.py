@@ -12,6 +12,7 @@ from engine.errors import InputError
 FORMAT_VERSION = 1
 MAX_BYTES = 2**20
 SUFFIX = ".toml"
+PYTHON_PREFIX = "py:"
 
 _FOLDER = Path(__file__).parent
 _RENAMED_KEYS = {
@@ -41,7 +42,10 @@ def find_preset(spec: str, beside: Path = Path()) -> Path:
 
 
 def read_preset(path: Path, descendants: tuple[Path, ...] = ()) -> Document:
-    """The file's settings, on top of those of the presets that it extends, in their order."""
+    """The file's settings, on top of those of the presets that it extends, in their order.
+
+    If one of them is a Python agent, `extends` is left in, and names it with its whole path.
+    """
     if path.resolve() in descendants:
         raise InputError(f"{path}: the preset extends itself")
     document = with_current_keys(_parse(path))
@@ -52,10 +56,21 @@ def read_preset(path: Path, descendants: tuple[Path, ...] = ()) -> Document:
             f"{FORMAT_VERSION}; upgrade microrts-bot"
         )
     parents, inherited = document.pop("extends", []), Document()
-    for name in parents if isinstance(parents, list) else [parents]:
-        parent = read_preset(find_preset(str(name), path.parent), (*descendants, path.resolve()))
+    for name in map(str, parents if isinstance(parents, list) else [parents]):
+        if name.startswith(PYTHON_PREFIX):
+            file, class_name = split_python_agent(name)
+            parent = {"extends": f"{PYTHON_PREFIX}{(path.parent / file).resolve()}:{class_name}"}
+        else:
+            parent = read_preset(find_preset(name, path.parent), (*descendants, path.resolve()))
         inherited = _merged(inherited, parent)
     return _merged(inherited, document)
+
+
+def split_python_agent(spec: str) -> tuple[Path, str]:
+    file, _, class_name = spec.removeprefix(PYTHON_PREFIX).rpartition(":")
+    if not (file and class_name) or "\0" in file:
+        raise InputError(f"{spec!r} is not of the form py:FILE:CLASS")
+    return user_path(file), class_name
 
 
 def with_overrides(document: Document, overrides: Iterable[str]) -> Document:

@@ -21,6 +21,7 @@ Pair = tuple[Script, Script]
 
 class ScriptSettings(AgentSettings):
     script: Script
+    """The rule that gives all orders."""
 
     def build(self, seed: int) -> Agent:
         return ScriptAgent(self.script, seed)

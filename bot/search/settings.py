@@ -32,8 +32,11 @@ class ScriptSets(Settings):
     """The scripts whose proposals are a restricted unit's only choices."""
 
     buildings: ScriptSet = _RUSHES
+    """For units that cannot move."""
     workers: ScriptSet = _RUSHES
+    """For units that harvest."""
     army: ScriptSet = _RUSHES
+    """For all others."""
 
     def for_type(self, unit_type: UnitType) -> tuple[Script, ...]:
         if not unit_type.can_move:
@@ -45,8 +48,11 @@ class Abstraction(KernelSettings):
     """Which orders the search considers."""
 
     unrestricted: Annotated[int, Field(ge=0, le=MAX_UNITS)] | Literal["all"] = 1
+    """How many units choose among all their legal orders: 0 is A1N, and "all" is NaiveMCTS."""
     selection: Selection = Selection.CLOSEST
+    """Which units those are."""
     ready_only: bool = False
+    """Select among idle mobile units only."""
     scripts: ScriptSets = ScriptSets()
     authors_rushes: bool = True
     """Unlike microRTS's, the authors' rushes build beside the base and send no worker to fight."""
@@ -56,8 +62,11 @@ class Material(KernelSettings):
     """The weights of the material evaluation."""
 
     stock: float = Field(default=20, ge=0)
+    """For each resource in the stock."""
     load: float = Field(default=10, ge=0)
+    """For each resource that a worker carries."""
     unit: float = Field(default=40, ge=0)
+    """For each resource that a unit cost."""
     whole_health: bool = True
     """Divide hit points in integers, as microRTS does: a wounded unit is then worth nothing."""
 
@@ -66,15 +75,23 @@ class TreeSettings(KernelSettings):
     """The constants of NaiveMCTS, with microRTS's defaults."""
 
     epsilon_explore: Probability = 0.4
+    """The chance to draw a new joint order at a node."""
     epsilon_local: Probability = 0.3
+    """In a new joint order, the chance that a unit takes a random order and not its best."""
     epsilon_global: Probability = 0.0
+    """Among known joint orders, the chance of a random one and not the best."""
     untried_first: bool = True
+    """Each unit tries all its orders before it repeats one."""
     depth: int = Field(default=10, ge=1, le=1000)
+    """The most levels of the tree."""
     playout_frames: int = Field(default=100, ge=0, le=100_000)
+    """The length of a playout."""
     discount: Probability = 0.99
-    """For each 10 frames after the root."""
+    """What a value is multiplied by for each 10 frames after the root."""
     max_nodes: int = Field(default=MAX_NODES, ge=2, le=MAX_NODES)
+    """A full tree stops growing, and the search goes on within it."""
     threads: int = Field(default=1, ge=1, le=64)
+    """Independent trees, merged at the root."""
 
 
 class Parameters(Record):

@@ -2,25 +2,29 @@
 
 import inspect
 import traceback
-from dataclasses import dataclass
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Self
 
-from bot.factory import AgentFactory
-from bot.files import user_path
+from bot.docstrings import parameter_docs
+from bot.factory import ConfigurableFactory
+from bot.presets.files import PYTHON_PREFIX, split_python_agent
 from bot.user_agents import neighbours
+from bot.user_agents.arguments import as_lists, defaults_of, shaped_like, typed_like
 from bot.user_agents.namespace import MAIN, Namespace
 from bot.user_agents.neighbours import Source
 from engine import game
 from engine.agent import Agent
 from engine.errors import InputError
 
-PREFIX = "py:"
+PREFIX = PYTHON_PREFIX
 
 
 @dataclass(frozen=True, kw_only=True)
-class UserAgentFactory(AgentFactory):
+class UserAgentFactory(ConfigurableFactory):
     """Carries its source, so that it also plays on a worker that lacks the files."""
 
     namespace: Namespace
@@ -42,10 +46,25 @@ class UserAgentFactory(AgentFactory):
             "arguments": self.arguments,
         }
 
+    @property
+    def heading(self) -> dict[str, str]:
+        return {"extends": f"{PREFIX}{self.path}:{self.class_name}"}
+
+    @property
+    def document(self) -> dict[str, Any]:
+        return dict(as_lists(self._all_arguments()))
+
+    def with_document(self, document: dict[str, Any]) -> Self:
+        return replace(self, arguments=typed_like(self._all_arguments(), document))
+
+    def meaning(self, path: Sequence[str]) -> str:
+        return parameter_docs(self.agent_class()).get(".".join(path), "")
+
     def build(self, seed: int) -> Agent:
         agent_class = self.agent_class()
         takes_seed = "seed" in inspect.signature(agent_class).parameters
-        return agent_class(**({"seed": seed} if takes_seed else {}) | self.arguments)
+        # What one game does to a list must not reach the next.
+        return agent_class(**({"seed": seed} if takes_seed else {}) | deepcopy(self.arguments))
 
     def warm_up(self) -> None:
         game.warm_up()
@@ -58,22 +77,27 @@ class UserAgentFactory(AgentFactory):
                 f"{self.path} has no class {self.class_name} derived from engine.agent.Agent"
             )
         if inspect.isabstract(found):
-            raise InputError(f"{self.path}: {self.class_name} must define act()")
+            missing = " and ".join(f"{name}()" for name in sorted(found.__abstractmethods__))
+            raise InputError(f"{self.path}: {self.class_name} must define {missing}")
         return found
+
+    def _all_arguments(self) -> dict[str, Any]:
+        return defaults_of(self.agent_class()) | self.arguments
 
 
 def load_user_agent(spec: str, arguments: dict[str, Any]) -> UserAgentFactory:
     """The arguments go to the class's constructor."""
-    file, _, class_name = spec.removeprefix(PREFIX).rpartition(":")
-    if not (file and class_name):
-        raise InputError(f"{spec!r} is not of the form py:FILE:CLASS")
-    path = user_path(file).resolve()
+    file, class_name = split_python_agent(spec)
+    path = file.resolve()
     try:
         namespace = Namespace({MAIN: Source.read(path)})
     except OSError as error:
         raise InputError(f"cannot read the agent's file {file}: {error.strerror}") from error
-    _run(namespace)
-    namespace.sources |= neighbours.gather(namespace.sources, namespace.folders())
+    try:
+        _run(namespace)
+    finally:  # A clash of names is the better explanation of an import that failed.
+        namespace.sources |= neighbours.gather(namespace.sources, namespace.folders())
+        neighbours.refuse_clashes(namespace.sources.values(), namespace.folders())
     factory = UserAgentFactory(
         name=spec,
         description=f"{class_name} from {path.name}",
@@ -87,7 +111,7 @@ def load_user_agent(spec: str, arguments: dict[str, Any]) -> UserAgentFactory:
         signature.bind(**({"seed": 0} if "seed" in signature.parameters else {}) | arguments)
     except TypeError as error:
         raise InputError(f"{class_name} cannot be made with these settings: {error}") from error
-    return factory
+    return replace(factory, arguments=shaped_like(defaults_of(factory.agent_class()), arguments))
 
 
 def _run(namespace: Namespace) -> ModuleType:

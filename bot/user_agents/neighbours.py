@@ -10,7 +10,11 @@ from importlib.machinery import ModuleSpec, PathFinder, all_suffixes
 from pathlib import Path
 from typing import NamedTuple
 
-_RESERVED = {"engine", "protocol", "bot", "__main__", *sys.stdlib_module_names}
+from engine.errors import InputError
+
+_PACKAGES = ("engine", "protocol", "bot")
+_ROOT = Path(__file__).resolve().parents[2]
+_RESERVED = {*_PACKAGES, "__main__", *sys.stdlib_module_names}
 _IMPORT_CALLS = ("import_module", "__import__")
 
 
@@ -72,22 +76,59 @@ def imported_by(file: str, content: bytes) -> Iterator[str]:
 
     `file` is the path from the folder of the top-level modules.
     """
-    depth = file.count("/")
+    return filter(
+        None, (name.partition(".")[0] for name in _imports(file, content, file.count("/")))
+    )
+
+
+def refuse_clashes(sources: Iterable[Source], folders: Sequence[str]) -> None:
+    """A neighbour may have the name of one of our packages, unless an import is meant for it."""
+    # An agent inside such a package would import it by that name too.
+    places = [
+        *folders,
+        *(str(Path(each).parent) for each in folders if Path(each).name in _PACKAGES),
+    ]
+    places = [each for each in places if not _holds_this_project(Path(each))]
+    specs = (PathFinder.find_spec(name, places) for name in _PACKAGES)
+    own = {spec.name: _place_of(spec) for spec in specs if spec}
+    for path, content in sources if own else ():
+        names: list[str] = []
+        with suppress(SyntaxError, ValueError):
+            names = list(_imports(path.name, content, depth=None))
+        for name in names:
+            top, _, rest = name.partition(".")
+            part = rest.partition(".")[0]
+            if top in own and (_has_module(own[top], part) or not _has_module(_ROOT / top, part)):
+                raise InputError(
+                    f"{path} imports {name}, but `{top}` is both {own[top]} and a package of "
+                    "microrts-bot; give yours another name"
+                )
+
+
+def _holds_this_project(folder: Path) -> bool:
+    return all((folder / name / "py.typed").is_file() for name in _PACKAGES)
+
+
+def _has_module(package: Path, name: str) -> bool:
+    return name.isidentifier() and PathFinder.find_spec(name, [str(package)]) is not None
+
+
+def _imports(file: str, content: bytes, depth: int | None) -> Iterator[str]:
+    """Dotted names. Of relative imports, those that lead to the top from a file at this depth."""
+    levels = (0,) if depth is None else (0, depth + 1)
     for node in ast.walk(ast.parse(content)) if file.endswith(".py") else ():
         names: Iterable[str] = ()
         match node:
             case ast.Import(names=aliases):
                 names = (alias.name for alias in aliases)
-            case ast.ImportFrom(module=str(module), level=level) if level in (0, depth + 1):
-                names = [module]
-            case ast.ImportFrom(names=aliases, level=level) if level == depth + 1:
-                names = (alias.name for alias in aliases)
+            case ast.ImportFrom(module=parent, names=aliases, level=level) if level in levels:
+                names = (f"{parent}.{alias.name}" if parent else alias.name for alias in aliases)
             case ast.Call(
                 func=ast.Name(id=called) | ast.Attribute(attr=called),
                 args=[ast.Constant(value=str(module)), *_],
             ) if called in _IMPORT_CALLS:
                 names = [module]
-        yield from filter(None, (name.partition(".")[0] for name in names))
+        yield from names
 
 
 def _place_of(spec: ModuleSpec) -> Path:

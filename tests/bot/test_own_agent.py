@@ -148,3 +148,29 @@ class Mine(Agent):
         for name in "ab":
             (path := tmp_path / version / "agents" / f"{name}.py").write_text(source)
             assert load_agent(f"py:{path}:Mine").build(0).act() == (version, version)
+
+
+@pytest.mark.parametrize(
+    ("file", "top", "body"),
+    [
+        ("bot/tactics.py", "from bot.tactics import NAME", "pass"),
+        ("bot/agents.py", "from bot import agents", "pass"),
+        ("engine.py", "import engine", "engine.think()"),
+        ("engine/agent.py", "", "pass"),
+        ("protocol/__init__.py", "", "from protocol import NAME"),
+    ],
+)
+def test_an_import_of_a_neighbour_with_one_of_our_names_names_the_clash(tmp_path, file, top, body):
+    name = file.partition("/")[0]
+    with pytest.raises(InputError, match=rf"is both .*\b{name} and a package of microrts-bot"):
+        load_agent(written(tmp_path, body, top, {file: "NAME = 1"}))
+
+
+def test_an_agent_inside_a_package_called_bot_is_told_of_the_clash(tmp_path):
+    with pytest.raises(InputError, match=r"imports bot\.tactics\.NAME, but `bot` is both"):
+        load_agent(written(tmp_path / "bot", "pass", "from bot.tactics import NAME"))
+
+
+def test_a_copy_of_this_project_beside_an_agent_is_no_clash(tmp_path):
+    files = [f"{name}/py.typed" for name in ("bot", "engine", "protocol")] + ["engine/agent.py"]
+    assert answer(load_agent(written(tmp_path, "return 1", files=dict.fromkeys(files, "")))) == 1

@@ -11,7 +11,6 @@ import orjson
 from rich.progress import Progress
 
 from bot import logs
-from bot.agents import PresetFactory
 from bot.arena.evolution.algorithm import Generation, evolve
 from bot.arena.evolution.checkpoint import Checkpoint
 from bot.arena.evolution.fitness_game import MAX_RETRIES, FitnessGame, GameCost, play_fitness_game
@@ -23,6 +22,7 @@ from bot.arena.players import Player
 from bot.arena.resume import code_fingerprint
 from bot.arena.runner import Failure, Runner
 from bot.arena.tournament.scores import Observation, Score, score_from
+from bot.factory import ConfigurableFactory
 from bot.presets.files import current_key
 from engine.errors import UserError
 
@@ -44,7 +44,7 @@ def game_seed(*key: object, for_check: bool = False) -> int:
     return (2 * number + for_check) * (2 * MAX_RETRIES + 1)
 
 
-def job_of(candidate: PresetFactory, scenario: Scenario, terms: Terms) -> GameJob:
+def job_of(candidate: ConfigurableFactory, scenario: Scenario, terms: Terms) -> GameJob:
     own = Player(name=candidate.name, source=candidate)
     players = (scenario.opponent, own) if scenario.seat else (own, scenario.opponent)
     return GameJob(players=players, map=scenario.map, terms=terms, seed=scenario.seed)
@@ -59,7 +59,7 @@ class Evaluator:
         self.played = 0
         """Games since this start; those read from the checkpoint do not count."""
 
-    def train(self, stage: Stage, agent: PresetFactory) -> Iterator[Generation]:
+    def train(self, stage: Stage, agent: ConfigurableFactory) -> Iterator[Generation]:
         """Yields nothing if the stage's task starts in none of its first games."""
         regime = self._experiment.regime
         first = self._scenarios(stage, agent, 0, product(stage.maps, self._experiment.opponents))
@@ -78,7 +78,9 @@ class Evaluator:
             rng = Random(f"{regime.seed} {stage.name}")
             yield from evolve(stage.genes, regime, evaluate, rng, start)
 
-    def final_check(self, before: PresetFactory, after: PresetFactory) -> dict[str, Score]:
+    def final_check(
+        self, before: ConfigurableFactory, after: ConfigurableFactory
+    ) -> dict[str, Score]:
         """Both agents' scores on maps and seeds that training did not use."""
         seed, rounds = self._experiment.regime.seed, self._experiment.regime.check_rounds
         scenarios = [
@@ -94,7 +96,11 @@ class Evaluator:
         return {"before": _score(scenarios, old), "after": _score(scenarios, new)}
 
     def _scenarios(
-        self, stage: Stage, agent: PresetFactory, generation: int, pairings: Iterable[_Pairing]
+        self,
+        stage: Stage,
+        agent: ConfigurableFactory,
+        generation: int,
+        pairings: Iterable[_Pairing],
     ) -> list[Scenario]:
         regime = self._experiment.regime
         key = regime.seed, stage.name, generation
@@ -116,7 +122,7 @@ class Evaluator:
     def _play(
         self,
         title: str,
-        candidates: Iterable[PresetFactory],
+        candidates: Iterable[ConfigurableFactory],
         scenarios: Sequence[Scenario],
         task: str | None = None,
     ) -> list[list[GameCost]]:

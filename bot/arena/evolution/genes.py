@@ -3,14 +3,12 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 from random import Random
 from typing import Any
 
-from pydantic import ValidationError
-
-from bot.agents import PresetFactory
+from bot.factory import ConfigurableFactory
 from bot.presets.files import current_key
 from engine.errors import InputError
 
@@ -37,7 +35,7 @@ class Gene:
         return min(max(round(rng.uniform(self.low, self.high), places), self.low), self.high)
 
 
-def parse_genes(texts: Iterable[str], agent: PresetFactory) -> tuple[Gene, ...]:
+def parse_genes(texts: Iterable[str], agent: ConfigurableFactory) -> tuple[Gene, ...]:
     """From `KEY=LOW:HIGH` texts. The key of a list or a table stands for all that it holds."""
     genes: dict[str, Gene] = {}
     for text in texts:
@@ -50,37 +48,40 @@ def parse_genes(texts: Iterable[str], agent: PresetFactory) -> tuple[Gene, ...]:
     return tuple(genes.values())
 
 
-def present_vector(agent: PresetFactory, genes: Iterable[Gene]) -> Vector | None:
+def present_vector(agent: ConfigurableFactory, genes: Iterable[Gene]) -> Vector | None:
     """The agent's own values, if all lie in their ranges."""
-    leaves = _leaves(agent.values.model_dump(mode="json"))
+    leaves = _leaves(agent.document)
     pairs = [(gene, leaves[gene.key]) for gene in genes]
     fits = all(isinstance(own, int | float) and gene.low <= own <= gene.high for gene, own in pairs)
     return tuple(own for _, own in pairs) if fits else None
 
 
-def with_values(agent: PresetFactory, values: Mapping[str, float]) -> PresetFactory:
-    document = agent.values.model_dump(mode="json")
+def with_values(agent: ConfigurableFactory, values: Mapping[str, float]) -> ConfigurableFactory:
+    document = agent.document
     for key, value in values.items():
-        *path, last = (int(part) if part.isdecimal() else part for part in key.split("."))
+        *path, last = key.split(".")
         holder: Any = document
         for part in path:
-            holder = holder[part]
-        holder[last] = value
+            holder = holder[_index_into(holder, part)]
+        holder[_index_into(holder, last)] = value
     try:
-        return replace(agent, values=agent.values.model_validate(document))
-    except ValidationError as error:
-        fault = agent.values.explain(error)
-        raise InputError(f"a range leads to a setting that is refused: {fault}") from error
+        return agent.with_document(document)
+    except InputError as error:
+        raise InputError(f"a range leads to a setting that is refused: {error}") from error
 
 
-def _genes_of(text: str, agent: PresetFactory) -> list[Gene]:
+def _index_into(holder: object, part: str) -> int | str:
+    return int(part) if isinstance(holder, list) else part
+
+
+def _genes_of(text: str, agent: ConfigurableFactory) -> list[Gene]:
     match = _RANGE.fullmatch(text)
     if match is None:
         raise InputError(f"the range {text!r} is not of the form KEY=LOW:HIGH")
     key, low, high = current_key(match[1]), float(match[2]), float(match[3])
     if not (low < high and math.isfinite(high - low)):
         raise InputError(f"the range {text!r} must run from a lower number to a higher one")
-    leaves = _leaves(agent.values.model_dump(mode="json"))
+    leaves = _leaves(agent.document)
     found = {name: own for name, own in leaves.items() if f"{name}.".startswith(f"{key}.")}
     if not found:
         near = get_close_matches(key, leaves, n=1)

@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import tomlkit
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from bot.agents import PresetFactory
 from bot.arena.evolution.algorithm import Generation
+from bot.factory import ConfigurableFactory
 from bot.files import write_whole
-from bot.presets.files import FORMAT_VERSION
+from bot.presets.writing import preset_text
 
 PRESET = "agent.toml"
 PLOT = "fitness.svg"
@@ -26,11 +25,9 @@ _templates = Environment(
 )
 
 
-def write_preset(folder: Path, agent: PresetFactory) -> None:
+def write_preset(folder: Path, agent: ConfigurableFactory) -> None:
     """With every setting, so that it plays the same whatever becomes of other presets."""
-    heading = {"version": FORMAT_VERSION, "kind": agent.kind, "description": agent.description}
-    settings = agent.values.model_dump(mode="json", exclude_none=True)
-    write_whole(folder / PRESET, tomlkit.dumps(heading | settings).encode())
+    write_whole(folder / PRESET, preset_text(agent).encode())
 
 
 def write_plot(folder: Path, history: History) -> None:

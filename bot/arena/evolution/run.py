@@ -18,13 +18,14 @@ from bot.arena.evolution.outputs import History, write_plot, write_preset
 from bot.arena.evolution.stages import Experiment, Phase, Stage
 from bot.arena.runner import Runner
 from bot.arena.tournament.scores import Score
+from bot.factory import ConfigurableFactory
 from bot.presets.files import with_current_keys
 
 log = structlog.get_logger()
 
 
 class EvolutionResult(NamedTuple):
-    agent: PresetFactory
+    agent: ConfigurableFactory
     history: History
     """A stage whose task never started has no generations."""
     check: dict[str, Score]
@@ -55,15 +56,17 @@ def run_evolution(
     return EvolutionResult(agent, history, check, len(checkpoint.costs), evaluator.played)
 
 
-def _as_it_began(agent: PresetFactory, checkpoint: Checkpoint) -> PresetFactory:
+def _as_it_began(agent: ConfigurableFactory, checkpoint: Checkpoint) -> ConfigurableFactory:
     """A shipped preset may have changed along with the code."""
+    if not isinstance(agent, PresetFactory):
+        return agent
     values = {key: value for key, value in checkpoint.agent.items() if key != "kind"}
-    return replace(agent, values=agent.values.model_validate(with_current_keys(values)))
+    return agent.with_document(with_current_keys(values))
 
 
 def _train_all(
-    start: PresetFactory, phases: Sequence[Phase], evaluator: Evaluator, folder: Path
-) -> tuple[PresetFactory, History]:
+    start: ConfigurableFactory, phases: Sequence[Phase], evaluator: Evaluator, folder: Path
+) -> tuple[ConfigurableFactory, History]:
     agent = replace(start, description=f"Evolved from {start.name}")
     history: dict[str, list[Generation]] = {}
     for phase in phases:

@@ -14,6 +14,7 @@ from bot.arena.job import Terms
 from bot.arena.maps import Map, resolve_maps
 from bot.arena.players import Player, resolve_player
 from bot.arena.resume import identity, own_build
+from bot.factory import ConfigurableFactory
 from bot.htn.domain import TASKS
 from bot.htn.settings import PlanningSettings, TaskKey
 from engine.budget import DEFAULT_BUDGET, Budget
@@ -36,7 +37,7 @@ class Stage:
     task: str | None = None
     """The task that is timed. Without one, games count by their result."""
 
-    def apply(self, agent: PresetFactory, vector: Vector) -> PresetFactory:
+    def apply(self, agent: ConfigurableFactory, vector: Vector) -> ConfigurableFactory:
         return with_values(agent, dict(zip((gene.key for gene in self.genes), vector, strict=True)))
 
 
@@ -47,7 +48,7 @@ Phase = tuple[Stage, ...]
 @dataclass(frozen=True, kw_only=True)
 class Experiment:
     regime: Regime
-    agent: PresetFactory
+    agent: ConfigurableFactory
     opponents: tuple[Player, ...]
     terms: Terms
     phases: tuple[Phase, ...]
@@ -68,8 +69,8 @@ class Experiment:
 
 def resolve_regime(regime: Regime, microrts: Path | None = None) -> Experiment:
     agent = load_agent(regime.agent, regime.overrides)
-    if not isinstance(agent, PresetFactory):
-        raise InputError(f"only a preset or a TOML file can be evolved, not {regime.agent}")
+    # A game's key holds only the settings that the run began with, so the defaults are spelt out.
+    agent = agent.with_document(agent.document)
     maps = tuple(resolve_maps(regime.maps, builtin_table(regime.table), microrts))
     phases: list[Phase]
     if regime.vary and regime.model_fields_set & {"sizes", "tasks"}:
@@ -123,8 +124,8 @@ def _opponents(regime: Regime, microrts: Path | None) -> tuple[Player, ...]:
         raise InputError(f"an opponent cannot play: {error}. --against chooses others") from error
 
 
-def _task_phases(regime: Regime, agent: PresetFactory, maps: tuple[Map, ...]) -> list[Phase]:
-    if not isinstance(agent.values, PlanningSettings):
+def _task_phases(regime: Regime, agent: ConfigurableFactory, maps: tuple[Map, ...]) -> list[Phase]:
+    if not (isinstance(agent, PresetFactory) and isinstance(agent.values, PlanningSettings)):
         raise InputError(f"agent {agent.name} has no tasks: say what to evolve with --vary")
     size_of = agent.values.thresholds.size_of
     phases = []

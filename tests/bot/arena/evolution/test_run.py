@@ -170,3 +170,22 @@ def test_other_code_reads_a_run_but_adds_no_games(tmp_path, played, monkeypatch)
     assert run(tmp_path).agent == first.agent
     with pytest.raises(UserError, match="the code of the rules or agents"):
         run(tmp_path, check_rounds=2)
+
+
+def test_a_python_agents_arguments_are_evolved_and_the_run_resumes(tmp_path, played):
+    (tmp_path / "mine.py").write_text(
+        "from engine.agent import Agent\n"
+        "from bot.agents import load_agent\n"
+        "class Mine(Agent):\n"
+        "    def __init__(self, courage=0.0):\n"
+        "        self.rush = courage > 0.5 and load_agent('worker-rush').build(0)\n"
+        "    def act(self, *arguments):\n"
+        "        return self.rush.act(*arguments) if self.rush else []\n"
+    )
+    changes = {"agent": f"py:{tmp_path / 'mine.py'}:Mine", "vary": ["courage=0:1"], "frames": 300}
+    changes |= {"opponents": ["light-rush@script=cluster"], "parents": 3, "check_rounds": 0}
+    regime = load_regime("quick", {k: v for k, v in (TINY | changes).items() if k != "tasks"})
+    first, again = (run_evolution(resolve_regime(regime), tmp_path / "out") for _ in range(2))
+    assert first.history["score"][-1].archive[0].cost == 0
+    assert load_agent(str(tmp_path / "out/agent.toml")).arguments["courage"] > 0.5
+    assert (again.played, again.history) == (0, first.history)
