@@ -45,6 +45,8 @@ class BotConfig:
     observers: Callable[[GameStart], Iterable[Observer]] = lambda _: ()
     budget: Budget | None = None
     """Replaces the server's."""
+    is_own_server: bool = False
+    """Ours counts the pre-game time in iterations if it counts frames so, to repeat games."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +94,9 @@ class ClientGame:
 
     def prepare(self, milliseconds: int, budget: Budget, arrived: float) -> None:
         self._pregame = self.latest
-        allowed = pregame_budget(milliseconds, budget)
+        allowed = Budget(milliseconds=milliseconds)
+        if self._bot.is_own_server:
+            allowed = pregame_budget(milliseconds, budget)
         self._agent.prepare(self.latest, allowed.deadline(arrived, milliseconds * _PREGAME_MARGIN))
 
     def decide(self, request: ActionRequest) -> Reply:

@@ -64,17 +64,19 @@ def table_record(table: Table) -> dict[str, Any]:
 
 
 def state_from(record: Record, table: Table, earlier: State | None = None) -> State:
-    return _state(record, table, _list(record, "actions"), earlier)
+    board, underway = _object(record, "pgs"), _list(record, "actions")
+    return _state(board, _READER.integer(record, "time"), underway, table, earlier)
 
 
 def entry_from(record: Record, table: Table) -> tuple[State, tuple[Order, ...]]:
     """An entry of a trace, whose actions are the frame's new orders and not those under way."""
-    state = _state(record, table, [], None)
+    state = _state(_object(record, "pgs"), _READER.integer(record, "time"), [], table)
     return state, read_each("order", _list(record, "actions"), _traced_order)
 
 
-def _state(record: Record, table: Table, underway: list[Record], earlier: State | None) -> State:
-    board = _object(record, "pgs")
+def _state(
+    board: Record, time: int, underway: list[Record], table: Table, earlier: State | None = None
+) -> State:
     width, height, terrain = _READER.board(board, earlier)
     return State(
         table=table,
@@ -84,7 +86,7 @@ def _state(record: Record, table: Table, underway: list[Record], earlier: State 
         stocks=_READER.stocks(_list(board, "players")),
         units=read_each("unit", _list(board, "units"), _READER.unit),
         underway=read_each("order", underway, _underway),
-        time=_READER.integer(record, "time"),
+        time=time,
     )
 
 

@@ -13,6 +13,7 @@ GET_ACTION = b"getAction"
 GAME_OVER = b"gameOver"
 ACK = b"ack"
 
+_LONGEST_PREGAME_MS = 3_600_000
 _NUMBER = rb"\s+(-?[0-9]{1,19})"
 _FORMS = {
     BUDGET: (_NUMBER * 2, "budget MILLISECONDS ITERATIONS"),
@@ -52,6 +53,11 @@ def budget_from(milliseconds: int, iterations: int) -> Budget:
         milliseconds=milliseconds if milliseconds > 0 else None,
         iterations=iterations if iterations > 0 else None,
     )
+
+
+def pregame_ms_from(milliseconds: int) -> int:
+    """Zero or less sets no limit. The call must still end, so it gets a competition's hour."""
+    return milliseconds if milliseconds > 0 else _LONGEST_PREGAME_MS
 
 
 def budget_line(budget: Budget) -> bytes:

@@ -128,7 +128,8 @@ class Session:
     def _prepare(self, milliseconds: int) -> None:
         arrived = self._link.arrived
         state = self._decode(self._link.read_line())
-        self._start_game(state).prepare(max(milliseconds, 0), self._budget_in_force, arrived)
+        game = self._start_game(state)
+        game.prepare(requests.pregame_ms_from(milliseconds), self._budget_in_force, arrived)
         self._link.send(requests.ACK)
 
     def _answer(self, player: int) -> None:

@@ -155,7 +155,9 @@ class _AgentClient:
     def __init__(self, agent: Agent, port: int) -> None:
         self._unused = [agent]
         self._turns: SimpleQueue[Turn | None] = SimpleQueue()
-        bot = BotConfig(agent=self._unused.pop, fallback=None, observers=lambda _: [self])
+        bot = BotConfig(
+            agent=self._unused.pop, fallback=None, observers=lambda _: [self], is_own_server=True
+        )
         self._session = Session(connect(Address(LOOPBACK, port), _WAIT_S), bot)
         self._error = call_in_thread("session", self._run)
 

@@ -9,6 +9,7 @@ from bot.arena.java_match import play_on_java
 from bot.arena.job import DIGEST_LENGTH, GameJob, GameRecord, GameStats
 from bot.arena.seating import play_seated, seated
 from bot.java.bots import JavaBot
+from bot.java.entries import compile_if_entry
 from bot.java.host import leased_host
 from bot.java.installation import find_installation
 from bot.java.launcher import java_tool
@@ -30,6 +31,7 @@ def prepare(job: GameJob) -> None:
             for player in job.players:
                 if isinstance(player.source, JavaBot):
                     host.ask("check", bot=bot_fields(player.source, installation))
+                    compile_if_entry(player.source, installation)
     warm_up(job)
 
 

@@ -62,7 +62,7 @@ class Client:
         address = server.address()
         for job in first.series(games):
             bot = self._bot(partial(self._observe_local, server, job), job.seat_seed(seat))
-            results = Session(sockets.connect(address, 0), bot).run(1)
+            results = Session(sockets.connect(address, 0), replace(bot, is_own_server=True)).run(1)
             if not results:
                 raise UserError(f"the game ended before it began: {server.why_no_game()}")
             if results[0].reason == Reason.BROKEN_OFF:

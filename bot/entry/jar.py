@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bot.entry.distribution import Files, files_under, zipped
+from bot.java.entries import PROGRAM_VARIABLE
 from bot.java.installation import Installation
 from bot.java.launcher import javac
 from engine.errors import InputError
@@ -58,7 +59,7 @@ class EntryNames:
             package=_PACKAGE,
             support=f"{_PACKAGE}.{self.name.lower()}_support",
             property=f"{self.name}.program",
-            variable="MICRORTS_BOT_PROGRAM",
+            variable=PROGRAM_VARIABLE,
             listening=LISTENING,
             page=PAGE,
             **values,

@@ -16,6 +16,7 @@ import tomlkit
 
 from bot.agents import AgentFactory, load_agent
 from bot.entry.distribution import PACKAGES, files_under, fingerprint, zipped
+from bot.java.entries import MANIFEST
 from bot.presets.files import find_preset, read_preset
 from bot.user_agents import loading, neighbours
 from bot.user_agents.namespace import Namespace
@@ -23,7 +24,6 @@ from engine.errors import InputError
 
 FORMAT_VERSION = 1
 
-_MANIFEST = "META-INF/microrts-bot/entry.json"
 _FILES = "META-INF/microrts-bot/agent.zip"
 """An archive of its own, since microRTS tries to load whatever in a jar is called *.class."""
 _PRESET = "agent.toml"
@@ -51,7 +51,7 @@ class PackedAgent:
             "overrides": self.overrides,
             "program": fingerprint(),
         }
-        return {_MANIFEST: orjson.dumps(manifest), _FILES: zipped(self.files)}
+        return {MANIFEST: orjson.dumps(manifest), _FILES: zipped(self.files)}
 
 
 def pack(spec: str, overrides: Sequence[str], includes: Sequence[Path]) -> PackedAgent:
@@ -71,7 +71,7 @@ def unpack(jar: Path) -> AgentFactory:
     """Load a jar's agent. Its files go into the working folder."""
     try:
         with zipfile.ZipFile(jar) as archive:
-            manifest = orjson.loads(archive.read(_MANIFEST))
+            manifest = orjson.loads(archive.read(MANIFEST))
             if manifest["version"] != FORMAT_VERSION:
                 raise InputError(
                     f"{jar}: entry format {manifest['version']!r} is unknown to this release, "

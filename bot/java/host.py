@@ -1,6 +1,7 @@
 """JVMs that run `src/host`, kept from game to game, and the errors that they report."""
 
 import atexit
+import os
 import re
 import subprocess
 import threading
@@ -12,6 +13,7 @@ from typing import Any
 import orjson
 
 from bot.bot_logs import bot_log, bot_output_pipe
+from bot.java.entries import PROGRAM_VARIABLE, entry_program
 from bot.java.installation import Installation
 from bot.java.launcher import host_class_path, java_tool, join_paths
 from bot.processes import Child
@@ -65,6 +67,7 @@ class Host:
                 stdout=subprocess.PIPE,
                 stderr=errors,
                 cwd=installation.root,  # AHTN reads its domain by a relative path.
+                env=os.environ | {PROGRAM_VARIABLE: entry_program()},
                 grace=0,  # There is nothing to save, and a bot's shutdown hook may never return.
             )
             resources.enter_context(self._process)
@@ -79,7 +82,7 @@ class Host:
 
     def tell(self, command: str, **fields: object) -> None:
         line = orjson.dumps({"do": command, **fields}, default=tuple)
-        with suppress(BrokenPipeError):  # The missing answer reports that.
+        with suppress(OSError):  # The missing answer reports that.
             self._commands.write(line + b"\n")
             self._commands.flush()
 

@@ -13,7 +13,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from engine import fog
-from engine.budget import Budget
+from engine.budget import Budget, Deadline
 from engine.errors import UserError
 from engine.game import warm_up
 from engine.limits import MAX_SIDE, MAX_TYPES, MAX_UNITS
@@ -255,6 +255,25 @@ def test_a_budget_that_changes_in_mid_game_counts_from_the_next_frame():
             peer.orders(replace(BOARD, time=frame))
             assert before + seconds - 1 < agent.deadlines[-1].at < time.perf_counter() + seconds
     assert agent.closed == 1
+
+
+@pytest.mark.parametrize("budget", [b"budget 100 -1", b"budget -1 500"])
+@pytest.mark.parametrize(("milliseconds", "seconds"), [(500_000, 500), (0, 3600), (-1, 3600)])
+def test_a_pregame_call_has_its_own_time_limit_or_none(budget, milliseconds, seconds):
+    agent = Acting()
+    with session_with(bot_of(agent)) as peer:
+        peer.shake_hands(budget)
+        peer.ask(b"preGameAnalysis %d" % milliseconds, peer.codec.encode_state(BOARD))
+    ((_, deadline),) = agent.prepared
+    assert 0.8 * seconds < deadline.seconds_left() < seconds and deadline.iterations is None
+
+
+def test_our_own_server_counts_the_pregame_call_so_that_games_repeat():
+    agent = Acting()
+    with session_with(replace(bot_of(agent), is_own_server=True)) as peer:
+        peer.shake_hands(b"budget -1 7")
+        peer.ask(b"preGameAnalysis 1000", peer.codec.encode_state(BOARD))
+    assert [deadline for _, deadline in agent.prepared] == [Deadline(iterations=70)]
 
 
 @pytest.mark.parametrize("header", [b"getAction 0", b"preGameAnalysis 3600000"])

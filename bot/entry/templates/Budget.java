@@ -25,13 +25,9 @@ final class Budget {
         return System.nanoTime() / 1_000_000;
     }
 
-    /** The moment at which so much time is used, unless only iterations are counted. */
-    long after(long allowedMs) {
-        return milliseconds > 0 ? began + allowedMs : NEVER;
-    }
-
+    /** Never, if only iterations are counted. */
     long due() {
-        return after(milliseconds);
+        return milliseconds > 0 ? began + milliseconds : NEVER;
     }
 
     long cutoff() {

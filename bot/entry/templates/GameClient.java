@@ -30,17 +30,17 @@ final class GameClient {
         isReady(table, Budget.NEVER);
     }
 
+    /** Zero or less sets no limit, here and on the wire. */
     void preGameAnalysis(GameState state, long milliseconds, Budget budget) {
-        long allowed = Math.min(Math.max(milliseconds, 0), Integer.MAX_VALUE);
-        long began = Budget.now();
+        long due = milliseconds > 0 ? Budget.now() + Math.min(milliseconds, Integer.MAX_VALUE) : Budget.NEVER;
         pregameState = null;
         boolean isReady = isReady(state.getUnitTypeTable(), Budget.NEVER);
         try {
             pregameState = json(state);
             if (isReady) {
                 send(budget);
-                long left = Math.max(began + allowed - Budget.now(), 0);
-                connection.request("preGameAnalysis " + left + "\n" + pregameState, budget.after(allowed));
+                long left = milliseconds > 0 ? Math.max(due - Budget.now(), 1) : 0;
+                connection.request("preGameAnalysis " + left + "\n" + pregameState, due);
             }
         } catch (IOException error) {
             drop(error);
@@ -133,7 +133,7 @@ final class GameClient {
         send(table);
         if (pregameState != null) {
             // Under fog, this is the only view of the whole map.
-            connection.request("preGameAnalysis 0\n" + pregameState, Budget.now());
+            connection.request("preGameAnalysis 1\n" + pregameState, Budget.now());
         }
         return true;
     }

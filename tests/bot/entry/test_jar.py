@@ -1,6 +1,7 @@
 """The jar in a JVM that loads it as a tournament does."""
 
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -11,12 +12,17 @@ import orjson
 import psutil
 import pytest
 
+from bot.arena.match import play, prepare
 from bot.entry.jar import EntryNames, compile_classes, write_jar
 from bot.entry.packed_agent import pack
+from bot.java.host import stop_idle_hosts
+from engine.errors import SetupError
 from engine.maps import from_drawing
 from protocol.mapfile import map_xml
+from tests.bot.arena.games import job
 from tests.bot.arena.processes import is_running, wait_until
 from tests.java import needs_java
+from tests.protocol.peers import Notes
 
 pytestmark = needs_java
 
@@ -130,6 +136,29 @@ def test_budgets_and_the_pregame_call_are_passed_on(organiser):
     assert 0 < first["seconds"] < 60 < second["seconds"] < 180 < pregame["seconds"] < 500
     assert counted["iterations"] == 7
     assert organiser.tell("end").startswith("0 of 3 frames")
+
+
+@pytest.mark.parametrize(("milliseconds", "seconds"), [(500_000, 500), (0, 3600)])
+def test_the_pregame_time_is_not_that_of_the_frames(organiser, milliseconds, seconds):
+    organiser.tell("begin", "budget -1 7", f"pregame {milliseconds}", "end")
+    pregame = organiser.notes()[-1]
+    assert 0.8 * seconds < pregame["seconds"] < seconds and pregame["iterations"] is None
+
+
+def test_a_match_supplies_the_program_unless_one_is_named(folder, monkeypatch):
+    entry = f"java:microrts_bot.WarmUp@{folder / 'WarmUp.jar'}@{PLENTY_MS}ms"
+    match, notes = job(entry, "java:light-rush", frames=1), Notes()
+    monkeypatch.setenv("MICRORTS_BOT_PROGRAM", "absent")
+    with pytest.raises(SetupError, match="cannot start absent"):
+        prepare(match)
+
+    monkeypatch.delenv("MICRORTS_BOT_PROGRAM")
+    others = (each for each in os.get_exec_path() if not shutil.which(PROGRAM.name, path=each))
+    monkeypatch.setenv("PATH", os.pathsep.join(others))
+    stop_idle_hosts()
+    prepare(match)
+    play(match, [notes])
+    assert {order.parameter for order in notes.turns[0][0].orders} == {100}
 
 
 def test_a_process_that_dies_is_started_again_and_shown_the_map(organiser):

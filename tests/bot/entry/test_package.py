@@ -1,12 +1,14 @@
 """`package`, and the wheels that it writes."""
 
 import os
+import platform
 import subprocess
 import sys
 
 import pytest
 
 from bot.entry.distribution import write_wheel, zipped
+from bot.entry.jar import PAGE, EntryNames
 from bot.entry.offline import Platform, Target, download_wheels
 from engine.errors import UserError
 from tests.java import needs_java
@@ -55,6 +57,20 @@ def test_an_entry_is_written_only_once_its_agent_plays_from_the_jar(tmp_path):
     page, jar, wheel = sorted((tmp_path / "my entry").iterdir())
     assert (jar.name, wheel.suffix) == ("Reader.jar", ".whl")
     assert f"pip install {wheel.name}\n" in page.read_text()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="manylinux")
+def test_the_instructions_work_where_pythonpath_makes_pip_reject_binary_wheels(tmp_path):
+    (tmp_path / "_manylinux.py").write_text("def manylinux_compatible(*_): return False")
+    native = fake_wheel(tmp_path, "native", f"py3-none-manylinux2014_{platform.machine()}")
+    page = EntryNames("Mine").render(PAGE, target=None, python="3", requirements=[native.name])
+    install = next(line for line in page.splitlines() if "pip install" in line).split()[1:]
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path)}}
+    usual, ours = (
+        subprocess.run([sys.executable, *words, "--dry-run", "--no-index"], **options).returncode
+        for words in (["-m", "pip", "install", native.name], install)
+    )
+    assert (usual, ours) == (1, 0)
 
 
 def test_a_folder_with_files_is_left_alone(tmp_path):
