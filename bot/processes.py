@@ -2,25 +2,35 @@
 
 Each child has a watchdog: this file, run as a program, which waits for a pipe from the parent to
 close. Descendants inherit a tag in their environment, so they are found even as daemons.
+
+A child is asked to end by SIGTERM. Windows has no such signal, so there it is asked by closing its
+input, and one whose input is no pipe is killed at once.
 """
 
+import _thread
 import os
+import pickle
 import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from queue import Empty, SimpleQueue
+from typing import IO, Any
 
 import psutil
 
 GRACE_SECONDS = 3.0
 """How long a child has to tidy up between being asked to end and being killed."""
 _POLL_SECONDS = 0.01
+_LONGEST_WAIT_SECONDS = 0.25
+"""On Windows, Ctrl-C does not interrupt a wait."""
+_IS_WINDOWS = sys.platform == "win32"
 # Ctrl-C is the parent's to act on, and a kill of the parent's group must spare the watchdog.
 _DETACHED: dict[str, Any] = {
     "start_new_session": True,
@@ -42,11 +52,12 @@ class Child(subprocess.Popen[bytes]):
         scratch: str = "",
         **options: Any,
     ) -> None:
-        self._grace = grace
+        options.setdefault("stdin", subprocess.DEVNULL)
+        self._grace = 0 if _IS_WINDOWS and options["stdin"] != subprocess.PIPE else grace
         self._tag = f"MICRORTS_BOT_CHILD_{uuid.uuid4().hex.upper()}"
         # The watchdog comes first, so that there is no moment at which a kill orphans the child.
         self._watchdog = subprocess.Popen(
-            [sys.executable, "-P", __file__, self._tag, str(grace), scratch],
+            [sys.executable, "-P", __file__, self._tag, str(self._grace), scratch],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -54,7 +65,6 @@ class Child(subprocess.Popen[bytes]):
         )
         environment = options.pop("env", None)
         environment = {**(os.environ if environment is None else environment), self._tag: "1"}
-        options.setdefault("stdin", subprocess.DEVNULL)
         try:
             super().__init__(command, env=environment, **_DETACHED, **options)
         except BaseException:
@@ -63,16 +73,25 @@ class Child(subprocess.Popen[bytes]):
         assert self._watchdog.stdin
         self._watchdog.stdin.write(str(self.pid).encode())
 
+    def ask_to_end(self) -> None:
+        if not _IS_WINDOWS:
+            self.terminate()
+        elif self.stdin and self._grace:
+            with suppress(OSError):
+                self.stdin.close()
+
     def stop(self) -> int:
         """End the child and its descendants, and return its exit status."""
         if self._watchdog.returncode is None:
+            if _IS_WINDOWS:
+                self.ask_to_end()
             _end_tree(self._tag, self.pid, self._grace)
             self._stop_watchdog()
         return self.wait()
 
     def __exit__(self, *exception: Any) -> None:
         self.stop()
-        with suppress(BrokenPipeError):  # Closing its input flushes what it never read.
+        with suppress(OSError):  # Closing its input flushes what it never read.
             super().__exit__(*exception)
 
     def _stop_watchdog(self) -> None:
@@ -84,7 +103,11 @@ def run(command: Sequence[str | Path], **options: Any) -> subprocess.CompletedPr
     """Run a child to its end. Its output and errors are captured as text, unless redirected."""
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
     with Child(command, **options) as child:
-        output, errors = ((each or b"").decode(errors="replace") for each in child.communicate())
+        streams = None
+        while streams is None:
+            with suppress(subprocess.TimeoutExpired):
+                streams = child.communicate(timeout=_LONGEST_WAIT_SECONDS)
+    output, errors = ((each or b"").decode(errors="replace") for each in streams)
     return subprocess.CompletedProcess(command, child.returncode, output, errors)
 
 
@@ -104,9 +127,54 @@ def until_stopped() -> Iterator[None]:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Exit handlers must run undisturbed.
 
 
+def send(pipe: IO[bytes], message: object) -> None:
+    """If the other process has gone, the reading side finds that out."""
+    data = pickle.dumps(message)
+    with suppress(OSError, ValueError):
+        pipe.write(data)
+        pipe.flush()
+
+
+def private_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """Take over standard input and output, so that nothing else in this process can touch them.
+
+    On Windows, a library that so much as looks at an input which is being read would hang.
+    """
+    reading, writing = sys.stdin.fileno(), sys.stdout.fileno()
+    pipes = os.fdopen(os.dup(reading), "rb"), os.fdopen(os.dup(writing), "wb")
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), reading)
+    os.dup2(sys.stderr.fileno(), writing)
+    return pipes
+
+
+class Parent:
+    """A child's end of its pipes, for use in `until_stopped`. Their closing asks it to end."""
+
+    def __init__(self) -> None:
+        self._input, self._output = private_pipes()
+        self._messages: SimpleQueue[Any] = SimpleQueue()
+        threading.Thread(target=self._read, name="parent", daemon=True).start()
+
+    def send(self, message: object) -> None:
+        send(self._output, message)
+
+    def receive(self, seconds: float | None = None) -> Any:
+        """What the parent has passed to `send`, or None if nothing comes in that time."""
+        with suppress(Empty):
+            return self._messages.get(timeout=seconds)
+
+    def _read(self) -> None:
+        with suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                self._messages.put(pickle.load(self._input))
+        _thread.interrupt_main(signal.SIGTERM)
+        self._messages.put(None)
+
+
 def _end_tree(tag: str, root: int | None, grace: float) -> None:
     asked = _tree(tag, root)
-    for process in asked:
+    for process in () if _IS_WINDOWS else asked:
         with suppress(psutil.Error):
             process.terminate()
     deadline = time.monotonic() + grace

@@ -1,10 +1,12 @@
 """Lines over a socket."""
 
 import socket
+import sys
 import time
 from contextlib import suppress
 
 from engine.errors import InputError, UserError
+from protocol.sockets import is_readable, shut_down
 
 MAX_LINE_BYTES = 8 * 2**20
 _CHUNK = 2**16
@@ -22,6 +24,7 @@ class Link:
         self._sock = sock
         self._is_bot = is_bot
         self._buffer = bytearray()
+        self._is_interrupted = False
         self.arrived = 0.0
         """When the first byte of the last line came, on `time.perf_counter`."""
         self._is_tcp = sock.family in (socket.AF_INET, socket.AF_INET6)
@@ -59,8 +62,8 @@ class Link:
 
     def interrupt(self) -> None:
         """End the conversation, waking any thread that waits on it."""
-        with suppress(OSError):
-            self._sock.shutdown(socket.SHUT_RDWR)
+        self._is_interrupted = True
+        shut_down(self._sock)
 
     def close(self) -> None:
         self.interrupt()
@@ -69,12 +72,20 @@ class Link:
     def _receive(self) -> None:
         try:
             self._acknowledge()
-            data = self._sock.recv(_CHUNK)
+            data = self._sock.recv(_CHUNK) if sys.platform != "win32" or self._await_data() else b""
         except OSError as error:
             raise DisconnectedError(f"the connection broke: {error.strerror}") from None
         if not data:
             raise DisconnectedError("the other side closed the connection")
         self._buffer += data
+
+    def _await_data(self) -> bool:
+        """On Windows, neither Ctrl-C nor a shutdown wakes a `recv`."""
+        with suppress(ValueError):  # Another thread has closed the socket.
+            while not self._is_interrupted:
+                if is_readable(self._sock):
+                    return True
+        return False
 
     def _acknowledge(self) -> None:
         """microRTS writes 8 KB at a time and waits for each piece's ACK, which we delay 40 ms."""

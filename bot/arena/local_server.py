@@ -4,7 +4,7 @@ The child reads its game from standard input. It writes its address, then what i
 each game, to standard output. That gives the bot's replay both players' orders.
 """
 
-import os
+import math
 import pickle
 import subprocess
 import sys
@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from bot import logs
-from bot.processes import Child, until_stopped
+from bot.processes import Child, Parent, send, until_stopped
 from engine.errors import SetupError, UserError
 from engine.outcome import Observer, Reason, Result, Turn
 from engine.state import State
@@ -48,11 +48,13 @@ class LocalServer:
         self._reports = reports
 
     def schedule(self, first: "GameJob", games: int) -> None:
-        _send(self._requests, (first, games))
+        send(self._requests, (first, games))
 
     def address(self) -> Address:
         """Waits until the server is ready."""
-        address: Address = self.receive()
+        ready = call_in_thread("local server", self.receive)
+        finishes_by(ready, math.inf)  # A wait that Ctrl-C can end on Windows too.
+        address: Address = ready.result()
         return address
 
     def why_no_game(self) -> str:
@@ -82,16 +84,14 @@ def local_server() -> Iterator[LocalServer]:
     """Start the child, which loads its modules while the caller does other things."""
     command = [sys.executable, "-P", "-c", f"import {__name__} as server; server.main()"]
     pipe = subprocess.PIPE
-    with Child(command, stdin=pipe, stdout=pipe) as child:
+    with Child(command, stdin=pipe, stdout=pipe, grace=_EXIT_SECONDS) as child:
         assert child.stdin and child.stdout
         try:
             yield LocalServer(child.stdin, child.stdout)
             with suppress(subprocess.TimeoutExpired):
                 child.wait(_EXIT_SECONDS)
         finally:
-            child.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                child.communicate(timeout=_EXIT_SECONDS)  # Its last reports must not block it.
+            call_in_thread("local server", child.stdout.read)  # Its last reports must not block it.
 
 
 class WholeGameObserver:
@@ -127,29 +127,20 @@ class WholeGameObserver:
 
 
 class _PipeObserver:
-    def __init__(self, reports: IO[bytes], *, fog: bool) -> None:
-        self._reports = reports
+    def __init__(self, parent: Parent, *, fog: bool) -> None:
+        self._parent = parent
         self._fog = fog
 
     def frame(self, state: State, turns: Mapping[int, Turn]) -> None:
-        _send(self._reports, _Frame(turns, state if self._fog else None))
+        self._parent.send(_Frame(turns, state if self._fog else None))
 
     def finish(self, result: Result, final: State | None) -> None:
-        _send(self._reports, _End(result, final))
-
-
-def _send(pipe: IO[bytes], message: object) -> None:
-    """If the other process has gone, the reading side finds that out."""
-    with suppress(BrokenPipeError):
-        pipe.write(pickle.dumps(message))
-        pipe.flush()
+        self._parent.send(_End(result, final))
 
 
 @until_stopped()
 def main() -> None:
-    # Whatever an opponent prints must stay out of the reports.
-    reports = os.fdopen(os.dup(sys.stdout.fileno()), "wb", buffering=0)
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    parent = Parent()
     logs.configure()
     from bot.arena import match
     from bot.arena.seating import play_seated, seated
@@ -157,14 +148,12 @@ def main() -> None:
 
     warm_up()
     try:
-        first, games = pickle.load(sys.stdin.buffer)
+        first, games = parent.receive()
         match.warm_up(first)
         with listen(Address(LOOPBACK, 0)) as listener:
-            _send(reports, Address.of(listener))
+            parent.send(Address.of(listener))
             for job in first.series(games):
                 with seated(job, accept_bots(listener, job.terms.patience_s)) as seats:
-                    play_seated(job, seats, [_PipeObserver(reports, fog=job.terms.fog)])
+                    play_seated(job, seats, [_PipeObserver(parent, fog=job.terms.fog)])
     except UserError as error:
-        _send(reports, error)
-    except EOFError:
-        return
+        parent.send(error)

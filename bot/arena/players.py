@@ -45,12 +45,13 @@ class Command:
     @contextmanager
     def started(self, port: int) -> Iterator[Child]:
         """Start the bot. Neither it nor its children outlive the block, or this process."""
-        words = self.arguments(port)
-        if shutil.which(words[0]) is None:
-            raise SetupError(f"the machine that plays the game has no program {words[0]}")
+        name, *words = self.arguments(port)
+        program = shutil.which(name)  # Windows would find only an .exe by itself.
+        if program is None:
+            raise SetupError(f"the machine that plays the game has no program {name}")
         with (
             bot_output_pipe("cmd") as log,
-            Child([*_LAUNCHER, *words], stdout=log, stderr=log, grace=_GRACE_S) as process,
+            Child([*_LAUNCHER, program, *words], stdout=log, stderr=log, grace=_GRACE_S) as process,
         ):
             yield process
 
@@ -145,9 +146,17 @@ def _own_budget(spec: str, suffixes: list[str]) -> Budget | None:
     return Budget(milliseconds=limits.get("ms"), iterations=limits.get("it")) if limits else None
 
 
+def _split_words(text: str) -> list[str]:
+    lexer = shlex.shlex(text, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if sys.platform == "win32":
+        lexer.escape = ""  # Backslashes separate folders there.
+    return list(lexer)
+
+
 def _parse_command(text: str) -> Command:
     try:
-        words = shlex.split(text)
+        words = _split_words(text)
     except ValueError as error:
         raise InputError(f"cannot read cmd:{text}: {error}") from error
     if not any(PORT_FIELD in word for word in words):

@@ -15,8 +15,10 @@ def reserve_stdout() -> None:
     if sys.stdout is None or sys.stderr is None:
         return
     first = sys.stdout
+    # For a file or a pipe, Windows would choose a code page that lacks most letters.
+    encoding = "utf-8" if sys.platform == "win32" else first.encoding
     results = os.fdopen(
-        os.dup(first.fileno()), "w", buffering=1, encoding=first.encoding, errors=first.errors
+        os.dup(first.fileno()), "w", buffering=1, encoding=encoding, errors=first.errors
     )
     os.dup2(sys.stderr.fileno(), first.fileno())
     sys.stdout = _ByCaller(results)

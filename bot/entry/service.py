@@ -4,13 +4,13 @@ import itertools
 import os
 import secrets
 import shutil
-import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import chdir, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO
 
 import psutil
 import structlog
@@ -19,6 +19,7 @@ from bot.agents import AgentFactory, fallback_factory
 from bot.arena.job import GameStats
 from bot.entry.jar import LISTENING
 from bot.entry.packed_agent import unpack
+from bot.processes import private_pipes
 from engine.budget import DEFAULT_BUDGET
 from engine.errors import UserError
 from engine.maps import DEFAULT_MAP, own_map
@@ -64,10 +65,9 @@ def check(jar: Path) -> None:
 def serve(jar: Path) -> None:
     jar = jar.absolute()
     # Nobody reads standard output after the port, so an agent's prints would fill the pipe.
-    announcements = os.dup(sys.stdout.fileno())
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    from_jvm, to_jvm = private_pipes()
     with _own_folder() as folder:
-        threading.Thread(target=_end_with_input, args=[folder], daemon=True).start()
+        threading.Thread(target=_end_with_input, args=[from_jvm, folder], daemon=True).start()
         factory = _compiled(jar)
         try:
             _try_agent(factory)
@@ -80,7 +80,8 @@ def serve(jar: Path) -> None:
             observers=lambda start: [_GameLog(start.player)],
         )
         with sockets.listen(sockets.Address(sockets.LOOPBACK, 0)) as listener:
-            os.write(announcements, f"{LISTENING} {sockets.Address.of(listener).port}\n".encode())
+            to_jvm.write(f"{LISTENING} {sockets.Address.of(listener).port}\n".encode())
+            to_jvm.flush()
             BotServer(listener, bot).run()
 
 
@@ -111,12 +112,12 @@ def _play_a_frame(factory: AgentFactory) -> None:
         orders_of(agent, state, 0, DEFAULT_BUDGET.deadline(time.perf_counter()))
 
 
-def _end_with_input(folder: Path) -> None:
+def _end_with_input(from_jvm: IO[bytes], folder: Path) -> None:
     """The JVM holds the other end. Unwinding could wait on a compile or a stuck agent."""
-    while os.read(sys.stdin.fileno(), 1024):
-        pass
+    from_jvm.read()
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             child.kill()
+    os.chdir(folder.parent)  # Windows does not remove a working folder.
     shutil.rmtree(folder, ignore_errors=True)
     os._exit(0)

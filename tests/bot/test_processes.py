@@ -1,28 +1,43 @@
+import os
+import pickle
 import subprocess
 import sys
 
 import psutil
 import pytest
 
-from bot.processes import Child, run
+from bot.processes import Child, run, send
 from tests.bot.arena.processes import is_running, started, wait_until
 
+SLEEP = [sys.executable, "-c", "import time; time.sleep(600)"]
 # Prints the ids of a stubborn process and of what it starts: a child, an orphan without our
-# environment, and a daemon in a session of its own.
-FAMILY = """
+# environment (but on Windows, which has no sessions to find it by), and a daemon.
+FAMILY = f"""
 import os, signal, subprocess, sys, time
 signal.signal(signal.SIGTERM, signal.SIG_IGN)
-def orphan(how):
-    code = f"from subprocess import *; print(Popen(['sleep', '600'], stdout=DEVNULL, {how}).pid)"
+def orphan(**how):
+    code = f"from subprocess import *; print(Popen({{sleep}}, stdout=DEVNULL, **{{how}}).pid)"
     return int(subprocess.check_output([sys.executable, "-c", code]))
-child = subprocess.Popen(["sleep", "600"], env={}, start_new_session=True).pid
-print(os.getpid(), child, orphan("env={}"), orphan("start_new_session=True"), flush=True)
+sleep, bare = {SLEEP}, None if sys.platform == "win32" else dict()
+child = subprocess.Popen(sleep, env=bare, start_new_session=True).pid
+print(os.getpid(), child, orphan(env=bare), orphan(start_new_session=True), flush=True)
 time.sleep(600)
 """
 PARENT = """
 import sys
 from bot.processes import Child
 Child([sys.executable, "-c", sys.argv[1]], grace=0.1, scratch=sys.argv[2]).wait()
+"""
+TIDY = """
+import sys, time
+from bot.processes import Parent, until_stopped
+with until_stopped():
+    parent = Parent()
+    print("noise")
+    parent.send(parent.receive() + 1)
+    while True:
+        time.sleep(0.05)
+sys.exit(7)
 """
 
 
@@ -48,16 +63,18 @@ def test_nothing_outlives_a_killed_parent(tmp_path):
 
 
 def test_a_child_may_tidy_up_and_its_sibling_is_left_alone():
-    command = ["sh", "-c", "trap 'exit 7' TERM; echo; while :; do sleep 0.1; done"]
-    with Child(["sleep", "600"]) as sibling, Child(command, stdout=subprocess.PIPE) as child:
-        child.stdout.readline()
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "grace": 60}
+    with Child(SLEEP) as sibling, Child([sys.executable, "-u", "-c", TIDY], **options) as child:
+        send(child.stdin, 1)
+        assert pickle.load(child.stdout) == 2
         assert child.stop() == child.stop() == 7
         assert sibling.poll() is None
 
 
 def test_run_gives_the_status_and_the_text():
-    done = run(["sh", "-c", r"printf 'a\377'; echo $WORD >&2; exit 3"], env={"WORD": "b"})
-    assert (done.returncode, done.stdout, done.stderr) == (3, "a\ufffd", "b\n")
+    code = r"import os; os.write(1, b'a\xff'); os.write(2, os.environ['WORD'].encode()); exit(3)"
+    done = run([sys.executable, "-c", code], env=os.environ | {"WORD": "b"})
+    assert (done.returncode, done.stdout, done.stderr) == (3, "a\ufffd", "b")
 
 
 def test_a_missing_program_leaves_no_watchdog(tmp_path):

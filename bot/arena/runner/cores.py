@@ -1,6 +1,7 @@
 """A timed game needs a core to itself, or its players think less than their budget says."""
 
 import os
+import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -45,7 +46,8 @@ def _quota() -> int | None:
 
 @contextmanager
 def _one_of(kind: str, numbers: Sequence[int]) -> Iterator[None]:
-    folder = Path(tempfile.gettempdir()) / f"microrts-bot-cores-{os.getuid()}"
+    user = 0 if sys.platform == "win32" else os.getuid()  # Windows has a folder for each user.
+    folder = Path(tempfile.gettempdir()) / f"microrts-bot-cores-{user}"
     folder.mkdir(mode=0o700, exist_ok=True)
     locks = [FileLock(folder / f"{kind}-{number}.lock") for number in numbers]
     while not any(map(_take, locks)):

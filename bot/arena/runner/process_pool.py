@@ -1,16 +1,16 @@
 """Worker processes that are kept between batches, with their kernels and JVMs warm."""
 
+import pickle
+import subprocess
 import sys
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
-from multiprocessing import Pipe
+from contextlib import suppress
 
 import structlog
 
 from bot.arena.runner.cores import usable_cores
-from bot.processes import Child
-
-_STANDARD_ERROR = 2
+from bot.processes import Child, send
 
 log = structlog.get_logger()
 
@@ -33,7 +33,7 @@ class ProcessPool:
         worker = self._acquire()
         try:
             reply = worker.ask(request)
-        except (EOFError, OSError):
+        except (EOFError, OSError, pickle.UnpicklingError):
             with self._lock:
                 self._workers.discard(worker)
             raise WorkerDiedError(_cause_of_death(worker.stop())) from None
@@ -49,7 +49,7 @@ class ProcessPool:
             self._closed = True
             workers = list(self._workers)
         for worker in workers:
-            worker.terminate()
+            worker.ask_to_end()
         for worker in workers:
             worker.stop()
 
@@ -70,26 +70,25 @@ class ProcessPool:
 class _Worker(Child):
     def __init__(self, idle_seconds: float | None) -> None:
         self.is_retiring = False
-        self._connection, channel = Pipe()
-        super().__init__(
-            [sys.executable, "-P", "-u", "-m", "bot.arena.runner", str(channel.fileno())],
-            pass_fds=[channel.fileno()],
-            stdout=_STANDARD_ERROR,  # What a job prints must not land among the results.
-        )
-        channel.close()
-        self._connection.send((sys.path, idle_seconds))
+        command = [sys.executable, "-P", "-u", "-m", "bot.arena.runner"]
+        super().__init__(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert self.stdin and self.stdout
+        self._requests, self._replies = self.stdin, self.stdout
+        send(self._requests, (sys.path, idle_seconds))
         threading.Thread(target=self._clear_up_after_exit, daemon=True).start()
 
     def ask(self, request: bytes) -> bytes:
-        self._connection.send_bytes(request)
-        reply = self._connection.recv_bytes()
-        self.is_retiring = self._connection.recv()
+        send(self._requests, request)
+        message: tuple[bytes, bool] = pickle.load(self._replies)
+        reply, self.is_retiring = message
         return reply
 
     def _clear_up_after_exit(self) -> None:
-        """An idle worker ends by itself, and a dead one's fork may hold its connection open."""
+        """An idle worker ends by itself, and a dead one's fork may hold its output open."""
         self.wait()
         self.stop()
+        with suppress(OSError):  # Closing it flushes what the worker never read.
+            self._requests.close()
 
 
 def _cause_of_death(status: int) -> str:

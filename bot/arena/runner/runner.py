@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 MAX_BATCH = 256
 MAX_DEATHS = 3
 """A job is given up when this many workers have died while they held it."""
-_RESIZE_SECONDS = 2.0
+_POLL_SECONDS = 0.5
+"""For workers that have joined a cluster, and on Windows for Ctrl-C, which ends no wait."""
 
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")
@@ -92,7 +93,7 @@ class Runner:
             if not running:
                 return
             finished = []
-            for future in wait(running, _RESIZE_SECONDS, FIRST_COMPLETED).done:
+            for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
                 batch = running.pop(future)
                 try:
                     answers, has_time = pickle.loads(self._pool.reply(future))

@@ -1,18 +1,15 @@
-"""The program of a worker process: it answers batches of jobs until its connection closes."""
+"""The program of a worker process: it answers batches of jobs until its input closes."""
 
-import os
 import pickle
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Connection
 from typing import Any
 
-from bot.processes import until_stopped
+from bot.processes import Parent, until_stopped
 from engine.errors import SetupError, UserError
 
 SLICE_SECONDS = 0.25
@@ -67,12 +64,9 @@ def _failure(error: Exception) -> Failure:
     return Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
 
 
+@until_stopped()
 def main() -> None:
-    channel = int(sys.argv[1])
-    os.set_inheritable(channel, False)
-    connection = Connection(channel)
-    with until_stopped(), suppress(EOFError, ConnectionError):
-        sys.path[:], idle_seconds = connection.recv()
-        while connection.poll(idle_seconds):
-            connection.send_bytes(answer_batch(connection.recv_bytes()))
-            connection.send(_retiring.is_set())
+    parent = Parent()
+    sys.path[:], idle_seconds = parent.receive()
+    while request := parent.receive(idle_seconds):
+        parent.send((answer_batch(request), _retiring.is_set()))

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import orjson
 import psutil
-from distributed import Client
 
 ROOT = Path(__file__).resolve().parents[3]
 
@@ -42,6 +41,8 @@ def started(*arguments, **options):
 @contextmanager
 def dask_cluster(folder, workers, threads=1):
     """Yields the address, the scheduler's process and the workers'. They work in `folder`."""
+    from distributed import Client  # Slow to import, and few tests need it.
+
     folder.mkdir()
     file = folder / "scheduler.json"
     options = {"cwd": folder, "env": {"TMPDIR": str(folder)}, "stderr": subprocess.DEVNULL}

@@ -1,13 +1,16 @@
 """Reading a PLAYER."""
 
 import pickle
+import sys
 import zipfile
+from types import SimpleNamespace
 
 import orjson
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.arena import players
 from bot.arena.players import resolve_player
 from bot.java.bots import NAMED_BOTS
 from engine.budget import DEFAULT_BUDGET, Budget
@@ -55,6 +58,12 @@ def test_a_jar_travels_with_its_player_and_is_part_of_its_identity(jar):
     with zipfile.ZipFile(jar, "a") as archive:
         archive.writestr("weights", b"1")
     assert orjson.dumps(resolve_player(player.name).settings) != orjson.dumps(player.settings)
+
+
+def test_on_windows_a_backslash_in_a_command_is_part_of_a_path(monkeypatch):
+    monkeypatch.setattr(players, "sys", SimpleNamespace(platform="win32"))
+    command = resolve_player(rf'cmd:"{sys.executable}" bots\a#1.py "C:\my bots\" {{port}}').source
+    assert command.arguments(7)[1:] == ["bots\\a#1.py", "C:\\my bots\\", "7"]
 
 
 def test_a_command_is_split_into_words_and_gets_its_port():

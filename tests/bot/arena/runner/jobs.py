@@ -1,14 +1,17 @@
 """Functions for workers to import."""
 
 import os
-import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import psutil
+
 from bot.arena.runner import retire_worker
 from engine.errors import SetupError
+
+SLEEP = [sys.executable, "-c", "import time; time.sleep(600)"]
 
 
 def square(number):
@@ -17,7 +20,7 @@ def square(number):
 
 def square_unless_unlucky(number):
     if number == 13:
-        os.kill(os.getpid(), signal.SIGKILL)
+        psutil.Process().kill()
     if number == 7:
         raise ValueError("seven")
     return number * number
@@ -45,9 +48,7 @@ def nap(seconds):
 def hang_with_a_child(note):
     """Without a note it returns at once; with one it writes both process ids there and hangs."""
     if note:
-        child = subprocess.Popen(
-            [sys.executable, "-c", "import time; time.sleep(120)"], start_new_session=True
-        )
+        child = subprocess.Popen(SLEEP, start_new_session=True)
         Path(note).write_text(f"{os.getpid()} {child.pid}\n")
         time.sleep(120)
 
@@ -59,4 +60,4 @@ def square_unless_set_up_badly(number):
 
 
 def leave_a_daemon(_):
-    return subprocess.Popen(["sleep", "600"], start_new_session=True).pid
+    return subprocess.Popen(SLEEP, start_new_session=True).pid

@@ -1,6 +1,7 @@
 import itertools
 import pickle
 import socket
+import sys
 
 import pytest
 
@@ -44,7 +45,8 @@ def test_jobs_are_read_lazily(runner):
 
 def test_only_the_jobs_that_raise_or_kill_their_worker_fail(runner):
     answers = dict(runner.as_finished(jobs.square_unless_unlucky, range(40)))
-    assert answers.pop(13) == Failure("its worker died 3 times (signal 9)")
+    cause = "exit status 15" if sys.platform == "win32" else "signal 9"
+    assert answers.pop(13) == Failure(f"its worker died 3 times ({cause})")
     assert answers.pop(7).message == "ValueError: seven"
     assert answers == {number: number**2 for number in range(40) if number not in (7, 13)}
 
