@@ -175,8 +175,9 @@ def labels(names: tuple[str, str]) -> tuple[str, str]:
 
 
 def fight_text(fight: Fight, names: tuple[str, str]) -> str:
-    sides = zip(labels(names), fight.lost, strict=True)
-    return "\n".join(f"{name} loses {_units(lost)}" for name, lost in sides if lost)
+    sides = zip(labels(names), fight.lost, fight.cost, strict=True)
+    losses = (f"{name} loses {_units(lost)} (cost {cost})" for name, lost, cost in sides if lost)
+    return "\n".join(losses)
 
 
 def swing_text(swing: Swing, names: tuple[str, str]) -> str:

@@ -6,10 +6,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bot.replay.model import Frame, Replay
+from engine.fog import visible_cells
 from engine.orders import Action, Order
 from engine.outcome import Turn
 from engine.state import NEUTRAL, State, Unit
 from engine.table import UnitType
+
+Aimed = dict[tuple[int, int], list[Unit]]
+"""The attackers of the cell where a unit stood, and then of the cell that it stepped to, if any."""
 
 
 class EconomySample(NamedTuple):
@@ -157,27 +161,37 @@ class Timeline:
                 self.sides[actor.player].income += actor.resources - (now.resources if now else 0)
         for unit in before.units if before.units != after.units else ():
             if unit.player != NEUTRAL and after.by_id.get(unit.id) != unit:
-                cells = ((unit.x, unit.y), stepped.get(unit.id))
-                self._note_hit(unit, after, [attackers.get(cell, []) for cell in cells if cell])
+                cells = filter(None, ((unit.x, unit.y), stepped.get(unit.id)))
+                self._note_hit(unit, after, {cell: attackers.get(cell, []) for cell in cells})
         for missed in attackers.values():
             for actor in missed:
                 self.sides[actor.player].attacks += 1
                 self.sides[actor.player].wasted_attacks += 1
 
-    def _note_hit(self, unit: Unit, after: State, aimed: list[list[Unit]]) -> None:
+    def _note_hit(self, unit: Unit, after: State, aimed: Aimed) -> None:
         """Record what hit the unit, and take the attacks that were needed out of `aimed`."""
         now = after.by_id.get(unit.id)
         damage = unit.hp - (now.hp if now else 0)
         may_be_hidden = self.replay.is_one_sided and unit.player not in self.seats
-        if damage <= 0 or (now is None and may_be_hidden and not any(aimed)):
+        if damage <= 0 or (now is None and may_be_hidden and not self._is_dead(unit, after, aimed)):
             return
         attacker = None
-        for attackers in aimed:
+        for attackers in aimed.values():
             while attackers and damage > 0:
                 attacker = attackers.pop(0)
                 damage -= self._types[attacker.type].min_damage
                 self.sides[attacker.player].attacks += 1
         self.hits.append(Hit(after.time, unit, attacker and attacker.type, now is None))
+
+    def _is_dead(self, enemy: Unit, after: State, aimed: Aimed) -> bool:
+        """Whether an enemy that is gone was killed, or may only be out of sight."""
+        if not any(aimed.values()):
+            return False
+        *_, last_aimed = aimed.values()
+        if sum(self._types[each.type].min_damage for each in last_aimed) >= enemy.hp:
+            return True
+        ys, xs = visible_cells(after, 1 - enemy.player).nonzero()
+        return aimed.keys() <= set(zip(xs.tolist(), ys.tolist(), strict=True))
 
     def _due(self, previous: Frame, time: int) -> Iterator[tuple[Unit, Order]]:
         """The orders, other than waits, that take effect by `time`, with their units."""

@@ -12,24 +12,26 @@ import orjson
 
 from bot.files import write_whole
 from bot.replay.reader import open_replay
-from bot.replay.viewer.payload import payload
+from bot.replay.viewer.payload import payloads
 from engine.errors import InputError
 
 _SIGNATURE = b'<meta name="generator" content="microrts-bot replay view">'
-_SCRIPTS = ("dom", "game", "camera", "board", "charts", "panels", "search", "transport", "main")
+_SCRIPTS = (
+    *("dom", "game", "camera", "board", "charts"),
+    *("panels", "moments", "search", "transport", "main"),
+)
 """In the order in which they depend on each other; the page joins them into one module."""
 
 
 def write_page(replay_path: Path, out_path: Path) -> None:
     """Replaces `out_path`. Raises `InputError`, and writes nothing, if the replay is unreadable."""
     replay = open_replay(replay_path)
-    # Packed as base64, no text of a user's can close the element that holds it.
-    packed = gzip.compress(orjson.dumps(payload(replay)), compresslevel=6, mtime=0)
     page = jinja2.Template(_source("page.html"), autoescape=True).render(
         names=replay.names,
         style=_source("style.css"),
         script="\n".join(_source(f"{name}.js") for name in _SCRIPTS),
-        data=base64.b64encode(packed).decode(),
+        is_fogged=replay.is_fogged,
+        views={side: _packed(payload) for side, payload in payloads(replay).items()},
     )
     write_whole(out_path, page.encode())
 
@@ -56,6 +58,11 @@ def is_page(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return _SIGNATURE in file.read(512)
+
+
+def _packed(payload: object) -> str:
+    """In base64, no text of a user's can close the element that holds it."""
+    return base64.b64encode(gzip.compress(orjson.dumps(payload), compresslevel=6, mtime=0)).decode()
 
 
 def _source(name: str) -> str:

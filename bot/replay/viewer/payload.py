@@ -1,23 +1,24 @@
-"""All that the page shows, as one object for assets/game.js."""
+"""All that the page shows: an object for assets/game.js for each view of a game."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from bot.replay import style
-from bot.replay.analysis.moments import fights, swings
+from bot.replay.analysis.moments import Fight, fell_behind, fights, swings
 from bot.replay.analysis.report import fight_text, labels, swing_text
 from bot.replay.analysis.timeline import EconomySample, Timeline, is_decision
+from bot.replay.fog import seen_by, seen_frame
 from bot.replay.format import REMOTE, Engine
-from bot.replay.model import Replay
-from engine.orders import UNUSED, Action, Order
-from engine.outcome import Turn
-from engine.state import State, Underway, Unit
+from bot.replay.model import Frame, Replay
+from bot.replay.viewer.decisions import Decision
+from bot.replay.viewer.glossary import explain
+from bot.replay.viewer.tracks import Tracks
 
-ABSENT = -1
 Record = dict[str, Any]
 
 MAX_MARKS_OF_A_KIND = 300
+_FOG_NOTE = "Under fog a side still knows the enemy's stock, and the orders of enemies in sight."
 _ENGINES = {
     Engine.PYTHON: "microrts-bot engine",
     Engine.JAVA: "Java engine",
@@ -25,91 +26,77 @@ _ENGINES = {
 }
 
 
-@dataclass(kw_only=True)
-class Track:
-    id: str
-    """Text, because JavaScript's numbers cannot hold every ID."""
-    type: int
-    player: int
-    states: list[int] = field(default_factory=list)
-    """Runs of time, x, y, hit points and load; x is `ABSENT` while it is dead or out of sight."""
-    orders: list[int] = field(default_factory=list)
-    """Runs of start, end, and the four numbers of `aim`."""
+def payloads(replay: Replay) -> dict[int | None, Record]:
+    """Under None the game as it was recorded, and under a seat what that side knew of it."""
+    whole = _View(replay, None)
+    sides = {seat: _View(seen_by(replay, seat), seat) for seat in (0, 1)}
+    for frame in replay.frames():  # One walk serves all three, since reading is the slow part.
+        whole.add(frame)
+        for seat, view in sides.items():
+            view.add(seen_frame(frame, seat))
+    # What the enemy saw cannot be told from states that were recorded through fog.
+    seats = sorted(whole.timeline.seats) if replay.is_fogged else sides
+    had_fog = replay.header.fog or replay.is_fogged
+    notes = [_FOG_NOTE, *([] if had_fog else ["The game itself was played without fog."])]
+    views: dict[int | None, Record] = {None: whole.payload(_notes(replay))}
+    views.update((seat, sides[seat].payload(notes)) for seat in seats)
+    return views
 
 
-class Tracks:
-    """A game by unit, so that the page finds a frame by binary search. Add states in order."""
+class _View:
+    """A replay on its way to the page. Add its frames in order."""
 
-    def __init__(self) -> None:
-        self.all: list[Track] = []
-        self._places: dict[tuple[int, str, int], int] = {}
-        self._units: frozenset[Unit] = frozenset()
-        self._underway: frozenset[Underway] = frozenset()
+    def __init__(self, replay: Replay, side: int | None) -> None:
+        self.timeline = Timeline(replay)
+        self._side, self._tracks = side, Tracks()
+        self._has_hidden_units = replay.header.fog and not replay.is_one_sided
+        self._decisions: tuple[list[Record], list[Record]] = [], []
 
-    def add(self, state: State) -> None:
-        units, underway = frozenset(state.units), frozenset(state.underway)
-        for unit in sorted(self._units - units):
-            now = state.by_id.get(unit.id)
-            if now is None or now[:3] != unit[:3]:
-                self.all[self.place(unit)].states += (state.time, ABSENT, ABSENT, 0, 0)
-        for unit in sorted(units - self._units):
-            track = self._track(unit, state)
-            track.states += (state.time, unit.x, unit.y, unit.hp, unit.resources)
-        for order, start in underway - self._underway:
-            unit = state.by_id[order.unit_id]
-            end = start + order.duration(state.table[unit.type], state.table)
-            self._track(unit, state).orders += (start, end, *aim(order, unit, state))
-        self._units, self._underway = units, underway
-
-    def place(self, unit: Unit) -> int:
-        return self._places[unit[:3]]
-
-    def _track(self, unit: Unit, state: State) -> Track:
-        # Keyed by type and owner too: in a tampered trace, either can change under one ID.
-        if self._places.setdefault(unit[:3], len(self.all)) == len(self.all):
-            kind = state.table.numbers[unit.type]
-            self.all.append(Track(id=str(unit.id), type=kind, player=unit.player))
-        return self.all[self.place(unit)]
-
-
-def aim(order: Order, unit: Unit, state: State) -> tuple[int, int, int, int]:
-    """The action, the target's x and y, and the product's place in the table."""
-    x, y = order.target(unit.x, unit.y) or (unit.x, unit.y)
-    return order.action, x, y, state.table.numbers.get(order.product or "", UNUSED)
-
-
-def payload(replay: Replay) -> Record:
-    timeline, tracks = Timeline(replay), Tracks()
-    details: tuple[list[Record], list[Record]] = [], []
-    for frame in replay.frames():
-        timeline.add(frame)
-        tracks.add(frame.state)
+    def add(self, frame: Frame) -> None:
+        self.timeline.add(frame)
+        self._tracks.add(frame.state)
         for player, turn in frame.turns.items():
             if is_decision(turn):
-                details[player].append(_detail(turn, frame.state, tracks))
-    start = replay.start
-    return {
-        "width": start.width,
-        "height": start.height,
-        "terrain": start.terrain,
-        "first": start.time,
-        "last": replay.last_frame,
-        "types": [asdict(kind) | style.style_of(kind)._asdict() for kind in start.table.types],
-        "colours": {
-            "floor": style.FLOOR_COLOUR,
-            "grid": style.GRID_COLOUR,
-            "wall": style.WALL_COLOUR,
-            "health": style.HEALTH_COLOUR,
-            "players": style.PLAYER_COLOURS,
-        },
-        "outcome": replay.outcome(),
-        "facts": _facts(replay),
-        "notes": _notes(replay),
-        "viewpoint": min(timeline.seats, default=None) if replay.is_fogged else None,
-        "players": [_player(timeline, player, details[player]) for player in (0, 1)],
-        "tracks": tracks.all,
-        "marks": sorted(_marks(timeline), key=lambda mark: mark["start"]),
-    }
+                state = frame.state
+                if self._has_hidden_units and turn.thoughts and turn.thoughts.expected:
+                    # What it expected of enemies out of sight began where it only guessed them.
+                    state = seen_frame(frame, player).state
+                decision = Decision(turn, player, state, self._tracks)
+                self._decisions[player].append(decision.record())
+
+    def payload(self, notes: list[str]) -> Record:
+        timeline = self.timeline
+        replay, start = timeline.replay, timeline.replay.start
+        marks, omissions = _marks(timeline)
+        return {
+            "width": start.width,
+            "height": start.height,
+            "terrain": start.terrain,
+            "first": start.time,
+            "last": replay.last_frame,
+            "types": [asdict(kind) | style.style_of(kind)._asdict() for kind in start.table.types],
+            "colours": {
+                "floor": style.FLOOR_COLOUR,
+                "grid": style.GRID_COLOUR,
+                "wall": style.WALL_COLOUR,
+                "health": style.HEALTH_COLOUR,
+                "players": style.PLAYER_COLOURS,
+            },
+            "outcome": replay.outcome(),
+            "facts": _facts(replay),
+            "notes": notes,
+            "side": self._side,
+            "viewpoint": min(timeline.seats, default=None) if replay.is_fogged else None,
+            "players": [_player(timeline, seat, self._decisions[seat]) for seat in (0, 1)],
+            "tracks": self._tracks.all,
+            "deaths": [
+                {"place": self._tracks.place(hit.victim), "time": hit.time, "killer": hit.attacker}
+                for hit in timeline.hits
+                if hit.is_fatal
+            ],
+            "marks": marks,
+            "omissions": omissions,
+        }
 
 
 def _facts(replay: Replay) -> list[str]:
@@ -140,39 +127,39 @@ def _player(timeline: Timeline, player: int, details: list[Record]) -> Record:
             {"time": time, "ms": ms, "iterations": iterations, "value": value, **detail}
             for (time, ms, iterations, value), detail in zip(side.decisions, details, strict=True)
         ],
-        "plans": [{"time": time, "text": text} for time, text in side.plans],
+        "plans": [
+            {"time": time, "text": text, "terms": explain(text)} for time, text in side.plans
+        ],
     }
 
 
-def _detail(turn: Turn, state: State, tracks: Tracks) -> Record:
-    def rows(orders: Iterable[Order]) -> list[tuple[int, ...]]:
-        known = ((order, state.by_id.get(order.unit_id)) for order in orders)
-        return [(tracks.place(unit), *aim(order, unit, state)) for order, unit in known if unit]
-
-    detail: Record = {"orders": rows(each for each in turn.orders if each.action != Action.WAIT)}
-    if thoughts := turn.thoughts:
-        free = (state.by_id.get(unit_id) for unit_id in thoughts.unrestricted)
-        detail["unrestricted"] = [tracks.place(unit) for unit in free if unit]
-        detail["alternatives"] = [
-            {"orders": rows(each.orders), "visits": each.visits, "value": each.value}
-            for each in thoughts.alternatives
-        ]
-    return detail
+def _marks(timeline: Timeline) -> tuple[list[Record], list[Record]]:
+    """The moments by time, and how many are left out where a kind has too many."""
+    marks, omissions = [], []
+    for group in _mark_groups(timeline):
+        marks += group[:MAX_MARKS_OF_A_KIND]
+        if rest := group[MAX_MARKS_OF_A_KIND:]:
+            omissions.append({"kind": rest[0]["kind"], "count": len(rest)})
+    return sorted(marks, key=lambda mark: mark["start"]), omissions
 
 
-def _marks(timeline: Timeline) -> Iterator[Record]:
+def _mark_groups(timeline: Timeline) -> Iterator[list[Record]]:
+    """Each has moments of one kind, those first that are the most worth keeping."""
     names = timeline.replay.names
     largest = sorted(fights(timeline), key=lambda fight: -sum(fight.cost))
-    for fight in largest[:MAX_MARKS_OF_A_KIND]:
-        text = fight_text(fight, names)
-        winner = None if fight.cost[0] == fight.cost[1] else int(fight.cost[0] > fight.cost[1])
-        yield _mark("fight", fight.start, fight.end, winner, text) | {"x": fight.x, "y": fight.y}
-    for swing in swings(timeline):
-        yield _mark("swing", swing.start, swing.end, swing.gainer, swing_text(swing, names))
-    for player, side in enumerate(timeline.sides):
-        for kind, annotations in (("task", side.plans), ("incident", side.incidents)):
-            for time, text in annotations[:MAX_MARKS_OF_A_KIND]:
-                yield _mark(kind, time, time, player, f"{labels(names)[player]}: {text}")
+    yield [_fight_mark(fight, names) for fight in largest]
+    yield [_mark("swing", s.start, s.end, s.gainer, swing_text(s, names)) for s in swings(timeline)]
+    for player, (name, side) in enumerate(zip(labels(names), timeline.sides, strict=True)):
+        if (time := fell_behind(timeline, player)) is not None:
+            yield [_mark("behind", time, time, player, f"{name} trails in material to the end")]
+        for kind, annotations in (("plan", side.plans), ("fault", side.incidents)):
+            yield [_mark(kind, time, time, player, f"{name}: {text}") for time, text in annotations]
+
+
+def _fight_mark(fight: Fight, names: tuple[str, str]) -> Record:
+    winner = None if fight.cost[0] == fight.cost[1] else int(fight.cost[0] > fight.cost[1])
+    mark = _mark("fight", fight.start, fight.end, winner, fight_text(fight, names))
+    return mark | {"x": fight.x, "y": fight.y}
 
 
 def _mark(kind: str, start: int, end: int, player: int | None, text: str) -> Record:

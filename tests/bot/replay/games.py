@@ -55,7 +55,7 @@ RAID_THOUGHTS = Thoughts(
 
 def header(names=("alice", "bob"), engine=Engine.PYTHON, **details):
     players = tuple(Participant(name=name) for name in names)
-    return Header(players=players, engine=engine, **details)
+    return Header(**{"players": players, "engine": engine} | details)
 
 
 def play(start, take_turn, frames):

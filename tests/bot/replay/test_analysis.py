@@ -97,6 +97,16 @@ def test_an_enemy_that_walks_out_of_sight_has_not_died(analysis_of):
     assert analysis_of(game, engine=REMOTE, fog=True).players[1].cost_lost == 0
 
 
+def test_an_enemy_that_steps_out_of_sight_as_it_is_shot_at_has_not_died(analysis_of):
+    orders = {(0, 1): (Order.move(1, Direction.RIGHT),), (5, 0): (Order.attack(0, 3, 0),)}
+    game = games.play(
+        from_drawing("r . . W ."), lambda g, seat: Turn(orders=orders.get((g.time, seat), ())), 20
+    )
+    assert len(game[1].units) == 2
+    seen = games.as_client(game, 0, foggy=True)
+    assert analysis_of(seen, engine=REMOTE, fog=True).players[1].cost_lost == 0
+
+
 def test_a_kill_seen_through_fog_counts(analysis_of):
     game = games.as_client(games.raid(), 0, foggy=True)
     assert analysis_of(game, engine=REMOTE, fog=True).players[0].cost_killed == 1

@@ -5,6 +5,8 @@ const HIGHLIGHT = "#ffffff";
 const PREVIEW = "#f2b63c";
 const FOG = [4, 6, 9, 130];
 const SIGHT = [190, 210, 235, 22];
+const ARROWHEAD = new Path2D("M-.16-.13 0 0-.16.13");
+const CROSS = new Path2D("M-.14-.14.14.14M-.14.14.14-.14");
 const DETAIL_FROM = 11;
 const NUMBERS_FROM = 17;
 const OUTLINE_ALONE_FROM = 32;
@@ -20,7 +22,7 @@ class Board {
     this.fogLayer = new OffscreenCanvas(game.width, game.height);
   }
 
-  draw({ time, units, seen, selected, unrestricted, preview }) {
+  draw({ time, units, seen, selected, unrestricted, expected, preview }) {
     const pen = (this.pen = freshContext(this.canvas));
     const cell = (this.cell = this.camera.cell);
     pen.translate(...this.camera.origin);
@@ -38,6 +40,8 @@ class Board {
     for (const unit of units) this.#unit(unit, time);
     for (const unit of acting) if (unit.order.action === Action.ATTACK) this.#attack(unit, unit.order);
     for (const unit of units) if (cell >= DETAIL_FROM && unrestricted.has(unit.place)) this.#corners(unit, PREVIEW);
+    for (const step of expected) this.#expected(step);
+    if (cell >= OUTLINE_ALONE_FROM) this.#countdowns(expected, time);
     if (selected) this.#selection(selected);
     for (const { unit, order } of preview) this.#preview(unit, order);
   }
@@ -65,8 +69,8 @@ class Board {
   /** From afar, hits are too small to see, so a glow shows where the fighting is. */
   #fights(time) {
     this.pen.fillStyle = `${PREVIEW}26`;
-    for (const { kind, start, end, x, y } of this.game.marks) {
-      if (kind !== "fight" || time < start - 10 || time > end + 10) continue;
+    for (const { start, end, x, y } of this.game.marksKnownAt(time)) {
+      if (x === undefined || time < start - 10 || time > end + 10) continue;
       this.#shape(true, x + 0.5, y + 0.5, 12);
       this.pen.fill();
     }
@@ -156,6 +160,40 @@ class Board {
     this.#stroke(PREVIEW, 2 / this.cell);
   }
 
+  /** One order of an expected line: a dotted arrow, a cross on what is attacked, or a ring to wait. */
+  #expected({ unit, order }) {
+    const { pen, cell } = this;
+    const colour = this.colours.players[unit.player];
+    const width = Math.max(0.045, 1.5 / cell);
+    pen.save();
+    pen.setLineDash([0.01, 0.12]);
+    if (order.action === Action.WAIT) {
+      this.#shape(true, unit.x + 0.5, unit.y + 0.5, 0.96);
+      this.#stroke(colour, width);
+    } else {
+      // What a unit works on keeps its number clear.
+      const share = order.action === Action.MOVE || order.action === Action.ATTACK ? 1 : 0.65;
+      this.#line(unit, order, share, colour, width);
+      pen.setLineDash([]);
+      pen.translate(unit.x + 0.5 + (order.x - unit.x) * share, unit.y + 0.5 + (order.y - unit.y) * share);
+      pen.rotate(Math.atan2(order.y - unit.y, order.x - unit.x));
+      const head = order.action === Action.ATTACK ? CROSS : ARROWHEAD;
+      for (const [strokeStyle, lineWidth] of [[INK, 2.2 * width], [colour, width]]) {
+        Object.assign(pen, { strokeStyle, lineWidth });
+        pen.stroke(head);
+      }
+    }
+    pen.restore();
+  }
+
+  /** In a corner of each cell, for each player: the frames until the first order aimed at it. */
+  #countdowns(expected, now) {
+    const aimed = expected.filter(({ order }) => order.action !== Action.WAIT);
+    for (const [{ time, unit, order }] of Map.groupBy(aimed, ({ unit, order }) => `${unit.player} ${order.x} ${order.y}`).values()) {
+      this.#label(`+${time - now}`, order.x + 0.24, order.y + (unit.player ? 0.86 : 0.14), 0.2, this.colours.players[unit.player]);
+    }
+  }
+
   #corners({ x, y }, colour) {
     const { pen } = this;
     pen.beginPath();
@@ -168,12 +206,15 @@ class Board {
   }
 
   /** Text is set in pixels, because browsers do not shape fonts smaller than one. */
-  #label(text, x, y, size) {
+  #label(text, x, y, size, colour = INK) {
     const { pen, cell } = this;
     pen.save();
     pen.scale(1 / cell, 1 / cell);
-    Object.assign(pen, { fillStyle: INK, textAlign: "center", font: `700 ${size * cell}px system-ui, sans-serif` });
-    pen.fillText(text, x * cell, (y + 0.36 * size) * cell, 0.7 * cell);
+    Object.assign(pen, { fillStyle: colour, textAlign: "center", font: `700 ${size * cell}px system-ui, sans-serif` });
+    const layout = [text, x * cell, (y + 0.36 * size) * cell, 0.7 * cell];
+    Object.assign(pen, { strokeStyle: INK, lineWidth: 3 });
+    if (colour !== INK) pen.strokeText(...layout);
+    pen.fillText(...layout);
     pen.restore();
   }
 

@@ -47,6 +47,12 @@ class Camera {
     this.onMove();
   }
 
+  /** Moves no further than it takes to have a cell in the middle half of the view. */
+  keepInView({ x, y }) {
+    const near = (centre, wanted, pixels) => clamp(centre, wanted - pixels / this.cell / 4, wanted + pixels / this.cell / 4);
+    this.lookAt(near(this.x, x + 0.5, this.canvas.clientWidth), near(this.y, y + 0.5, this.canvas.clientHeight));
+  }
+
   /** Zooms, with the point (x, y) staying where it is on the screen. */
   zoomBy(factor, x = this.x, y = this.y) {
     const before = this.#zoom;

@@ -5,7 +5,10 @@ const PLOT_MARGIN = 2;
 
 function makeCharts(game, seek) {
   const sampled = (name) =>
-    game.players.map(({ samples }) => samples.time.map((time, i) => ({ time, value: samples[name][i] })));
+    game.players.map(({ samples }, player) =>
+      // Figures of only the enemies in sight would pass for the enemy's whole strength.
+      game.isEnemy(player) ? [] : samples.time.map((time, i) => ({ time, value: samples[name][i] })),
+    );
   const decided = (name) =>
     game.players.map(({ decisions }) => {
       const points = decisions.map((each) => ({ time: each.time, value: each[name] }));
@@ -19,6 +22,7 @@ function makeCharts(game, seek) {
     { title: "Own value", lines: decided("value"), format: signed, isSigned: true },
     { title: "Ms per decision", lines: decided("ms"), format: (ms) => ms.toFixed(1), isDotted: true, budget },
   ];
+  byId("charts").replaceChildren();
   return kinds.filter(({ lines }) => lines.some((line) => line.length)).map((kind) => new Chart(game, kind, seek));
 }
 
@@ -31,7 +35,12 @@ class Chart {
     this.canvas = element("canvas");
     this.cursor = element("div", "cursor");
     this.readouts = [0, 1].map((player) => element("output", ownerClass(player)));
-    const plot = element("div", "plot", this.canvas, this.cursor);
+    const turns = game.marks.filter(({ kind }) => kind === "behind").map(({ start }) => {
+      const line = element("div", "cursor behind");
+      line.style.left = percent(game.share(start));
+      return line;
+    });
+    const plot = element("div", "plot", this.canvas, ...turns, this.cursor);
     plot.onpointerdown = plot.onpointermove = (event) => {
       if (event.type === "pointerdown") plot.setPointerCapture(event.pointerId);
       if (!plot.hasPointerCapture(event.pointerId)) return;
@@ -73,8 +82,11 @@ class Chart {
     });
     Object.assign(pen, { fillStyle: AXIS_TEXT, strokeStyle: this.game.colours.floor, lineWidth: 3 });
     pen.font = "10px system-ui, sans-serif";
-    pen.strokeText(this.high, 3, 14);
-    pen.fillText(this.high, 3, 14);
+    const labels = this.isSigned ? [["+1 won", this.#y(1) + 11], ["−1 lost", this.#y(-1) - 3]] : [[this.high, 14]];
+    for (const [text, y] of labels) {
+      pen.strokeText(text, 3, y);
+      pen.fillText(text, 3, y);
+    }
   }
 
   /** Only the extremes and the last point of each column of pixels: a long path is slow to fill. */

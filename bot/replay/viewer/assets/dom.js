@@ -21,6 +21,25 @@ function meter(share) {
   return element("div", "meter", fill);
 }
 
+/** A button that is on or off. `onChange` gets what it is to be. */
+function toggle(label, isOn, onChange) {
+  const button = element("button", "toggle", label);
+  button.ariaPressed = isOn;
+  button.onclick = () => onChange(!isOn);
+  return button;
+}
+
+/** If a button had the focus, the new button in its place gets it. */
+function replaceKeepingFocus(parent, ...children) {
+  const focused = [...parent.querySelectorAll("button")].indexOf(document.activeElement);
+  parent.replaceChildren(...children);
+  parent.querySelectorAll("button")[focused]?.focus({ preventScroll: true });
+}
+
+function unitLabel({ type, id, player }) {
+  return [glyph(type), element("span", `unit ${ownerClass(player)}`, `${type.name} ${id}`)];
+}
+
 function glyph(type) {
   const node = element("span", type.is_round ? "glyph round" : "glyph");
   node.style.background = type.colour;
