@@ -1,7 +1,7 @@
 """One player's view of a frame in compiled form: paths, free cells, and the orders given so far."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from random import Random
 from typing import Any
 
@@ -21,6 +21,7 @@ from engine.table import UnitType
 
 Cell = tuple[int, int]
 
+_PAUSE_CHANCE = 0.75
 _DIRECTIONS = {offset: direction for direction, offset in OFFSETS.items()}
 
 
@@ -37,6 +38,11 @@ def direction_to(unit: Unit, cell: Cell) -> int | None:
     return _DIRECTIONS.get((cell[0] - unit.x, cell[1] - unit.y))
 
 
+def _positions(units: Sequence[Unit]) -> Any:
+    """An array of each x, and one of each y."""
+    return tuple(np.array([cell_of(unit) for unit in units], np.int64).reshape(-1, 2).T)
+
+
 class Board:
     """Serves one seat of one game. `load` starts a frame."""
 
@@ -46,7 +52,8 @@ class Board:
         self._compiled = CompiledState(state)
         self._context = new_context(state.table, seed, player)
         self._reserved: set[Cell] = set()
-        self._stepped_from: dict[int, Cell] = {}
+        self._moved_from: dict[int, Cell | None] = {}
+        """By the unit's ID, if its last order was a move."""
 
     def load(self, state: State, deadline: Deadline) -> None:
         for cell in list(self._reserved):
@@ -61,6 +68,7 @@ class Board:
         self.underway = {each.order.unit_id: each for each in state.underway}
         """By the unit's ID, with this frame's orders."""
         self.orders: list[Order] = []
+        self._enemy_cells: Any = None
         self._slots = {unit.id: slot for slot, unit in enumerate(state.units)}
 
     def type_of(self, unit: Unit) -> UnitType:
@@ -105,6 +113,7 @@ class Board:
         if verdicts[0] != entries.ACCEPTED:
             return False
         self.orders.append(order)
+        self._moved_from[unit.id] = cell_of(unit) if order.action == Action.MOVE else None
         self.underway[unit.id] = Underway(order, time)
         return True
 
@@ -116,31 +125,46 @@ class Board:
         return order if order.action == Action.PRODUCE else None
 
     def step(self, unit: Unit, goal: Cell, range_squared: int) -> Order | None:
-        """A move on the way into range of the goal."""
+        """A move on the way into range of the goal, or a short wait."""
         start = cell_of(unit)
-        # Its last move clashed with an enemy's. Both would repeat theirs for ever.
-        if self._stepped_from.get(unit.id) == start and self.rng.random() < 0.5:
-            return None
         ends = self._number(start), self._number(goal)
         step = next_cell(self._compiled.world, self._context, *ends, range_squared)
         if step == NONE:
             return None
-        self._stepped_from[unit.id] = start
-        return self._move(unit, cell_position(self.state.width, int(step)))
+        cell = cell_position(self.state.width, int(step))
+        # Its last move was cancelled, or it turns back. Two that never paused could do so for ever.
+        if self._moved_from.get(unit.id) in (start, cell) and self.rng.random() < _PAUSE_CHANCE:
+            return Order.wait(unit.id, self.rng.randint(1, max(self.type_of(unit).move_time, 1)))
+        return self._move(unit, cell)
 
     def step_aside(self, unit: Unit) -> Order | None:
         free = list(filter(self.is_free, neighbours_of(cell_of(unit))))
         return self._move(unit, self.rng.choice(free)) if free else None
 
     def distance(self, start: Cell, goal: Cell) -> float:
-        steps = int(self._walks(goal, [start])[0])
+        steps = int(self._walks(goal, *np.array([start], np.int64).T)[0])
         return math.inf if steps >= NO_WAY else steps
 
     def nearest(self, units: Sequence[Unit], cell: Cell) -> Unit | None:
-        return units[self._walks(cell, map(cell_of, units)).argmin()] if units else None
+        return units[self._walks(cell, *_positions(units)).argmin()] if units else None
 
-    def _walks(self, start: Cell, cells: Iterable[Cell]) -> Any:
-        steps: Any = np.array([self._number(cell) for cell in cells], np.int64)
+    def nearest_enemy(self, cell: Cell) -> Unit | None:
+        enemies = self.enemies
+        return enemies[self._walks(cell, *self._enemy_positions()).argmin()] if enemies else None
+
+    def enemies_near(self, cell: Cell, range_squared: int) -> list[Unit]:
+        x, y = self._enemy_positions()
+        is_near = (x - cell[0]) ** 2 + (y - cell[1]) ** 2 <= range_squared
+        return [self.enemies[index] for index in is_near.nonzero()[0]]
+
+    def _enemy_positions(self) -> Any:
+        """Made once a frame, since in a crowd every attacker asks."""
+        if self._enemy_cells is None:
+            self._enemy_cells = _positions(self.enemies)
+        return self._enemy_cells
+
+    def _walks(self, start: Cell, x: Any, y: Any) -> Any:
+        steps: Any = cell_number(self.state.width, x, y)
         measure_walks(self._compiled.world, self._context, self._number(start), steps)
         return steps
 

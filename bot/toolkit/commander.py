@@ -111,7 +111,9 @@ class Commander:
 
     def nearest_enemy(self, to: Place) -> Unit | None:
         """A unit or a building. Under fog there may be none."""
-        return self.nearest(self._board.enemies, to)
+        if isinstance(to, Unit) and to.player == 1 - self.player:
+            return self.nearest(self._board.enemies, to)
+        return self._board.nearest_enemy(self._cell(to))
 
     def in_range(self, attacker: Unit, target: Place) -> bool:
         """Whether a unit of either side could attack the place from where it stands."""
@@ -192,8 +194,10 @@ class Commander:
             return False
         cell = self._cell((board.bases or builders)[0] if near is None else near)
         site = cell if board.is_free(cell) else find_site(board, cell, self._dispatcher.sites())
-        builder = site and board.nearest(builders, site)
-        if not (site and builder) or math.isinf(steps := board.distance(cell_of(builder), site)):
+        if site is None:
+            return False
+        steps, builder = min((board.distance(cell_of(each), site), each) for each in builders)
+        if math.isinf(steps):
             return False
         walk = int(steps) * board.type_of(builder).move_time
         expires = self.state.time + _TIMES_EXPECTED_WALK * walk + _SPARE_FRAMES

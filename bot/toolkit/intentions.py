@@ -73,8 +73,9 @@ class Hunt(Intention):
     scouting: Scouting
 
     def next_order(self, board: Board, unit: Unit) -> Order | None:
-        if enemy := board.nearest(board.enemies, cell_of(unit)):
-            return _fight(board, unit, board.enemies, cell_of(enemy), _reach(board, unit))
+        if enemy := board.nearest_enemy(cell_of(unit)):
+            near = board.enemies_near(cell_of(unit), reach := _reach(board, unit))
+            return _fight(board, unit, near, cell_of(enemy), reach)
         goal = self.scouting.enemy_cell(board, unit)
         return goal and _fight(board, unit, [], goal, 0)
 
@@ -88,7 +89,8 @@ class Pursue(Intention):
 
     def next_order(self, board: Board, unit: Unit) -> Order | None:
         enemy = board.units[self.enemy_id]
-        return _fight(board, unit, [enemy], cell_of(enemy), _reach(board, unit))
+        near = [enemy] if is_in_range(board, unit, cell_of(enemy)) else []
+        return _fight(board, unit, near, cell_of(enemy), _reach(board, unit))
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,8 @@ class Guard(Intention):
 
     def next_order(self, board: Board, unit: Unit) -> Order | None:
         has_arrived = Move(self.goal).is_done(board, unit)
-        return _fight(board, unit, board.enemies, None if has_arrived else self.goal, 0)
+        near = board.enemies_near(cell_of(unit), _reach(board, unit))
+        return _fight(board, unit, near, None if has_arrived else self.goal, 0)
 
 
 def walk_beside(board: Board, unit: Unit, cell: Cell) -> Order | None:
@@ -117,10 +120,9 @@ def _reach(board: Board, unit: Unit) -> int:
 
 
 def _fight(
-    board: Board, unit: Unit, enemies: list[Unit], goal: Cell | None, range_squared: int
+    board: Board, unit: Unit, near: list[Unit], goal: Cell | None, range_squared: int
 ) -> Order | None:
     """Hit the weakest in range that will still be there, armed ones first; or else walk."""
-    near = [enemy for enemy in enemies if is_in_range(board, unit, cell_of(enemy))]
     if not near:
         return board.step(unit, goal, range_squared) if goal else None
     impact = board.state.time + max(board.type_of(unit).attack_time, 1)

@@ -2,6 +2,9 @@
 
 import math
 
+import numpy as np
+from numpy.typing import NDArray
+
 from bot.toolkit.board import Board, Cell, cell_of
 from engine.fog import visible_cells
 from engine.state import State, Unit
@@ -18,11 +21,13 @@ class Scouting:
         self._goal: Cell | None = None
         self._goal_expires = -math.inf
         self._has_tried_far_corner = False
+        self._visible: NDArray[np.bool_] | None = None
+        """This frame's, once it has been needed."""
 
     def observe(self, state: State) -> None:
         fixed = {each.name for each in state.table.types if not each.can_move}
         self._remembered |= {cell_of(unit): unit for unit in state.units if unit.type in fixed}
-        self._is_fresh = False
+        self._visible = None
 
     def hidden_pile(self, board: Board, unit: Unit) -> Unit | None:
         piles = [each for each in self._hidden(board) if board.type_of(each).is_resource]
@@ -33,7 +38,8 @@ class Scouting:
         buildings = [each for each in self._hidden(board) if each.player == 1 - board.player]
         if building := board.nearest(buildings, cell_of(unit)):
             return cell_of(building)
-        if board.state.time >= self._goal_expires or self._is_seen(self._goal):
+        goal = self._goal
+        if goal is None or board.state.time >= self._goal_expires or self._sees(board, goal):
             self._choose_goal(board, unit)
         return self._goal
 
@@ -48,17 +54,18 @@ class Scouting:
         self._goal = None if math.isinf(steps) else goal
         self._goal_expires = state.time + _FRAMES_PER_STEP * steps
 
-    def _is_seen(self, cell: Cell | None) -> bool:
-        return cell is None or bool(self._visible[cell[1], cell[0]])
+    def _sees(self, board: Board, cell: Cell) -> bool:
+        if self._visible is None:
+            self._visible = visible_cells(board.state, board.player)
+        return bool(self._visible[cell[1], cell[0]])
 
     def _hidden(self, board: Board) -> list[Unit]:
         """What is remembered and out of sight. What should be in sight but is not, is forgotten."""
-        if not self._is_fresh:
-            self._is_fresh, self._visible = True, visible_cells(board.state, board.player)
-            is_fogged = all(map(self._is_seen, board.occupants))
+        if self._visible is None:
+            is_fogged = all(self._sees(board, cell) for cell in board.occupants)
             self._remembered = {
                 cell: unit
                 for cell, unit in self._remembered.items()
-                if cell in board.occupants or (is_fogged and not self._is_seen(cell))
+                if cell in board.occupants or (is_fogged and not self._sees(board, cell))
             }
         return [unit for cell, unit in self._remembered.items() if cell not in board.occupants]

@@ -96,6 +96,17 @@ def test_harvesters_empty_the_piles_and_are_then_idle():
     assert (game.state().stocks[0], idle[0], idle[-1]) == (25, 0, 2)
 
 
+def test_harvesters_in_each_others_way_do_not_dance_for_ever():
+    def each(me):
+        me.harvest(me.workers)
+        if me.count("Worker") < 4:
+            me.train("Worker")
+
+    drawing = "$ $ . . . .\n. w . . . .\n. . b . . .\n. . . . . .\n. . . . . W"
+    game = play(drawing, lambda me: None, 1000, each=each)
+    assert sum(pile.resources for pile in game.state().units_of(-1)) < 12
+
+
 def test_a_named_pile_is_harvested_before_a_nearer_one():
     game = play("$ w b W\n. . . .\n. . . $", lambda me: me.harvest(me.workers, me.piles[1]), 70)
     assert [unit.resources for unit in game.state().units_of(-1)] == [20, 19]
