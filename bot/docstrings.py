@@ -10,17 +10,13 @@ from itertools import pairwise
 _PARAMETER = re.compile(r"^( *)(?::param (?:\S+ )?)?(\w+)(?: \(.*?\))?: +(.+(?:\n\1 +\S.*)*)", re.M)
 
 
-def source_tree(defined: type) -> ast.ClassDef:
-    (tree,) = ast.parse(textwrap.dedent(inspect.getsource(defined))).body
-    assert isinstance(tree, ast.ClassDef)
-    return tree
-
-
 @cache
 def attribute_docs(defined: type) -> dict[str, str]:
     """The string that follows each annotated attribute of the class's own body."""
+    (tree,) = ast.parse(textwrap.dedent(inspect.getsource(defined))).body
+    assert isinstance(tree, ast.ClassDef)
     docs = {}
-    for pair in pairwise(source_tree(defined).body):
+    for pair in pairwise(tree.body):
         match pair:
             case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(ast.Constant(str(text))):
                 docs[name] = inspect.cleandoc(text)

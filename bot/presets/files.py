@@ -13,6 +13,8 @@ FORMAT_VERSION = 1
 MAX_BYTES = 2**20
 SUFFIX = ".toml"
 PYTHON_PREFIX = "py:"
+OWN_KEYS = frozenset({"version", "extends", "description"})
+"""These describe the file, so no setting of a Python agent can be stored under them."""
 
 _FOLDER = Path(__file__).parent
 _RENAMED_KEYS = {

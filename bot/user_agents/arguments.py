@@ -3,6 +3,7 @@
 import inspect
 from typing import Any
 
+from bot.presets.files import OWN_KEYS
 from engine.errors import InputError
 
 _SCALARS = (bool, int, float, str)
@@ -13,7 +14,7 @@ def defaults_of(agent_class: type) -> dict[str, Any]:
     return {
         name: float(each.default) if _is_meant_as_float(each) else each.default
         for name, each in inspect.signature(agent_class).parameters.items()
-        if name != "seed"
+        if name not in {"seed", *OWN_KEYS}
         and each.kind != each.POSITIONAL_ONLY
         and (each.default is None or _is_storable(each.default))
     }

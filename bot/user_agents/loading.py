@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from bot.docstrings import parameter_docs
 from bot.factory import ConfigurableFactory
-from bot.presets.files import PYTHON_PREFIX, split_python_agent
+from bot.presets.files import OWN_KEYS, PYTHON_PREFIX, split_python_agent
 from bot.user_agents import neighbours
 from bot.user_agents.arguments import as_lists, defaults_of, shaped_like, typed_like
 from bot.user_agents.namespace import MAIN, Namespace
@@ -52,6 +52,8 @@ class UserAgentFactory(ConfigurableFactory):
 
     @property
     def document(self) -> dict[str, Any]:
+        if taken := OWN_KEYS & self.arguments.keys():
+            raise InputError(f"a preset cannot hold an argument called {min(taken)!r}; rename it")
         return dict(as_lists(self._all_arguments()))
 
     def with_document(self, document: dict[str, Any]) -> Self:

@@ -83,24 +83,25 @@ def imported_by(file: str, content: bytes) -> Iterator[str]:
 
 def refuse_clashes(sources: Iterable[Source], folders: Sequence[str]) -> None:
     """A neighbour may have the name of one of our packages, unless an import is meant for it."""
-    # An agent inside such a package would import it by that name too.
-    places = [
-        *folders,
-        *(str(Path(each).parent) for each in folders if Path(each).name in _PACKAGES),
-    ]
-    places = [each for each in places if not _holds_this_project(Path(each))]
+    places = [folder for folder in folders if not _holds_this_project(Path(folder))]
     specs = (PathFinder.find_spec(name, places) for name in _PACKAGES)
-    own = {spec.name: _place_of(spec) for spec in specs if spec}
-    for path, content in sources if own else ():
+    beside = {spec.name: _place_of(spec) for spec in specs if spec}
+    # The agent may lie inside such a package, or merely in a folder of that name.
+    above = (Path(folders[0]), *Path(folders[0]).parents)
+    around = {each.name: each for each in above if each.name in _PACKAGES}
+    for path, content in sources if beside or around else ():
         names: list[str] = []
         with suppress(SyntaxError, ValueError):
             names = list(_imports(path.name, content, depth=None))
         for name in names:
-            top, _, rest = name.partition(".")
-            part = rest.partition(".")[0]
-            if top in own and (_has_module(own[top], part) or not _has_module(_ROOT / top, part)):
+            top, part, *_ = f"{name}.".split(".")
+            own = beside.get(top) or around.get(top)
+            if own is None:
+                continue
+            is_ours, is_theirs = _has_module(_ROOT / top, part), _has_module(own, part)
+            if (is_theirs or not is_ours) if top in beside else (is_theirs and not is_ours):
                 raise InputError(
-                    f"{path} imports {name}, but `{top}` is both {own[top]} and a package of "
+                    f"{path} imports {name}, but `{top}` is both {own} and a package of "
                     "microrts-bot; give yours another name"
                 )
 

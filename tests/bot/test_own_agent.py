@@ -171,6 +171,10 @@ def test_an_agent_inside_a_package_called_bot_is_told_of_the_clash(tmp_path):
         load_agent(written(tmp_path / "bot", "pass", "from bot.tactics import NAME"))
 
 
+def test_a_folder_that_merely_has_one_of_our_names_is_no_clash(tmp_path):
+    assert answer(load_agent(written(tmp_path / "engine", "return 1"))) == 1
+
+
 def test_a_copy_of_this_project_beside_an_agent_is_no_clash(tmp_path):
     files = [f"{name}/py.typed" for name in ("bot", "engine", "protocol")] + ["engine/agent.py"]
     assert answer(load_agent(written(tmp_path, "return 1", files=dict.fromkeys(files, "")))) == 1

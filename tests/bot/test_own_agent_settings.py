@@ -18,7 +18,7 @@ class Mine(Agent):
     """
 
     def __init__(self, seed, size=2, greed: float = 1, shy=False, mix=(0.5, 2), name="x", cap=None,
-                 hook=print):
+                 hook=print, version=7):
         """:param greed: how much."""
         self.got = size, greed, shy, mix, cap
 
@@ -71,6 +71,11 @@ def test_varied_arguments_keep_their_types_also_through_the_written_preset(tmp_p
 def test_a_range_that_does_not_fit_is_refused(spec, text, message):
     with pytest.raises(InputError, match=message):
         parse_genes([text], load_agent(spec))
+
+
+def test_an_argument_with_the_name_of_a_presets_own_key_is_not_written(spec):
+    with pytest.raises(InputError, match="argument called 'version'"):
+        preset_text(load_agent(spec, ["version=1"]))
 
 
 def test_the_command_prints_each_argument_under_its_meaning(spec, capsys):
