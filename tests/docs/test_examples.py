@@ -37,7 +37,7 @@ def examples(language, pattern):
     return pytest.mark.parametrize("source", names, ids=list(names.values()))
 
 
-@examples("python", r"\A(?!.*^class \w+\(\w*Agent\))")
+@examples("python", r"\A(?!.*^class \w+\(\w*(Agent|Bot)\))")
 def test_a_program_runs(tmp_path, source):
     """As it stands, but that a tournament has one round."""
     (tmp_path / "example.py").write_text(re.sub(r"rounds=\d+", "rounds=1", source), "utf-8")
@@ -47,10 +47,10 @@ def test_a_program_runs(tmp_path, source):
         assert piece not in source or re.search(expected, output, re.MULTILINE), output
 
 
-@examples("python", r"^class \w+\(\w*Agent\)")
+@examples("python", r"^class \w+\(\w*(Agent|Bot)\)")
 def test_an_agent_gives_legal_orders(tmp_path, source):
     (path := tmp_path / "example.py").write_text(source, "utf-8")
-    name = re.search(r"^class (\w+)\(\w*Agent\)", source, re.MULTILINE)[1]
+    name = re.search(r"^class (\w+)\(\w*(Agent|Bot)\)", source, re.MULTILINE)[1]
     game = Game(own_map("duel8x8", builtin_table()))
     with closing(load_agent(f"py:{path}:{name}").build(0)) as agent:
         orders = agent.act(game.state(), 0, Deadline(iterations=5))
@@ -58,7 +58,7 @@ def test_an_agent_gives_legal_orders(tmp_path, source):
     assert accepted and not refused
 
 
-@examples("toml", r"^(extends|kind) =")
+@examples("toml", r'^(extends|kind) = (?!"py:)')
 def test_a_preset_sets_what_it_says(tmp_path, source):
     (path := tmp_path / "example.toml").write_text(source, "utf-8")
     assert_holds(load_agent(str(path)), tomllib.loads(source))
