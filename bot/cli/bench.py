@@ -6,7 +6,7 @@ from typing import Annotated
 import orjson
 import structlog
 from rich.console import Console
-from typer import Option
+from typer import Context, Option
 
 from bot.cli import options
 from bot.cli.tournament import Workers
@@ -15,10 +15,18 @@ from engine.errors import InputError
 
 DUEL_BUDGET = Budget(iterations=200)
 
+_SPEED = "the benchmark of the search"
+_OPTIONS_OF_KIND = {
+    _SPEED: {"agent", "overrides", "states", "java", "with_scaling", "seconds", "table"},
+    "--fights": {"fights", "positions", "maps", "seed", "workers", "table"},
+    "--env": {"env", "microrts_py", "seconds"},
+}
+
 _log = structlog.get_logger()
 
 
 def bench(
+    context: Context,
     agent: Annotated[str, Option(metavar="AGENT", help="The agent to measure.")] = "a3n-paper",
     overrides: options.Overrides = None,
     states: Annotated[
@@ -42,12 +50,21 @@ def bench(
     ] = None,
     seed: options.Seed = None,
     workers: Workers = None,
+    env: Annotated[bool, Option("--env", help="Measure the learning environment instead.")] = False,
+    microrts_py: Annotated[
+        str | None,
+        Option(metavar="PYTHON", help="For --env: a Python that has MicroRTS-Py, to compare with."),
+    ] = None,
     table: options.Table = 2,
     microrts: options.Microrts = None,
     as_json: options.Json = False,
     log_format: options.LogFormat = None,
 ) -> None:
-    """Measure the speed of the search and the forward model, or who fights better."""
+    """Measure the speed of the search or of the learning environment, or who fights better."""
+    _refuse_other_options(context, "--fights" if fights else "--env" if env else _SPEED)
+    if env:
+        _measure_env(seconds, microrts_py, microrts, as_json=as_json)
+        return
     if fights:
         _duel(fights, positions, maps, seed or 0, workers, table, microrts, as_json=as_json)
         return
@@ -76,6 +93,29 @@ def bench(
         print(orjson.dumps(result.as_json()).decode())
     else:
         Console().print(*result.tables(), sep="\n")
+
+
+def _refuse_other_options(context: Context, kind: str) -> None:
+    for option in context.command.params:
+        takers = [each for each, names in _OPTIONS_OF_KIND.items() if option.name in names]
+        source = context.get_parameter_source(option.name or "")
+        if takers and kind not in takers and source and source.name == "COMMANDLINE":
+            if option.opts[0] in _OPTIONS_OF_KIND:
+                raise InputError(f"{option.opts[0]} and {kind} are two benchmarks; choose one")
+            raise InputError(f"{option.opts[0]} is for {' and '.join(takers)}, not for {kind}")
+
+
+def _measure_env(
+    seconds: float, python: str | None, microrts: Path | None, *, as_json: bool
+) -> None:
+    from bot.bench import env_report
+
+    _log.info("measuring the environment")
+    report = env_report.measure(seconds, python, microrts)
+    if as_json:
+        print(orjson.dumps(report).decode())
+    else:
+        Console().print(report.table())
 
 
 def _duel(
