@@ -1,5 +1,6 @@
 """`microrts-bot play`: an agent plays over TCP."""
 
+import traceback
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +10,7 @@ from typer import Context, Option
 from bot.cli import options
 from bot.cli.game_options import GameOptions, with_game_options
 from bot.files import user_path
-from engine.errors import InputError
+from engine.errors import InputError, UserError
 from protocol.sockets import Address
 
 _SERVER_OPTIONS = {
@@ -67,6 +68,7 @@ def play(
         from bot.agents import load_agent
         from bot.cli.client import Client
         from bot.cli.game_display import GameDisplay
+        from protocol.timed_agent import AgentError
 
         limits = setup.budget, setup.iterations
         client = Client(
@@ -75,12 +77,16 @@ def play(
             budget=options.budget_from(*limits) if any(limits) else None,
             display=GameDisplay(user_path(replays)),
         )
-        if server:
-            client.play_local(server, setup.job(_DEFAULT_OPPONENT), setup.seat, games or 1)
-        elif address and listen:
-            client.listen(address, games)
-        elif address:
-            client.connect(address, games, retry)
+        try:
+            if server:
+                client.play_local(server, setup.job(_DEFAULT_OPPONENT), setup.seat, games or 1)
+            elif address and listen:
+                client.listen(address, games)
+            elif address:
+                client.connect(address, games, retry)
+        except AgentError as failure:  # With --debug, no script plays on in the agent's place.
+            traceback.print_exception(failure.error)
+            raise UserError(f"the agent failed: {failure}") from None
 
 
 def _address(context: Context, connect: str | None, listen: str | None) -> Address | None:

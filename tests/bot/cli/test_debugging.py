@@ -51,6 +51,12 @@ def test_a_game_waits_at_a_breakpoint(folder, words):
     assert (turn.milliseconds > 1300, turn.late, turn.fault) == (True, False, None)
 
 
+def test_quitting_the_debugger_ends_play_with_a_message(folder):
+    command = [*COMMAND, "play", "--agent", "py:mine.py:Stops", *GAME, "--debug"]
+    run = subprocess.run(command, cwd=folder, input="quit\n", capture_output=True, text=True)
+    assert run.returncode == 1 and "error: the agent failed: BdbQuit" in run.stderr
+
+
 def test_each_reason_for_a_rejection_is_logged_once_and_counted_in_the_analysis(folder):
     def run(words):
         return subprocess.run([*COMMAND, *words], cwd=folder, capture_output=True, check=True)
