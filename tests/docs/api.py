@@ -19,6 +19,10 @@ PUBLIC = {
     "engine.table": "Table UnitType builtin_table",
     "engine.maps": "own_map from_drawing",
     "engine.fog": "view visible_cells",
+    "bot.rl.env": "MicroRtsEnv MicroRtsVectorEnv",
+    "bot.rl.parallel": "MicroRtsParallelEnv",
+    "bot.rl.settings": "EnvSettings",
+    "bot.rl.policy": "PolicyAgent",
     "bot.agents": "load_agent AgentFactory",
     "bot.arena.players": "resolve_player",
     "bot.arena.maps": "resolve_maps",
@@ -35,7 +39,7 @@ _HEAD = """# Python API
 
 <!-- Made from the docstrings by `python -m tests.docs.api`. -->
 
-The [tutorial](tutorial.md) shows the main parts in use.
+The [tutorial](tutorial.md) and [the page on learning](rl.md) show the main parts in use.
 
 | Module | Names |
 |---|---|"""
