@@ -1,5 +1,6 @@
 """The two encodings behind one interface. A payload is one line, without its line end."""
 
+import json
 from collections.abc import Iterable
 from typing import Protocol
 
@@ -40,3 +41,8 @@ def codec_of(payload: bytes) -> Codec:
     if not is_payload(payload):
         raise InputError(f"{payload[:40].decode(errors='replace')!r} is neither JSON nor XML")
     return _BY_FIRST_BYTE[payload.lstrip()[:1]]
+
+
+def is_json_file(start: bytes) -> bool:
+    """Whether a file that starts so is JSON rather than XML, in any of Unicode's encodings."""
+    return codec_of(start.decode(json.detect_encoding(start), "replace").encode()) is jsoncodec

@@ -107,11 +107,6 @@ def state_record(state: State) -> dict[str, Any]:
     }
 
 
-def is_json_file(start: bytes) -> bool:
-    """Whether a file that starts so is JSON rather than XML."""
-    return start.decode(json.detect_encoding(start), "replace").lstrip().startswith(("{", "["))
-
-
 def parse_file(data: bytes) -> Any:
     try:
         return _parse(data.decode(json.detect_encoding(data)))

@@ -6,6 +6,7 @@ from pathlib import Path
 from engine.errors import InputError
 from engine.table import ClashStrategy, Table, builtin_table
 from protocol import jsoncodec, xmlcodec
+from protocol.codec import is_json_file
 
 MAX_TABLE_BYTES = 2**20
 
@@ -25,7 +26,7 @@ def read_table(path: Path) -> Table:
             data = file.read(MAX_TABLE_BYTES + 1)
         if len(data) > MAX_TABLE_BYTES:
             raise InputError(f"the file is larger than the limit of {MAX_TABLE_BYTES >> 20} MiB")
-        if jsoncodec.is_json_file(data):
+        if is_json_file(data):
             return jsoncodec.table_from(jsoncodec.parse_file(data))
         return xmlcodec.decode_table(data)
     except OSError as error:

@@ -15,6 +15,7 @@ from engine.orders import Order
 from engine.state import State
 from engine.table import Table, builtin_table
 from protocol import jsoncodec, records, xmlcodec, xmltree
+from protocol.codec import is_json_file
 from protocol.xmltree import child, tag
 
 MAX_TRACE_BYTES = 512 * 2**20
@@ -53,7 +54,7 @@ def read_trace(path: Path, table: Table | None = None) -> Trace:
     try:
         with _open(path) as stream:
             start = stream.read(_CHUNK)
-            if jsoncodec.is_json_file(start):
+            if is_json_file(start):
                 _read_json(start + stream.read(MAX_JSON_BYTES), builder)
             else:
                 _XmlReader(builder).read(start, stream)

@@ -58,7 +58,7 @@ def test_an_unknown_clash_strategy_cancels_both(read_saved, strategy):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (b"", "not valid XML"),
+        (b"// mine\n" + JSON.encode(), "'// mine.* is neither JSON nor XML"),
         (JSON[:-9].encode(), "not valid JSON"),
         (JSON.replace("Nest", "Nést").encode("cp1252"), "save it as UTF-8"),
         (b"[]", "'unitTypes' is missing"),
