@@ -149,7 +149,7 @@ def private_pipes() -> tuple[IO[bytes], IO[bytes]]:
 
 
 class Parent:
-    """A child's end of its pipes, for use in `until_stopped`. Their closing asks it to end."""
+    """A child's pipes to its parent. Make it inside `until_stopped`, which their closing ends."""
 
     def __init__(self) -> None:
         self._input, self._output = private_pipes()
@@ -160,7 +160,10 @@ class Parent:
         send(self._output, message)
 
     def receive(self, seconds: float | None = None) -> Any:
-        """What the parent has passed to `send`, or None if nothing comes in that time."""
+        """What the parent has passed to `send`, or None if nothing comes in that time.
+
+        It is unpickled on another thread, so it must be plain data that imports nothing.
+        """
         with suppress(Empty):
             return self._messages.get(timeout=seconds)
 
@@ -174,7 +177,7 @@ class Parent:
 
 def _end_tree(tag: str, root: int | None, grace: float) -> None:
     asked = _tree(tag, root)
-    for process in () if _IS_WINDOWS else asked:
+    for process in () if _IS_WINDOWS else asked:  # There, `terminate` kills.
         with suppress(psutil.Error):
             process.terminate()
     deadline = time.monotonic() + grace

@@ -48,7 +48,7 @@ class LocalServer:
         self._reports = reports
 
     def schedule(self, first: "GameJob", games: int) -> None:
-        send(self._requests, (first, games))
+        send(self._requests, pickle.dumps((first, games)))
 
     def address(self) -> Address:
         """Waits until the server is ready."""
@@ -148,7 +148,7 @@ def main() -> None:
 
     warm_up()
     try:
-        first, games = parent.receive()
+        first, games = pickle.loads(parent.receive())
         match.warm_up(first)
         with listen(Address(LOOPBACK, 0)) as listener:
             parent.send(Address.of(listener))

@@ -29,7 +29,8 @@ def java_tool(name: str) -> str:
         raise SetupError(
             f"the Java game needs a JDK, version {_OLDEST_JAVA} or later, and there is no `{name}` "
             "on the PATH or in JAVA_HOME. Install one: `sudo apt install default-jdk-headless` "
-            "(Debian, Ubuntu) or `brew install openjdk` (macOS)"
+            "(Debian, Ubuntu), `brew install openjdk` (macOS) or "
+            "`winget install Microsoft.OpenJDK.21` (Windows)"
         )
     return tool
 
