@@ -124,8 +124,10 @@ class Board:
         order = self._compiled.unpack(int(packed), maker)
         return order if order.action == Action.PRODUCE else None
 
-    def step(self, unit: Unit, goal: Cell, range_squared: int) -> Order | None:
-        """A move on the way into range of the goal, or a short wait."""
+    def step(
+        self, unit: Unit, goal: Cell, range_squared: int, *, is_alert: bool = False
+    ) -> Order | None:
+        """A move on the way into range of the goal, or a wait. An alert unit waits one frame."""
         start = cell_of(unit)
         ends = self._number(start), self._number(goal)
         step = next_cell(self._compiled.world, self._context, *ends, range_squared)
@@ -134,7 +136,8 @@ class Board:
         cell = cell_position(self.state.width, int(step))
         # Its last move was cancelled, or it turns back. Two that never paused could do so for ever.
         if self._moved_from.get(unit.id) in (start, cell) and self.rng.random() < _PAUSE_CHANCE:
-            return Order.wait(unit.id, self.rng.randint(1, max(self.type_of(unit).move_time, 1)))
+            longest = 1 if is_alert else max(self.type_of(unit).move_time, 1)
+            return Order.wait(unit.id, self.rng.randint(1, longest))
         return self._move(unit, cell)
 
     def step_aside(self, unit: Unit) -> Order | None:

@@ -124,7 +124,7 @@ def _fight(
 ) -> Order | None:
     """Hit the weakest in range that will still be there, armed ones first; or else walk."""
     if not near:
-        return board.step(unit, goal, range_squared) if goal else None
+        return board.step(unit, goal, range_squared, is_alert=True) if goal else None
     impact = board.state.time + max(board.type_of(unit).attack_time, 1)
     victim = min(
         (enemy for enemy in near if not _leaves_by(board, enemy, impact)),
