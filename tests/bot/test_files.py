@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -23,6 +24,7 @@ def test_two_writers_do_not_mix(tmp_path):
     assert (tmp_path / "a").read_bytes() == b"first"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="no modes and no named pipes in folders")
 def test_links_permissions_and_pipes_stay(tmp_path):
     file, link, pipe = (tmp_path / name for name in ("file", "link", "pipe"))
     file.touch(0o600)

@@ -1,5 +1,6 @@
 import errno
 import socket
+import sys
 import threading
 from contextlib import contextmanager, suppress
 from types import SimpleNamespace
@@ -62,6 +63,7 @@ def test_a_client_that_never_greets_takes_no_seat():
                 assert seated.recv(9) == b"hello\n"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="there, a link needs a real socket")
 def test_a_keepalive_that_times_out_is_a_broken_connection():
     def time_out(_):
         raise OSError(errno.ETIMEDOUT, "timed out")
