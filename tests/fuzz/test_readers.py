@@ -22,7 +22,7 @@ from bot.replay.analysis.timeline import Timeline
 from bot.replay.reader import open_replay
 from bot.replay.traces import trace_of
 from bot.replay.verify import verify
-from bot.replay.viewer.payload import payload
+from bot.replay.viewer.payload import payloads
 from engine import fog
 from engine.budget import Deadline
 from engine.errors import InputError
@@ -33,6 +33,7 @@ from protocol.referee import as_microrts_takes
 from protocol.tracefile import write_trace
 from tests.bot.replay import games
 from tests.fuzz.damage import damaged, with_bytes_damaged
+from tests.shared import SAMPLES
 
 SEEDS = range(*map(int, os.environ.get("FUZZ_SEEDS", "0:60").split(":")))
 AGENTS = ["a3n", "a3n-paper", "a2n", "htn", "htn-paper", "naive", "ranged-rush", "random"]
@@ -100,7 +101,7 @@ def use_replay(path):
     verify(path)
     replay = open_replay(path)
     analyze(Timeline.of(replay))
-    payload(replay)
+    payloads(replay)
     trace_of(replay)
 
 
@@ -195,5 +196,14 @@ def test_presets(frames, tmp_path):
     def case(rng):
         path.write_bytes(damaged(preset_text(rng.choice(AGENTS)), rng))
         play_on(rng.choice(frames)[0], rng, load_agent(str(path)))
+
+    fuzz(case)
+
+
+@pytest.mark.parametrize("name", ["trace.json", "no-table-trace.xml"])
+def test_other_kinds_of_trace(name, tmp_path):
+    def case(rng):
+        (tmp_path / name).write_bytes(damaged((SAMPLES / name).read_bytes(), rng))
+        use_replay(tmp_path / name)
 
     fuzz(case)
