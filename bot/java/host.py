@@ -8,6 +8,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import orjson
@@ -61,13 +62,17 @@ class Host:
         with ExitStack() as resources:
             # The JVM itself, native code and a bot's children write past the cap that Java keeps.
             errors = resources.enter_context(bot_output_pipe("java"))
+            # An entry's process is killed with the JVM, and cannot remove its own files.
+            folder = TemporaryDirectory(prefix="microrts-bot-", ignore_cleanup_errors=True)
+            scratch = resources.enter_context(folder)
             self._process = Child(
                 [*command, self.log.absolute()],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=errors,
                 cwd=installation.root,  # AHTN reads its domain by a relative path.
-                env=os.environ | {PROGRAM_VARIABLE: entry_program()},
+                env=os.environ | {PROGRAM_VARIABLE: entry_program(), "TMPDIR": scratch},
+                scratch=scratch,
                 grace=0,  # There is nothing to save, and a bot's shutdown hook may never return.
             )
             resources.enter_context(self._process)

@@ -159,6 +159,9 @@ def test_a_match_supplies_the_program_unless_one_is_named(folder, monkeypatch):
     prepare(match)
     play(match, [notes])
     assert {order.parameter for order in notes.turns[0][0].orders} == {100}
+    stop_idle_hosts()
+    last = orjson.loads((folder / "notes").read_bytes().splitlines()[-1])
+    assert not Path(last["folder"]).exists()
 
 
 def test_a_process_that_dies_is_started_again_and_shown_the_map(organiser):
