@@ -142,6 +142,8 @@ def train(updates: int, seed: int) -> Network:
 
 
 class Trained(PolicyAgent):
+    """Plays on 8x8 maps."""
+
     planes = PLANES
 
     def __init__(self, seed: int, weights: str = "ppo.npz") -> None:

@@ -21,6 +21,7 @@ from bot.rl.opponent import resolve_opponent
 from bot.rl.settings import EnvSettings
 from bot.rl.stepping import MAX_BLOCK_GAMES, REWARD_COUNT, Block
 from bot.scripts.context import set_up_context
+from engine.compiler.records import as_numpy
 from engine.kernels.world import NONE
 from engine.limits import MAX_NUMBER
 from engine.state import State
@@ -51,12 +52,14 @@ class _Group:
         self, seating: Sequence[Seats], layout: Layout, start: State, settings: EnvSettings
     ) -> None:
         self.block = block = Block.new()
-        block.count = len(seating)
         set_up_context(block.context, start.table)
         self.games = [
             EnvGame(block.games[number], seats, layout, start, settings)
             for number, seats in enumerate(seating)
         ]
+        seats = [(n, player) for n, game in enumerate(self.games) for player in game.rows.values()]
+        block.game_count, block.seat_count = len(self.games), len(seats)
+        as_numpy(block.seats)[: len(seats)] = seats
         self.games_in_python: list[EnvGame] = []
         self._rows = slice(min(self.games[0].rows), max(self.games[-1].rows) + 1)
 
@@ -68,11 +71,14 @@ class _Group:
             game.after_frame()
         return ended
 
-    def write(self, kernel: Callable[[Block, Any], None], out: Any, blank: Any) -> None:
+    def observe(self, observations: Any, blank: Any) -> None:
         """Without a blank, the rows are blank already."""
         if blank is not None:
-            out[self._rows] = blank
-        kernel(self.block, out)
+            observations[self._rows] = blank
+        stepping.write_observations(self.block, observations)
+
+    def mask(self, masks: Any) -> None:
+        stepping.write_masks(self.block, masks)
 
 
 class Batch:
@@ -158,12 +164,12 @@ class Batch:
         out = self._kept[0] if self._kept else self._new_observations()
         # Erasing the units leaves the planes of sight as they were.
         blank = None if self._kept and not self.settings.fog else self.layout.blank
-        self._in_each_group(_Group.write, stepping.write_observations, out, blank)
+        self._in_each_group(_Group.observe, out, blank)
         return self._handed_out(out.reshape(self._rows, *self.layout.shape))
 
     def masks(self) -> NDArray[np.bool_]:
-        out, blank = (self._kept[1], None) if self._kept else (self._new_masks(), False)
-        self._in_each_group(_Group.write, stepping.write_masks, out, blank)
+        out = self._kept[1] if self._kept else self._new_masks()
+        self._in_each_group(_Group.mask, out)
         return self._handed_out(out.view())
 
     def states(self) -> list[State]:
@@ -186,7 +192,7 @@ class Batch:
         return np.empty((self._rows, *self.layout.blank.shape), self.layout.dtype)
 
     def _new_masks(self) -> Any:
-        return np.empty((self._rows, self.layout.cells, MASK_SIZE), np.bool_)
+        return np.zeros((self._rows, self.layout.cells, MASK_SIZE), np.bool_)
 
     def _handed_out(self, view: NDArray[Any]) -> NDArray[Any]:
         if self._kept:

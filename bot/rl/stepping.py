@@ -34,10 +34,18 @@ class GameRecord(Record):
     board: Board
 
 
+class SeatRecord(Record):
+    game: int
+    player: int
+
+
 class Block(Record):
     """Games that one thread plays. They share a context, whose distance fields are large."""
 
-    count: int
+    game_count: int
+    seat_count: int
+    seats: Array[SeatRecord] = array(SeatRecord, 2 * MAX_BLOCK_GAMES)
+    """The policy's."""
     terrain_hash: int
     """Of the game that used the context last."""
     games: Array[GameRecord] = array(GameRecord, MAX_BLOCK_GAMES)
@@ -47,45 +55,41 @@ class Block(Record):
 @entry
 def find_invalid_action(block: Block, actions: Array[Grid]) -> tuple[int, int]:
     """The row and cell of an action that is outside the action space, or `NONE` twice."""
-    for number in range(block.count):
-        game = block.games[number]
-        for player in range(2):
-            row = game.rows[player]
-            if row != NONE:
-                cell = encoding.find_invalid_action(game.board, player, actions[row])
-                if cell != NONE:
-                    return row, cell
+    for index in range(block.seat_count):
+        board, player, row = _seat(block, index)
+        cell = encoding.find_invalid_action(board, player, actions[row])
+        if cell != NONE:
+            return row, cell
     return NONE, NONE
 
 
 @entry
 def write_observations(block: Block, observations: Array[Grid]) -> None:
-    for number in range(block.count):
-        game = block.games[number]
-        for player in range(2):
-            row = game.rows[player]
-            if row != NONE:
-                encoding.write_observation(game.board, player, observations[row])
+    for index in range(block.seat_count):
+        board, player, row = _seat(block, index)
+        encoding.write_observation(board, player, observations[row])
 
 
 @entry
 def write_masks(block: Block, masks: Array[Grid]) -> None:
-    for number in range(block.count):
-        game = block.games[number]
-        for player in range(2):
-            row = game.rows[player]
-            if row != NONE:
-                encoding.write_masks(game.board, player, masks[row])
+    for index in range(block.seat_count):
+        board, player, row = _seat(block, index)
+        encoding.write_masks(board, player, masks[row])
 
 
 @entry
 def erase_units(block: Block, observations: Array[Grid], masks: Array[Grid]) -> None:
-    for number in range(block.count):
-        game = block.games[number]
-        for player in range(2):
-            row = game.rows[player]
-            if row != NONE:
-                encoding.erase_units(game.board, player, observations[row], masks[row])
+    for index in range(block.seat_count):
+        board, player, row = _seat(block, index)
+        encoding.erase_units(board, player, observations[row], masks[row])
+
+
+@inline
+def _seat(block: Block, index: int) -> tuple[Board, int, int]:
+    """The board, the player and the row of one of the policy's seats."""
+    seat = block.seats[index]
+    game = block.games[seat.game]
+    return game.board, seat.player, game.rows[seat.player]
 
 
 @entry
@@ -98,7 +102,7 @@ def step(
 ) -> int:
     """Play a frame of each game, add to its rows' rewards, and count the games that have ended."""
     ended = 0
-    for number in range(block.count):
+    for number in range(block.game_count):
         game = block.games[number]
         world = game.board.world
         _play_frame(block, game, actions)
