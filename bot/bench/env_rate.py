@@ -23,13 +23,13 @@ LEAST_STEPS = 1000
 def steps_per_second(
     get_masks: Callable[[], Any], step: Callable[[Any], object], sizes: Any, seconds: float
 ) -> dict[str, float]:
-    """Steps of single games, by the clock and by this thread's CPU time. Choosing is not timed."""
+    """Steps of single games, by the clock and by CPU time. Choosing the actions is not timed."""
     rng, spent, steps = np.random.default_rng(0), np.zeros(2), -WARM_UP_STEPS
 
     def timed(function: Callable[..., Any], *arguments: Any) -> Any:
-        cpu, clock = time.thread_time(), time.perf_counter()
+        cpu, clock = time.process_time(), time.perf_counter()
         result = function(*arguments)
-        taken = time.perf_counter() - clock, time.thread_time() - cpu
+        taken = time.perf_counter() - clock, time.process_time() - cpu
         if steps >= 0:
             spent[:] += taken
         return result

@@ -74,7 +74,7 @@ class _Group:
     def observe(self, observations: Any, blank: Any) -> None:
         """Without a blank, the rows are blank already."""
         if blank is not None:
-            observations[self._rows] = blank
+            observations[self._rows].reshape(-1, *blank.shape)[:] = blank
         stepping.write_observations(self.block, observations)
 
     def mask(self, masks: Any) -> None:
@@ -103,6 +103,8 @@ class Batch:
         ]
         self._games = [game for group in self._groups for game in group.games]
         self._pool = ThreadPoolExecutor(settings.threads) if settings.threads > 1 else None
+        # One line of the map is quicker to repeat than all of it, since it stays in the cache.
+        self._blank_line = self.layout.blank[: start.width]
         self._kept = None if copy else (self._new_observations(), self._new_masks())
         self._map_turns: dict[EnvGame, int] = {}
         self._episodes = 0
@@ -163,7 +165,7 @@ class Batch:
     def observations(self) -> NDArray[Any]:
         out = self._kept[0] if self._kept else self._new_observations()
         # Erasing the units leaves the planes of sight as they were.
-        blank = None if self._kept and not self.settings.fog else self.layout.blank
+        blank = None if self._kept and not self.settings.fog else self._blank_line
         self._in_each_group(_Group.observe, out, blank)
         return self._handed_out(out.reshape(self._rows, *self.layout.shape))
 

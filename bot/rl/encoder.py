@@ -28,6 +28,8 @@ class Layout:
         self.dtype: np.dtype[Any] = np.dtype(dtype)
         self.cells = state.height * state.width
         self.shape = state.height, state.width, planes + encoding.FOG_PLANES * fog
+        parts = len(ACTION_SIZES)
+        self._action_shapes = (self.cells, parts), (self.cells * parts,), (*self.shape[:2], parts)
         self.blank: Any = np.zeros((self.cells, self.shape[-1]), dtype)
         """The observation that `write_observation` writes over."""
         self.blank[:, encoding.EMPTY_PLANES] = 1
@@ -36,17 +38,16 @@ class Layout:
 
     def action_array(self, actions: ArrayLike, count: int) -> Any:
         """By cell and part, as kernels take them."""
-        given, parts = np.asarray(actions), len(ACTION_SIZES)
-        shapes = (self.cells * parts,), (self.cells, parts), (*self.shape[:2], parts)
+        given, shapes = np.asarray(actions), self._action_shapes
         is_batch = given.shape[:1] == (count,) and given.shape[1:] in shapes
         if not (is_batch or (count == 1 and given.shape in shapes)):
-            wanted = count, self.cells, parts
+            wanted = count, *shapes[0]
             raise InputError(f"the actions have the shape {given.shape}, not {wanted}")
         if given.dtype.kind not in "iu":
             raise InputError(f"the actions are of the type {given.dtype}, not integers")
         # A read-only array is another type to a kernel, which would be compiled again.
         plain = given.astype(np.int64, order="C", copy=not given.flags.writeable)
-        return plain.reshape(count, self.cells, parts)
+        return plain.reshape(count, *shapes[0])
 
     def refuse_action(self, actions: NDArray[np.int64], row: int, cell: int) -> NoReturn:
         y, x = divmod(cell, self.shape[1])

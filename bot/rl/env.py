@@ -74,6 +74,7 @@ class MicroRtsVectorEnv(VectorEnv[NDArray[Any], ArrayLike, NDArray[Any]]):
             )
         self._batch = Batch(EnvSettings(**settings), num_envs, num_selfplay_envs, copy=copy)
         self.num_envs, self.render_mode = num_envs, self._batch.settings.render_mode
+        self._all_rows = np.ones(num_envs, np.bool_)
         self.single_observation_space = self._batch.observation_space()
         self.single_action_space = self._batch.action_space()
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -89,7 +90,7 @@ class MicroRtsVectorEnv(VectorEnv[NDArray[Any], ArrayLike, NDArray[Any]]):
         """A game that ends starts again at once; its last observation is in the info."""
         batch = self._batch
         step = batch.step(actions)
-        info = {"raw_rewards": step.raw_rewards, "_raw_rewards": np.ones(self.num_envs, np.bool_)}
+        info = {"raw_rewards": step.raw_rewards, "_raw_rewards": self._all_rows.copy()}
         if batch.ended:
             for game in batch.ended:
                 for row, seat in game.rows.items():
