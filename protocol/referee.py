@@ -20,7 +20,7 @@ from engine.outcome import Reason, Result, Turn, broken_off_result, final_result
 from engine.state import State
 from protocol import interpreter
 from protocol.answers import describe, orders_of, storable
-from protocol.clock import TimeManager, is_debugging, is_late, pregame_budget
+from protocol.clock import TimeManager, is_late, pregame_budget
 from protocol.observers import Observers
 from protocol.remote import RemoteAgent
 from protocol.threads import GRACE_SECONDS, AgentThread, finishes_by
@@ -170,10 +170,8 @@ class _RefereedSeat:
         if self.is_trusted:
             return self._trusted_turn(seen)
         decision = self._thread.submit(self._act, seen)
-        explanation = self._thread.request_thoughts(self._agent, decision)
+        self._thread.request_thoughts(self._agent, decision)
         asked, milliseconds = self._await(decision, self._budget.milliseconds or 0)
-        if is_debugging():
-            finishes_by(explanation, math.inf)
         thoughts = self._thread.await_thoughts(math.inf)
         late = is_late(milliseconds, self._budget)
         if late and self._settings.strict_time:

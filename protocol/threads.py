@@ -1,6 +1,7 @@
 """Threads for calls that may never return, such as an agent's."""
 
 import contextvars
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -14,6 +15,7 @@ import structlog
 
 from engine.agent import Agent, Thoughts
 from protocol.answers import checked_thoughts, describe
+from protocol.clock import is_debugging
 
 _Value = TypeVar("_Value")
 
@@ -90,7 +92,8 @@ class AgentThread:
     def await_thoughts(self, moment: float) -> Thoughts | None:
         """Thoughts that are not back by then keep their thread, and the agent gets a new one."""
         thoughts, self._thoughts = self._thoughts, NO_THOUGHTS
-        if finishes_by(thoughts, min(moment, time.perf_counter() + GRACE_SECONDS)):
+        moment = math.inf if is_debugging() else min(moment, time.perf_counter() + GRACE_SECONDS)
+        if finishes_by(thoughts, moment):
             return None if thoughts.exception() else thoughts.result()
         self._abandoned = thoughts
         self._thread.close()

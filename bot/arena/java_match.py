@@ -36,7 +36,7 @@ from engine.outcome import (
 )
 from engine.state import State
 from protocol.client_game import BotConfig
-from protocol.clock import TOLERANCE_MS
+from protocol.clock import TOLERANCE_MS, is_debugging
 from protocol.observers import Observers, merge_turns
 from protocol.referee import forfeit_for
 from protocol.session import Session
@@ -139,7 +139,7 @@ class _EventReader:
         turn = Turn(
             orders=tuple(map(order_from, orders)),
             milliseconds=milliseconds,
-            late=late,
+            late=late and not is_debugging(),
             illegal=tuple(Rejection(order_from(order), reason) for order, reason in illegal),
             thoughts=Thoughts(iterations=playouts) if playouts else None,
         )

@@ -17,7 +17,7 @@ import tomlkit
 from bot.agents import AgentFactory, load_agent
 from bot.entry.distribution import PACKAGES, files_under, fingerprint, zipped
 from bot.java.entries import MANIFEST
-from bot.presets.files import find_preset, read_preset
+from bot.presets.files import PYTHON_PREFIX, find_preset, read_preset
 from bot.user_agents import loading, neighbours
 from bot.user_agents.namespace import Namespace
 from engine.errors import InputError
@@ -42,7 +42,7 @@ class PackedAgent:
 
     @property
     def is_users_code(self) -> bool:
-        return self.agent.startswith(loading.PREFIX)
+        return self.agent.startswith(PYTHON_PREFIX)
 
     def members(self) -> dict[str, bytes]:
         manifest = {
@@ -59,7 +59,11 @@ def pack(spec: str, overrides: Sequence[str], includes: Sequence[Path]) -> Packe
     if isinstance(factory, loading.UserAgentFactory):
         included = _included(includes, factory.path.parent)
         files, requirements = _with_imports(factory.namespace, included)
-        agent = f"{loading.PREFIX}{factory.path.name}:{factory.class_name}"
+        agent = f"{PYTHON_PREFIX}{factory.path.name}:{factory.class_name}"
+        # They include those of a preset that extends the class.
+        arguments = tomlkit.inline_table()
+        arguments.update(factory.arguments)
+        overrides = [f"{key}={arguments.item(key).as_string()}" for key in arguments]
         return PackedAgent(agent=agent, overrides=overrides, files=files, requirements=requirements)
     if includes:
         raise InputError("--include is for py:FILE:CLASS agents; a preset reads no other files")

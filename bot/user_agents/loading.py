@@ -20,8 +20,6 @@ from engine import game
 from engine.agent import Agent
 from engine.errors import InputError
 
-PREFIX = PYTHON_PREFIX
-
 
 @dataclass(frozen=True, kw_only=True)
 class UserAgentFactory(ConfigurableFactory):
@@ -48,7 +46,7 @@ class UserAgentFactory(ConfigurableFactory):
 
     @property
     def heading(self) -> dict[str, str]:
-        return {"extends": f"{PREFIX}{self.path}:{self.class_name}"}
+        return {"extends": f"{PYTHON_PREFIX}{self.path}:{self.class_name}"}
 
     @property
     def document(self) -> dict[str, Any]:

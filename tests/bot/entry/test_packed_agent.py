@@ -99,3 +99,12 @@ def test_a_strangers_jar_is_refused(home):
     write_jar(home / "other.jar", {"Other.class": b""}, {})
     with pytest.raises(InputError, match="is not a jar as"):
         packed_agent.unpack(home / "other.jar")
+
+
+def test_the_arguments_of_a_preset_that_extends_an_agent_are_packed(home):
+    source = "from engine.agent import Agent\nclass Mine(Agent):\n    act = __init__ = "
+    (home / "mine.py").write_text(source + "lambda self, **_: None")
+    (home / "mine.toml").write_text('extends = "py:mine.py:Mine"\nname = "5"\n[mix]\na.b = [1]')
+    packed = packed_agent.pack(str(home / "mine.toml"), ["shy=true"], [])
+    arguments = load_agent(f"py:{home / 'mine.py'}:Mine", packed.overrides).arguments
+    assert arguments == {"name": "5", "mix": {"a": {"b": [1]}}, "shy": True}
