@@ -17,9 +17,9 @@ from engine.budget import DEFAULT_BUDGET
 from engine.errors import UserError
 from engine.maps import OWN_MAPS
 from engine.outcome import Reason
-from engine.table import builtin_table
 from protocol.codec import CODECS
 from protocol.sockets import connect
+from protocol.tablefile import chosen_table
 
 MAPS = (*OWN_MAPS, *(f"random:{side}x{side}:{seed}" for side in (8, 16, 32, 64) for seed in (0, 1)))
 
@@ -46,7 +46,7 @@ def full_budget_part(terms: Terms, frames: int) -> SoakPart:
     """A competition's budget on 16x16, for one game in each encoding."""
     return SoakPart(
         name="full budget",
-        maps=resolve_maps([_FULL_BUDGET_MAP], builtin_table(terms.table)),
+        maps=resolve_maps([_FULL_BUDGET_MAP], chosen_table(terms.table)),
         terms=replace(terms, budget=DEFAULT_BUDGET, frames=max(frames // len(CODECS), 1)),
         games=0,
         frames=frames,

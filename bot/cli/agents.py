@@ -14,7 +14,8 @@ _FORMS = {
     "py:FILE:CLASS": "a Python agent of your own",
     "git:REV[:AGENT]": "a3n, or AGENT, at a revision of the repository in this folder",
     "java:CLASS@JAR": "any other Java bot",
-    "cmd:COMMAND": "any socket bot, started with {port} filled in",
+    "cmd:COMMAND": "a socket bot that connects, started with {port} filled in",
+    "tcp:HOST:PORT": "a socket bot that listens",
 }
 
 

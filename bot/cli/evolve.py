@@ -50,7 +50,7 @@ CheckMaps = Annotated[
     list[str] | None, _change("--check-maps", "SET_OR_MAP", "For the final check; repeatable.")
 ]
 CheckRounds = Annotated[int | None, _change("--check-rounds", "N", "Its length; 0 for no check.")]
-TableVersion = Annotated[int | None, _change("--table", "N", "The unit table's version; 2.")]
+UnitTable = Annotated[str | None, _change("--table", "N|FILE", "The unit table; version 2.")]
 Pregame = Annotated[int | None, _change("--pregame", "MS", "Time to study the map; 1000.")]
 
 
@@ -76,7 +76,7 @@ def evolve(
     budget: options.Budget = None,
     iterations: options.Iterations = None,
     seed: options.Seed = None,
-    table: TableVersion = None,
+    table: UnitTable = None,
     frames: options.Frames = None,
     pregame: Pregame = None,
     strict_time: options.StrictTime = False,

@@ -131,6 +131,7 @@ def view(
         Option(metavar="PATH", help="An .html file or a folder; by default beside each replay."),
     ] = None,
     browse: Annotated[bool, Option("--open", help="Open the first page in a browser.")] = False,
+    table: TraceTable = None,
     force: Force = False,
     as_json: options.Json = False,
 ) -> None:
@@ -145,7 +146,7 @@ def view(
         _claim(page, paths, force or (out is None and is_page(page)))
 
     def write(path: Path) -> str:
-        write_page(path, pages[path])
+        write_page(path, pages[path], table)
         return str(pages[path])
 
     written, unreadable = _for_each_readable(write, paths, "Writing pages")

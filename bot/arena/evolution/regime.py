@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, get_args
 
 from pydantic import Field, ValidationError
 
@@ -40,7 +40,8 @@ class Regime(AlgorithmSettings):
 
     budget: Positive | None = None
     iterations: Positive | None = None
-    table: Literal[1, 2, 3] = 2
+    table: int | str = 2
+    """A version, or a file."""
     frames: Positive | None = None
     pregame: int = Field(default=1000, ge=0, le=MAX_NUMBER)
     strict_time: bool = False

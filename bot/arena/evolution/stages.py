@@ -17,9 +17,12 @@ from bot.arena.resume import identity, own_build
 from bot.factory import ConfigurableFactory
 from bot.htn.domain import TASKS
 from bot.htn.settings import PlanningSettings, TaskKey
+from bot.tables import resolve_table
 from engine.budget import DEFAULT_BUDGET, Budget
 from engine.errors import InputError
-from engine.table import builtin_table
+from engine.generator import MIN_SIDE
+from engine.table import Table
+from protocol.tablefile import chosen_table
 
 _TASKS_BY_PHASE: tuple[tuple[TaskKey, ...], ...] = (("collect",), ("build", "prevent"), ("attack",))
 _CHECK_MAP_SEED = 1_000_003
@@ -64,6 +67,7 @@ class Experiment:
             "opponents": {opponent.name: identity(opponent) for opponent in self.opponents},
             "microrts": own_build(self.opponents, self.terms),
             "maps": [each.settings for each in self.maps],
+            "table": self.terms.settings["table"],
         }
 
 
@@ -71,7 +75,9 @@ def resolve_regime(regime: Regime, microrts: Path | None = None) -> Experiment:
     agent = load_agent(regime.agent, regime.overrides)
     # A game's key holds only the settings that the run began with, so the defaults are spelt out.
     agent = agent.with_document(agent.document)
-    maps = tuple(resolve_maps(regime.maps, builtin_table(regime.table), microrts))
+    choice = resolve_table(regime.table)
+    table = chosen_table(choice)
+    maps = tuple(resolve_maps(regime.maps, table, microrts))
     phases: list[Phase]
     if regime.vary and regime.model_fields_set & {"sizes", "tasks"}:
         raise InputError("--size and --task choose weights to evolve; --vary names its own")
@@ -89,7 +95,7 @@ def resolve_regime(regime: Regime, microrts: Path | None = None) -> Experiment:
         opponents=_opponents(regime, microrts),
         terms=Terms(
             budget=budget if regime.budget or regime.iterations else DEFAULT_BUDGET,
-            table=regime.table,
+            table=choice,
             frames=regime.frames,
             pregame_ms=regime.pregame,
             strict_time=regime.strict_time,
@@ -97,7 +103,7 @@ def resolve_regime(regime: Regime, microrts: Path | None = None) -> Experiment:
         ),
         phases=tuple(phases),
         maps=maps,
-        check_maps=_check_maps(regime, list(in_use.values()), microrts),
+        check_maps=_check_maps(regime, list(in_use.values()), table, microrts),
     )
 
 
@@ -148,15 +154,15 @@ def _task_phases(regime: Regime, agent: ConfigurableFactory, maps: tuple[Map, ..
     return phases
 
 
-def _check_maps(regime: Regime, trained_on: list[Map], microrts: Path | None) -> tuple[Map, ...]:
+def _check_maps(
+    regime: Regime, trained_on: list[Map], table: Table, microrts: Path | None
+) -> tuple[Map, ...]:
     """By default, a generated map for each width and height in training."""
     if regime.check_rounds == 0:
         return ()
-    generated = [
-        f"random:{each.state.width}x{each.state.height}:{_CHECK_MAP_SEED}:open"
-        for each in trained_on
-    ]
-    maps = resolve_maps(regime.check_maps or generated, builtin_table(regime.table), microrts)
+    sizes = ((max(m.state.width, MIN_SIDE), max(m.state.height, MIN_SIDE)) for m in trained_on)
+    generated = [f"random:{width}x{height}:{_CHECK_MAP_SEED}:open" for width, height in sizes]
+    maps = resolve_maps(regime.check_maps or generated, table, microrts)
     for each in maps:
         if any(each.state == used.state for used in trained_on):
             raise InputError(f"the map {each.name} is used in training, so it cannot check it")

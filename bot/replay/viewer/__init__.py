@@ -14,6 +14,7 @@ from bot.files import write_whole
 from bot.replay.reader import open_replay
 from bot.replay.viewer.payload import payloads
 from engine.errors import InputError
+from engine.table import Table
 
 _SIGNATURE = b'<meta name="generator" content="microrts-bot replay view">'
 _SCRIPTS = (
@@ -23,9 +24,9 @@ _SCRIPTS = (
 """In the order in which they depend on each other; the page joins them into one module."""
 
 
-def write_page(replay_path: Path, out_path: Path) -> None:
+def write_page(replay_path: Path, out_path: Path, table: Table | None = None) -> None:
     """Replaces `out_path`. Raises `InputError`, and writes nothing, if the replay is unreadable."""
-    replay = open_replay(replay_path)
+    replay = open_replay(replay_path, table)
     page = jinja2.Template(_source("page.html"), autoescape=True).render(
         names=replay.names,
         style=_source("style.css"),

@@ -53,6 +53,18 @@ def test_a_tournament_resumes_with_the_same_table_under_any_name_and_with_no_oth
         run(command)
 
 
+def test_an_evolution_resumes_with_the_same_table_and_with_no_other(tmp_path):
+    command = f"evolve --agent naive --vary depth=2:6 {TABLE} --maps two-races.xml --out out"
+    command += " --against random --frames 9 --parents 2 --generations 0 --games 1 --workers 1"
+    assert printed(f"{command} --check-rounds 0")["played"] > 0
+    table = tmp_path / "samples" / "two-races.json"
+    shutil.copy(table, "moved.json")
+    assert printed(command.replace(table.name, "moved.json") + " --check-rounds 0")["played"] == 0
+    table.write_text(table.read_text().replace('"moveTime": 6', '"moveTime": 7'))
+    with pytest.raises(InputError, match="move_time was 6 and is now 7"):
+        run(command)
+
+
 @pytest.mark.parametrize("spec", ["4", "absent.json"])
 def test_a_table_that_is_no_version_and_no_file_is_misuse(spec):
     result = run(f"match random random --table {spec}")
@@ -70,6 +82,7 @@ def test_a_trace_without_a_table_takes_the_one_that_is_named(tmp_path):
         run("replay analyze no-table-trace.xml")
     (named,) = printed("replay verify no-table-trace.xml --table two-races.json")["verdicts"]
     assert (named["status"], named["notes"]) == ("exact", [])
+    assert printed("replay view no-table-trace.xml --table two-races.json")["pages"]
 
 
 @pytest.mark.parametrize("name", ["trace.json", "no-table-trace.xml"])
