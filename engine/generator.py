@@ -12,10 +12,13 @@ from engine.state import State, check_size
 from engine.table import Table
 
 STYLES = ("open", "walled", "resource-walls")
+NAMED_STYLES = (*STYLES, "towns", "armies")
+"""A seed picks one of the first; the others must be named."""
 MIN_SIDE = 8
 
 _HOME_RADIUS = 2
 _BARRIER_PILE_SIZE = 5
+_LARGEST_ARMY = 14
 
 Cell = tuple[int, int]
 
@@ -28,11 +31,17 @@ def generate_map(
     if min(width, height) < MIN_SIDE:
         raise InputError(f"a generated map is at least {MIN_SIDE}x{MIN_SIDE}, not {width}x{height}")
     style = style or STYLES[seed % len(STYLES)]
-    if style not in STYLES:
-        raise InputError(f"no map style is called {style!r}; the styles are {', '.join(STYLES)}")
+    if style not in NAMED_STYLES:
+        styles = ", ".join(NAMED_STYLES)
+        raise InputError(f"no map style is called {style!r}; the styles are {styles}")
     sketch = _Sketch(width, height, random.Random(f"{width}x{height}:{seed}"))
-    sketch.add_home()
-    sketch.add_far_piles()
+    if style == "armies":
+        sketch.add_army()
+    else:
+        sketch.add_home()
+        sketch.add_far_piles()
+    if style == "towns":
+        sketch.add_towns()
     if style == "walled":
         sketch.add_walls()
     barrier = sketch.add_barrier() if style == "resource-walls" else set()
@@ -57,6 +66,27 @@ class _Sketch:
         for row in range(y - 1, y - 1 + (1 if self.width < 12 else self.rng.randint(2, 3))):
             self._put((x - 2, row), "$")
 
+    def add_towns(self) -> None:
+        """More bases, each with a worker and a pile behind it, and maybe barracks and soldiers."""
+        rng, depth = self.rng, max(self.height // 2 - 1, 3)
+        row = rng.randrange(2, depth)
+        for _ in range(rng.randint(2, 7)):
+            x, y = rng.randrange(self.width), rng.choice((row, row, rng.randrange(2, depth)))
+            town = {(x, y - 2): "$", (x, y - 1): "w", (x, y): "b"}
+            if all(map(self._is_empty, town)):
+                self._try_to_put(town)
+        for symbol in rng.choices("kkwlhr", k=rng.choice((0, 0, 1, 2, 4))):
+            if self._is_empty(cell := (rng.randrange(self.width), rng.randrange(depth))):
+                self._put(cell, symbol)
+
+    def add_army(self) -> None:
+        """Of a random mix, with nothing to harvest or build."""
+        cells = [(x, y) for x in range(self.width) for y in range(self.height // 3)]
+        count = self.rng.randint(3, min(len(cells) // 2, _LARGEST_ARMY))
+        army = self.rng.choices("wlhr", [self.rng.random() ** 2 for _ in range(4)], k=count)
+        for cell, symbol in zip(self.rng.sample(cells, count), army, strict=True):
+            self._put(cell, symbol)
+
     def add_far_piles(self) -> None:
         for _ in range(self.rng.randint(0, min(self.width * self.height // 128, 12))):
             self._try_obstacle(self._random_line(longest=2), "$")
@@ -79,8 +109,11 @@ class _Sketch:
         return [cell for cell in line if self._is_empty(cell) and not self._is_near_home(cell)]
 
     def _try_obstacle(self, cells: list[Cell], symbol: str) -> None:
+        self._try_to_put(dict.fromkeys(cells, symbol))
+
+    def _try_to_put(self, symbols: dict[Cell, str]) -> None:
         before = self.symbols.copy()
-        for cell in cells:
+        for cell, symbol in symbols.items():
             self._put(cell, symbol)
         if not self._is_connected():
             self.symbols = before

@@ -12,7 +12,7 @@ import structlog
 from bot.files import user_path
 from bot.java.installation import find_installation
 from engine.errors import InputError
-from engine.generator import STYLES, generate_map
+from engine.generator import NAMED_STYLES, generate_map
 from engine.maps import OWN_MAPS, own_map
 from engine.outcome import usual_frame_limit
 from engine.state import State
@@ -106,10 +106,10 @@ def _set(name: str, table: Table, microrts: Path | None) -> list[Map]:
 
 def _generate(spec: str, table: Table) -> State:
     match = _GENERATED.fullmatch(spec)
-    if match is None or match[4] not in (None, *STYLES):
+    if match is None or match[4] not in (None, *NAMED_STYLES):
         raise InputError(
             f"the map {spec!r} is not random:WIDTHxHEIGHT:SEED, "
-            f"with perhaps one of :{', :'.join(STYLES)} after it"
+            f"with perhaps one of :{', :'.join(NAMED_STYLES)} after it"
         )
     return generate_map(int(match[1]), int(match[2]), int(match[3]), table, match[4])
 

@@ -12,8 +12,9 @@ from time import perf_counter
 from bot.agents import PresetFactory, load_agent
 from bot.factory import AgentFactory
 from bot.strategy.learnt import LearntSettings
+from bot.strategy.script.material import worth
 from bot.strategy.script.plan import ScriptPlan
-from bot.strategy.script.playing import play_until, worth
+from bot.strategy.script.playing import play_until
 from bot.strategy.script.workspace import ScriptWorkspace
 from bot.strategy.simulator import SEED_RANGE, GameSimulator, plan_of
 from bot.strategy.strategies import with_fields

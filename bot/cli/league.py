@@ -1,7 +1,9 @@
 """`microrts-bot league`."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,36 +12,46 @@ from filelock import FileLock, Timeout
 from typer import Option
 
 from bot.cli import options
-from bot.cli.tournament import Maps, Scheduler, Workers
+from bot.cli.tournament import Scheduler, Workers
 from bot.files import user_path, write_whole
 from engine.errors import InputError, UserError
 from protocol.tablefile import chosen_table
 
 if TYPE_CHECKING:
-    from bot.strategy.simulator import Networks
-    from bot.strategy.strategies import Genes
+    from bot.strategy.learning.training import Learnt, TrainingSchedule
 
 _log = structlog.get_logger()
 
 
 def league(
-    maps: Maps,
     out: Annotated[Path, Option(metavar="FILE", help="The new preset, saved after each step.")],
+    maps: Annotated[
+        list[str] | None,
+        Option("--maps", metavar="SET_OR_MAP", help="Repeatable. Without any, maps are generated."),
+    ] = None,
     start: Annotated[
         str | None, Option("--from", metavar="AGENT", help="Go on from what this agent has learnt.")
     ] = None,
     rounds: Annotated[
-        int, Option(min=1, help="Each refits the networks, then adds strategies.")
+        int, Option(min=1, max=1000, help="Each trains both networks, then adds strategies.")
     ] = 3,
     refits: Annotated[
-        int, Option("--refits", "--drills", min=0, help="Of the fight networks, in a round.")
-    ] = 2,
+        int, Option("--refits", "--drills", min=0, max=10**4, help="Of the policy, in a round.")
+    ] = 10,
     samples: Annotated[
         int,
-        Option("--samples", "--lessons", min=1, max=10**6, help="Choices played out for a refit."),
-    ] = 50_000,
+        Option(
+            "--samples", "--lessons", min=1, max=10**9, help="A learner's decisions in a refit."
+        ),
+    ] = 2_500_000,
+    learners: Annotated[
+        int, Option(min=1, max=256, help="Jobs in a refit, whose weights are averaged.")
+    ] = 2,
+    games: Annotated[
+        int, Option(min=0, max=10**6, help="Played to their end in a round, for the value.")
+    ] = 4000,
     newcomers: Annotated[
-        int, Option(min=0, max=20, help="New strategies for each map in a round.")
+        int, Option(min=0, max=100, help="New strategies for each map in a round.")
     ] = 3,
     trials: Annotated[
         int, Option("--trials", "--heats", min=1, help="The length of the race for each newcomer.")
@@ -50,35 +62,55 @@ def league(
     scheduler: Scheduler = None,
     microrts: options.Microrts = None,
 ) -> None:
-    """Learn a portfolio of strategies and the fight networks by self-play."""
+    """Learn strategies, the fight policy and the value by self-play. Run it again to resume."""
     from bot.arena.maps import resolve_maps
     from bot.arena.runner import Runner
-    from bot.strategy.learning.training import Training, TrainingSchedule, untrained_start
+    from bot.strategy.learning.checkpoint import load_checkpoint, save_checkpoint
+    from bot.strategy.learning.training import Training, TrainingSchedule
     from bot.strategy.learnt import as_preset
 
-    out = user_path(out)
+    out, unit_table = user_path(out), chosen_table(table)
     if not (refits or newcomers):
         raise InputError("with neither refits nor newcomers there is nothing to learn")
-    states = [each.state for each in resolve_maps(maps, chosen_table(table), microrts)]
+    given = resolve_maps(maps or (), unit_table, microrts)
     schedule = TrainingSchedule(
         rounds=rounds,
         refits=refits,
         samples=samples,
+        learners=learners,
+        games=games,
         newcomers=newcomers,
         trials=trials,
         seed=seed or 0,
     )
-    learnt = untrained_start(schedule.seed) if start is None else _learnt_by(start)
-    training = Training(states, *learnt, schedule)
-    with _reserved(out), Runner(workers=workers, scheduler=scheduler, timed=False) as runner:
-        for number, step in enumerate(training.steps(runner.map), start=1):
-            write_whole(out, as_preset(training.portfolio, training.networks).encode())
-            _log.info(f"{step} finished", step=number, strategies=len(training.portfolio))
+    learnt = _first_learnt(start, schedule)
+    settings = asdict(schedule) | {
+        "maps": [each.settings for each in given],
+        "table": _digest(repr(unit_table)),
+        "start": _digest(as_preset(learnt.portfolio, learnt.networks)),
+    }
+    checkpoint = out.with_name(f"{out.name}.checkpoint")
+    with _reserved(out, checkpoint):
+        learnt = load_checkpoint(checkpoint, settings) if checkpoint.exists() else learnt
+        training = Training([each.state for each in given], unit_table, learnt, schedule)
+        with Runner(workers=workers, scheduler=scheduler, timed=False) as runner:
+            for name, figures in training.steps(runner.map):
+                save_checkpoint(checkpoint, settings, learnt)
+                write_whole(out, as_preset(learnt.portfolio, learnt.networks).encode())
+                rounded = {key: round(value, 2) for key, value in figures.items()}
+                _log.info(f"{name} learnt", step=f"{learnt.steps_done}/{len(training)}", **rounded)
+        # A kill may have come between the two files of the last step.
+        write_whole(out, as_preset(learnt.portfolio, learnt.networks).encode())
+        checkpoint.unlink()
     print(out)
 
 
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 @contextmanager
-def _reserved(out: Path) -> Iterator[None]:
+def _reserved(out: Path, checkpoint: Path) -> Iterator[None]:
     """The file appears only after the first step, so until then a lock keeps other runs off."""
     target = out.resolve()
     lock = target.parent / f".{target.name}.lock"
@@ -88,7 +120,7 @@ def _reserved(out: Path) -> Iterator[None]:
         raise UserError(f"another league is writing {out}; name a new --out") from error
     try:
         with held:
-            if out.exists():
+            if out.exists() and not checkpoint.exists():
                 raise InputError(
                     f"{out} exists; to go on from it, give it as --from and name a new --out"
                 )
@@ -99,11 +131,14 @@ def _reserved(out: Path) -> Iterator[None]:
                 lock.unlink()
 
 
-def _learnt_by(spec: str) -> "tuple[list[Genes], Networks]":
+def _first_learnt(spec: str | None, schedule: "TrainingSchedule") -> "Learnt":
     from bot.agents import PresetFactory, load_agent
+    from bot.strategy.learning.training import first_learnt
     from bot.strategy.learnt import LearntSettings
 
+    if spec is None:
+        return first_learnt(None, schedule)
     factory = load_agent(spec)
     if not (isinstance(factory, PresetFactory) and isinstance(factory.values, LearntSettings)):
         raise InputError(f"{spec} has no portfolio to go on from; a3n has")
-    return factory.values.strategies(), factory.values.weights()
+    return first_learnt(factory.values, schedule)

@@ -45,7 +45,7 @@ class SituationReader:
         assign_roles(roles, state.table)
         self._base_cost, self._barracks_cost = (
             0 if number == NONE else types[number].cost
-            for number in (roles.types[BASE], roles.types[BARRACKS])
+            for number in (roles.usual.types[BASE], roles.usual.types[BARRACKS])
         )
         self._roles = {each.name: int(roles.of_type[number]) for number, each in enumerate(types)}
         self._regions = _RegionMap()

@@ -25,6 +25,7 @@ class Evaluation(Settings):
     form: ClassVar[Form]
 
     weights: tuple[Probability, ...]
+    """One for each term of the task's evaluation."""
 
     @field_validator("weights")
     @classmethod
@@ -54,14 +55,18 @@ class Conduct(Settings):
     """How the guided agent plays during one task."""
 
     at_least: StrategyFields = Field(default_factory=dict)
+    """Lower bounds on the fields of the strategy that simulation has chosen."""
     at_most: StrategyFields = Field(default_factory=dict)
-    """Bounds on the fields of the strategy that simulation has chosen."""
+    """Upper bounds on them."""
     unrestricted: int = Field(default=MAX_UNRESTRICTED, ge=0, le=MAX_UNRESTRICTED)
+    """The most unrestricted units, within `fight.max_unrestricted`."""
     material: Probability = 0.9
     """The share of material in the value of a fight; the task's evaluation is the rest."""
 
 
 class Conducts(Settings):
+    """How the guided agent plays during each task."""
+
     collect: Conduct = Conduct()
     build: Conduct = Conduct()
     prevent: Conduct = Conduct()
@@ -69,35 +74,55 @@ class Conducts(Settings):
 
 
 class Targets(Settings):
+    """What Collect and Build aim for."""
+
     bases: Count
+    """How many bases."""
     workers: Count
+    """How many workers."""
     barracks: Count
+    """How many barracks."""
     army: Count
+    """How many soldiers."""
     army_lead: Count | None = None
     """A lead above this over the enemy's army serves as well as the target."""
 
 
 class SizeSettings(Settings):
+    """For the maps of one size; see `thresholds`."""
+
     targets: Targets
     walking_distances: bool = False
+    """Measure closeness along paths."""
     collect: Collecting
+    """What the search maximises during Collect."""
     build: Building
+    """What the search maximises during Build."""
     prevent: Preventing
+    """What the search maximises during Prevent."""
     attack: Attacking
+    """What the search maximises during Attack."""
 
 
 class Thresholds(Settings):
     """A map's span is its width plus its height. A threat's radius is the span over a divisor."""
 
     mid_span: Count = 31
+    """Mid-sized maps begin here."""
     big_span: Count = 48
+    """Big maps begin here."""
     huge_span: Count = 65
+    """From here, Build takes `huge_build_divisor`."""
     rush_width: Count = 16
     """On a narrower map, a player with a worker attacks at once."""
     collect_divisor: Divisor = 5
+    """For the threat that stops Collect."""
     build_divisor: Divisor = 4
+    """For the threat that stops Build."""
     huge_build_divisor: Divisor = 6
+    """The same on huge maps."""
     prevent_divisor: Divisor = 4
+    """For the threat that Prevent answers."""
     deficit: Count = 3
     """On a small map, how many mobile units a player may be behind and not be outnumbered."""
 

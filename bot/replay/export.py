@@ -48,7 +48,7 @@ def export(
 def write_gif(replay: Replay, path: Path, every: int | None = None) -> None:
     """One picture for each `every`-th frame; by default, and at most, `MAX_PICTURES` in all."""
     every = max(every or 5, ceil((replay.last_frame - replay.start.time) / MAX_PICTURES))
-    cell = max(SIDE_PIXELS // max(replay.start.width, replay.start.height), 3)
+    cell = _cell_pixels(replay.start)
     ground = _ground(replay.start, cell)
     first, *rest = pictures = [_picture(state, ground, cell) for state in replay.states(every)]
     durations = [PICTURE_MS] * (len(pictures) - 1) + [LAST_PICTURE_MS]
@@ -65,6 +65,15 @@ def _ground(state: State, cell: int) -> Image.Image:
             fill = style.WALL_COLOUR if state.is_wall(x, y) else style.FLOOR_COLOUR
             pen.rectangle((x * cell, y * cell, (x + 1) * cell, (y + 1) * cell), fill, grid)
     return image
+
+
+def picture(state: State) -> Image.Image:
+    cell = _cell_pixels(state)
+    return _picture(state, _ground(state, cell), cell)
+
+
+def _cell_pixels(state: State) -> int:
+    return max(SIDE_PIXELS // max(state.width, state.height), 3)
 
 
 def _picture(state: State, ground: Image.Image, cell: int) -> Image.Image:

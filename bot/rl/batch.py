@@ -11,7 +11,7 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike, NDArray
 
-from bot.replay.export import SIDE_PIXELS, _ground, _picture
+from bot.replay.export import picture
 from bot.rl import stepping
 from bot.rl.encoder import Layout
 from bot.rl.encoding import ACTION_SIZES, MASK_SIZE
@@ -179,9 +179,7 @@ class Batch:
         return [game.state() for game in self._games for _ in game.rows]
 
     def pictures(self) -> list[NDArray[np.uint8]]:
-        cell = max(SIDE_PIXELS // max(self.layout.shape[:2]), 3)
-        images = (_picture(state, _ground(state, cell), cell) for state in self.states())
-        return [np.array(image.convert("RGB")) for image in images]
+        return [np.array(picture(state).convert("RGB")) for state in self.states()]
 
     def close(self) -> None:
         self.ended = self._games

@@ -3,7 +3,7 @@
 from bot.scripts.biased import biased_order
 from bot.scripts.combat import cluster, kite, no_overkill
 from bot.scripts.context import Context, give, hide_orders, issue_given, must_end_turn
-from bot.scripts.roles import BARRACKS, HEAVY, LIGHT, RANGED
+from bot.scripts.roles import BARRACKS, HEAVY, LIGHT, RANGED, type_made_by
 from bot.scripts.rushes import rush
 from bot.settings import NumberedName
 from engine.compiler.jit import entry, kernel
@@ -42,7 +42,9 @@ def script_order(world: World, context: Context, unit: UnitRecord, script: int) 
     if script == _RANDOM:
         return biased_order(world, unit, context.rng)
     role = _SOLDIER_OF_RUSH[script]
-    return rush(world, context, unit, NONE if role == NONE else context.roles.types[role])
+    return rush(
+        world, context, unit, NONE if role == NONE else type_made_by(context.roles, unit, role)
+    )
 
 
 @kernel
@@ -55,7 +57,7 @@ def count_units(world: World, context: Context, player: int) -> None:
         unit = member(world, side, index)
         unit_type = type_of(world, unit)
         counts.bases += unit_type.is_stockpile
-        counts.barracks += unit.type == context.roles.types[BARRACKS]
+        counts.barracks += unit.type == type_made_by(context.roles, unit, BARRACKS)
         if unit_type.can_harvest:
             counts.workers += 1
             if counts.workers == 1:

@@ -2,7 +2,7 @@
 
 from bot.scripts.basics import FAR, attack_nearest, can_make, nearest, rest, train, walk
 from bot.scripts.context import Context
-from bot.scripts.roles import BARRACKS, BASE, WORKER
+from bot.scripts.roles import BARRACKS, BASE, WORKER, type_made_by
 from engine.compiler.jit import inline, kernel
 from engine.kernels.packing import harvest, produce, return_load
 from engine.kernels.tiles import EMPTY, MOBILE, PILE, STOCKPILE, UNCLAIMED, WALL_TILE, has_mark
@@ -26,7 +26,7 @@ def rush(world: World, context: Context, unit: UnitRecord, soldier: int) -> int:
     if unit_type.can_harvest:
         return _work(world, context, unit, soldier != NONE)
     if unit_type.is_stockpile and (soldier == NONE or context.counts.workers == 0):
-        return train(world, unit, context.roles.types[WORKER])
+        return train(world, unit, type_made_by(context.roles, unit, WORKER))
     if unit_type.can_attack and not can_make(world, unit, soldier):
         return attack_nearest(world, context, unit)
     return train(world, unit, soldier)
@@ -34,16 +34,12 @@ def rush(world: World, context: Context, unit: UnitRecord, soldier: int) -> int:
 
 @inline
 def _work(world: World, context: Context, worker: UnitRecord, wants_barracks: bool) -> int:
-    counts, roles = context.counts, context.roles
+    counts, types = context.counts, context.roles.factions[worker.type].types
     stock = world.sides[worker.owner].stock
     first_free = counts.first_worker
-    if (
-        counts.bases == 0
-        and roles.types[BASE] != NONE
-        and stock >= world.types[roles.types[BASE]].cost
-    ):
+    if counts.bases == 0 and types[BASE] != NONE and stock >= world.types[types[BASE]].cost:
         if worker.slot == first_free:
-            return _build(world, worker, roles.types[BASE])
+            return _build(world, worker, types[BASE])
         first_free = counts.second_worker
     if worker.slot != first_free:
         return (
@@ -51,15 +47,15 @@ def _work(world: World, context: Context, worker: UnitRecord, wants_barracks: bo
             if wants_barracks
             else attack_nearest(world, context, worker)
         )
-    if wants_barracks and counts.barracks == 0 and can_make(world, worker, roles.types[BARRACKS]):
+    if wants_barracks and counts.barracks == 0 and can_make(world, worker, types[BARRACKS]):
         if not context.authors_rushes:
-            return _build(world, worker, roles.types[BARRACKS])
+            return _build(world, worker, types[BARRACKS])
         site = _authors_site(world, worker.owner)
         if site == NONE:
             return _gather(world, context, worker)
         if cell_manhattan(world, worker.cell, site) > 1:
             return walk(world, context, worker, site, 1)
-        return produce(site, roles.types[BARRACKS]) if has_mark(world, site, UNCLAIMED) else rest()
+        return produce(site, types[BARRACKS]) if has_mark(world, site, UNCLAIMED) else rest()
     return _gather(world, context, worker)
 
 

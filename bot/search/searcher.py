@@ -1,8 +1,7 @@
 """The compiled search, for Python: one tree for each thread, merged at the root."""
 
 from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,9 +11,10 @@ from bot.search.mcts import reset, run_iterations
 from bot.search.objective import Objective
 from bot.search.selection import RandomSelection, mark_unrestricted
 from bot.search.settings import Parameters, Selection
+from bot.search.threads import ThreadTeam, run_batches
 from bot.search.tree import ROOT, most_visited
 from engine.agent import Alternative, Thoughts
-from engine.budget import Deadline, batches
+from engine.budget import Deadline
 from engine.compiled_state import CompiledState
 from engine.compiler.records import as_numpy, copy_bytes
 from engine.kernels.rng import seed_rng
@@ -43,11 +43,8 @@ class TreeWorker:
         self.compiled.load(state)
         start_timer(self.search.context.paths.distances.timer, deadline.at)
         reset(self.search, self.compiled.world, player)
-        done = 0
-        for count in batches(deadline):
-            run_iterations(self.search, self.compiled.world, self.world, count)
-            done += count
-        return done
+        iterate = partial(run_iterations, self.search, self.compiled.world, self.world)
+        return run_batches(deadline, iterate)
 
     def best_children(self, count: int) -> list[tuple[JointOrder, int, float]]:
         """The root's most visited children, oldest first on ties: joint order, visits, total."""
@@ -70,7 +67,7 @@ class Searcher:
     def __init__(self, state: State, parameters: Parameters, seed: int) -> None:
         self._parameters, threads = parameters, int(parameters.tree.threads)
         self.workers = [TreeWorker(state, parameters, seed, thread) for thread in range(threads)]
-        self._helpers = ThreadPoolExecutor(max(threads - 1, 1), "search")
+        self._team = ThreadTeam(threads)
         self._random_selection = RandomSelection(seed)
         self._active = self.workers
         self._iterations = 0
@@ -83,14 +80,9 @@ class Searcher:
         An objective replaces the evaluation by material.
         """
         self._prepare_workers(state, objective)
-        shares = _share(deadline, len(self.workers))
-        self._active = self.workers[: len(shares)]
-        others = [
-            self._helpers.submit(worker.run, state, player, share)
-            for worker, share in zip(self._active[1:], shares[1:], strict=True)
-        ]
-        own = self._active[0].run(state, player, shares[0])
-        self._iterations = own + sum(other.result() for other in others)
+        works = [partial(worker.run, state, player) for worker in self.workers]
+        counts = self._team.run(works, deadline)
+        self._active, self._iterations = self.workers[: len(counts)], sum(counts)
         best = self._alternatives(1)
         return list(best[0].orders) if best else []
 
@@ -105,7 +97,7 @@ class Searcher:
         )
 
     def close(self) -> None:
-        self._helpers.shutdown()
+        self._team.close()
 
     def _prepare_workers(self, state: State, objective: Objective | None) -> None:
         keys: list[float] = []
@@ -140,12 +132,3 @@ class Searcher:
             worker.compiled.world, search.parameters, search.unit_keys, search.player, flags
         )
         return tuple(unit.id for unit, is_free in zip(units, flags, strict=True) if is_free)
-
-
-def _share(deadline: Deadline, threads: int) -> list[Deadline]:
-    """Each thread's deadline. A budget of iterations is for all of them together."""
-    if deadline.iterations is None:
-        return [deadline] * threads
-    total = max(deadline.iterations, 1)
-    counts = ((total + index) // threads for index in reversed(range(threads)))
-    return [replace(deadline, iterations=count) for count in counts if count > 0]

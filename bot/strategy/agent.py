@@ -1,17 +1,18 @@
-"""The project's strongest agent: a strategy chosen by simulation, and guided A3N in fights."""
+"""The project's strongest agent: a strategy chosen by simulation, and A3N in fights."""
 
 import time
 from dataclasses import replace
 
 from pydantic import Field
 
+from bot.search.threads import ThreadTeam
 from bot.settings import AgentSettings, Probability
 from bot.strategy.beliefs import Beliefs
-from bot.strategy.fight.searcher import FightResult, FightSearcher, Guidance
-from bot.strategy.fight.workspace import MAX_TRIALS, FightSettings
+from bot.strategy.fight.searcher import FightSearcher, Guidance
+from bot.strategy.fight.workspace import FightSettings
 from bot.strategy.learnt import LearntSettings
 from bot.strategy.opponents import ModelSettings, OpponentModel
-from bot.strategy.script.fighting import LONGEST_HOLD
+from bot.strategy.script.policy import LONGEST_HOLD
 from bot.strategy.searcher import StrategySearcher, StrategySearchSettings
 from bot.strategy.simulator import GameSimulator
 from bot.strategy.strategies import Genes, describe
@@ -26,10 +27,12 @@ _UNITS_IN_CONTACT = "b w . W B"
 
 
 class StrategyAgentSettings(AgentSettings, LearntSettings):
-    enemy_noise: float = Field(default=0.05, ge=0)
+    enemy_noise: float = Field(default=0.03, ge=0)
     """How erratic simulated enemies are in fights."""
     fight_share: Probability = 0.75
     """The most of a frame's budget that a fight may take; the rest goes to strategy."""
+    threads: int = Field(default=1, ge=1, le=64)
+    """Each has its own race of strategies and its own search of fights."""
     frame_limit: int | None = Field(default=None, ge=1, le=MAX_NUMBER)
     """Servers never tell it. Without it, the competitions' usual one for the width is assumed."""
     strategy: StrategySearchSettings = StrategySearchSettings()
@@ -41,7 +44,7 @@ class StrategyAgentSettings(AgentSettings, LearntSettings):
 
     def call_all_kernels(self, state: State, deadline: Deadline) -> None:
         """With every layer on and units in contact, whatever these settings leave out."""
-        every_layer = {"strategy": StrategySearchSettings(), "fight": FightSettings()}
+        every_layer = {"strategy": StrategySearchSettings(), "fight": FightSettings(), "threads": 2}
         AgentSettings.call_all_kernels(
             self.model_copy(update=every_layer), from_drawing(_UNITS_IN_CONTACT), deadline
         )
@@ -52,16 +55,26 @@ class _Layers:
 
     def __init__(self, settings: StrategyAgentSettings, state: State, seed: int) -> None:
         portfolio = settings.strategies()
-        self.simulator = simulator = GameSimulator(
-            state, settings.weights(), settings.strategy.horizon
-        )
-        simulator.workspace.frame_limit = settings.frame_limit or simulator.workspace.frame_limit
-        simulator.set_plans(0, portfolio, settings.enemy_noise)
-        self.model = OpponentModel(settings.opponent, simulator, len(portfolio), seed)
+        networks, horizon = settings.weights(), settings.strategy.horizon
+        self._simulators = [
+            GameSimulator(state, networks, horizon) for _ in range(settings.threads)
+        ]
+        for simulator in self._simulators:
+            judge = simulator.workspace.judge
+            judge.frame_limit = settings.frame_limit or judge.frame_limit
+            simulator.set_plans(0, portfolio, settings.enemy_noise)
+        self.team = ThreadTeam(settings.threads)
+        self.model = OpponentModel(settings.opponent, self._simulators[0], len(portfolio), seed)
         self.strategies = StrategySearcher(
-            settings.strategy, simulator, portfolio, self.model, seed
+            settings.strategy, self._simulators, portfolio, self.model, seed
         )
-        self.fights = FightSearcher(settings.fight, simulator, settings.fight_share, seed)
+        self.fights = FightSearcher(settings.fight, self._simulators, settings.fight_share, seed)
+
+    def load(self, state: State) -> None:
+        first, *others = self._simulators
+        first.load(state)
+        for simulator in others:
+            simulator.follow(first)
 
 
 class StrategyAgent(Agent):
@@ -77,7 +90,8 @@ class StrategyAgent(Agent):
         if deadline.iterations is None:
             deadline = replace(deadline, at=min(deadline.at, latest))
         self._beliefs = Beliefs(state, is_complete=True)
-        self._layers_for(state).strategies.think(None, deadline)
+        layers = self._layers_for(state)
+        layers.strategies.think(None, deadline, layers.team)
 
     def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
         return self.decide(state, self.believe(state, player), player, deadline, Guidance())
@@ -93,15 +107,13 @@ class StrategyAgent(Agent):
         """`state` is what `believe` made of `seen`."""
         layers = self._layers_for(state)
         layers.model.observe(seen)
-        thoughts, fight = self._adopt_leader(layers.strategies), FightResult([])
-        if state.idle_units(player):
-            strategy, enemies = layers.strategies.strategy, layers.model.draw(MAX_TRIALS)
-            fight = layers.fights.decide(player, strategy, enemies, deadline, guidance)
-        layers.model.expect(state, 1 - player, deadline)
-        slices = layers.strategies.think(player, deadline.after(fight.playouts))
-        self._thoughts = replace(
-            thoughts, iterations=fight.playouts + slices, unrestricted=fight.unrestricted
+        thoughts = self._adopt_leader(layers.strategies)
+        fight = layers.fights.decide(
+            player, layers.strategies.strategy, layers.model, deadline, guidance, layers.team
         )
+        layers.model.expect(state, 1 - player, deadline)
+        slices = layers.strategies.think(player, deadline.after(fight.playouts), layers.team)
+        self._thoughts = replace(thoughts, iterations=fight.playouts + slices)
         orders = fight.orders
         # A unit may reach further than it sees.
         if imagined := {(unit.x, unit.y) for unit in state.units[len(seen.units) :]}:
@@ -109,15 +121,19 @@ class StrategyAgent(Agent):
         return [_without_long_wait(order) for order in orders]
 
     def thoughts(self) -> Thoughts | None:
-        return self._thoughts
+        if self._thoughts is None or self._layers is None:
+            return self._thoughts
+        return self._layers.fights.explain(self._thoughts)
 
     def close(self) -> None:
+        if self._layers is not None:
+            self._layers.team.close()
         self._layers = None
 
     def _layers_for(self, state: State) -> _Layers:
         if self._layers is None:
             self._layers = _Layers(self._settings, state, self._seed)
-        self._layers.simulator.load(state)
+        self._layers.load(state)
         return self._layers
 
     def _adopt_leader(self, strategies: StrategySearcher) -> Thoughts:

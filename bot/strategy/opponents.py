@@ -23,11 +23,16 @@ _SHARE_OF_TIME = 0.5
 
 
 class ModelSettings(Settings):
+    """The belief about which strategy the enemy plays."""
+
     wrong_production: float = Field(default=0.7, ge=0)
+    """What a wrongly predicted production takes from a plan's log-likelihood."""
     wrong_action: float = Field(default=0.12, ge=0)
+    """The same for another wrong action."""
     wrong_target: float = Field(default=0.02, ge=0)
-    """What each kind of wrong prediction takes from a plan's log-likelihood."""
+    """The same for the right action with the wrong target."""
     memory_frames: float = Field(default=300, gt=0)
+    """Wrong predictions fade over about this many frames."""
     doubt: Probability = 0.25
     """The share of belief that stays spread evenly."""
     least_danger: float = Field(default=0.1, gt=0)

@@ -24,11 +24,15 @@ _FROM_RIVAL = 0.15
 
 class RaceSettings(Settings):
     challengers: int = Field(default=6, ge=1, le=32)
+    """How many strategies race the one in force at a time."""
     games_to_win: int = Field(default=20, ge=1)
+    """The fewest simulated games after which a challenger can take over."""
     games_to_give_up: int = Field(default=100, ge=1)
+    """A challenger that has not won after so many is dropped."""
     thoroughness: Probability = 0.1
     """Both counts grow in step, so that winning takes at least this share of the recent games."""
     margin: float = Field(default=0.008, ge=0)
+    """The least gain for which the strategy is changed."""
     confidence: float = Field(default=2.0, ge=0)
     """A challenger wins when its gain, less this many standard errors, is above the margin."""
     hope: float = Field(default=0.3, ge=0)
@@ -86,13 +90,16 @@ class Race:
         self._challengers = [each for each in self._challengers if self._may_still_win(each)]
         if best is None or best.bound(-settings.confidence) <= settings.margin:
             return None
-        # The deposed leader races on, so that a change by chance is soon undone.
-        self._untried.append(self.leader)
-        self.leader = best.genes
-        self._challengers = [
-            Challenger(each.genes) for each in self._challengers if each is not best
-        ]
+        self.set_leader(best.genes)
         return best.bound(0)
+
+    def set_leader(self, leader: Genes) -> None:
+        """The old leader races on, so that a change by chance is soon undone."""
+        self._untried.append(self.leader)
+        self.leader = leader
+        self._challengers = [
+            Challenger(each.genes) for each in self._challengers if each.genes != leader
+        ]
 
     def forget(self, share: float) -> None:
         """The game has moved on, so what the trials have shown counts for less."""

@@ -1,37 +1,91 @@
 """Choosing the strategy by playing whole games from the present state, a little on every frame."""
 
+import math
 import random
+from collections import deque
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from bot.search.threads import ThreadTeam, run_batches
 from bot.settings import Probability
 from bot.strategy.opponents import OpponentModel
 from bot.strategy.race import Race, RaceSettings
 from bot.strategy.simulator import OWN_NOISE, SEED_RANGE, GameSimulator
 from bot.strategy.strategies import Genes
-from engine.budget import Deadline, batches
+from engine.budget import Deadline
 from engine.kernels.timer import start_timer
 
 _VALUE_LEARNING_RATE = 0.05
+_REPLIES_KEPT = 8
 
 
 class StrategySearchSettings(RaceSettings):
+    """The search for a strategy, by simulated games."""
+
     enabled: bool = True
+    """If false, the first strategy of the portfolio is kept."""
     horizon: int = Field(default=2000, ge=50)
-    """Simulated games are judged by material after this many frames."""
+    """Simulated games are judged by the learnt value after this many frames."""
     enemies_per_trial: int = Field(default=2, ge=1, le=32)
+    """How many enemy strategies all candidates meet in one trial."""
     mirror_share: Probability = 0.3
     """How often the enemy plays our own strategy, which suits the map as few others do."""
+    reply_share: Probability = 0.0
+    """The share of trials that seek the enemy's best reply, and of enemies that then play one."""
     memory_frames: float = Field(default=200, ge=1)
+    """Simulated games fade over about this many frames."""
     pregame_seconds: float = Field(default=20, ge=0)
     """More than this adds nothing, however much the server offers."""
 
 
 class StrategySearcher:
-    """The simulator's first plans are the portfolio, and the race's candidates follow them."""
+    """Each simulator has a thread and a race of its own, and all races share their leader."""
+
+    def __init__(
+        self,
+        settings: StrategySearchSettings,
+        simulators: Sequence[GameSimulator],
+        portfolio: Sequence[Genes],
+        model: OpponentModel,
+        seed: int,
+    ) -> None:
+        # More races give more chances to win by luck, so each asks for more evidence.
+        confidence = math.sqrt(settings.confidence**2 + 2 * math.log(len(simulators)))
+        self._settings = settings = settings.model_copy(update={"confidence": confidence})
+        self._racers = [
+            _Racer(settings, simulator, portfolio, model, random.Random(seed + (number << 64)))
+            for number, simulator in enumerate(simulators)
+        ]
+        self.strategy = portfolio[0]
+        self.gain: float | None = None
+        """By how much the strategy in force beat the one before it."""
+
+    @property
+    def value(self) -> float:
+        """How the strategy in force has lately done in simulations, from 0 to 1."""
+        return self._racers[0].value
+
+    def think(self, seat: int | None, deadline: Deadline, team: ThreadTeam) -> int:
+        """Work from the state loaded, for either seat if it is not known yet; count the slices."""
+        for racer in self._racers:
+            racer.forget(1 / self._settings.memory_frames)
+        if not self._settings.enabled or deadline.iterations == 0 or deadline.seconds_left() <= 0:
+            return 0
+        slices = sum(team.run([partial(racer.think, seat) for racer in self._racers], deadline))
+        if risen := [racer for racer in self._racers if racer.race.leader != self.strategy]:
+            best = max(risen, key=lambda racer: racer.gain)
+            self.strategy, self.gain = best.race.leader, best.gain
+            for racer in self._racers:
+                racer.follow(self.strategy)
+        return slices
+
+
+class _Racer:
+    """The simulator's first plans are the portfolio, and those of a trial follow them."""
 
     def __init__(
         self,
@@ -39,66 +93,74 @@ class StrategySearcher:
         simulator: GameSimulator,
         portfolio: Sequence[Genes],
         model: OpponentModel,
-        seed: int,
+        rng: random.Random,
     ) -> None:
-        self._settings, self._simulator, self._model = settings, simulator, model
-        self._rng = random.Random(seed)
-        self._race = Race(settings, portfolio[0], portfolio, self._rng)
-        self._first_candidate = len(portfolio)
-        self._enemies: list[int] = []
-        self._seat: int | None = None
-        self.value = 0.5
-        """How the strategy in force has lately done in simulations, from 0 to 1."""
-        self.gain: float | None = None
-        """By how much it beat the one before it."""
-
-    @property
-    def strategy(self) -> Genes:
-        return self._race.leader
+        self._settings, self._simulator, self._model, self._rng = settings, simulator, model, rng
+        self._portfolio = portfolio
+        self.race, self._enemy_race = (
+            Race(settings, portfolio[0], portfolio, rng) for _ in range(2)
+        )
+        self._replies: deque[Genes] = deque(maxlen=_REPLIES_KEPT)
+        self._in_trial: Race | None = None
+        self._rivals: list[int] = []
+        self.value, self.gain = 0.5, 0.0
 
     def think(self, seat: int | None, deadline: Deadline) -> int:
-        """Work from the state loaded, for either seat if it is not known yet; count the slices."""
-        self._seat = seat
-        self._race.forget(1 / self._settings.memory_frames)
-        if not self._settings.enabled or deadline.iterations == 0 or deadline.seconds_left() <= 0:
-            return 0
         start_timer(self._simulator.timer, deadline.at)
-        done = 0
-        for count in batches(deadline):
-            self._work(count)
-            done += count
-        return done
+        return run_batches(deadline, partial(self._work, seat))
 
-    def _work(self, slices: int) -> None:
+    def forget(self, share: float) -> None:
+        self.race.forget(share)
+        self._enemy_race.forget(share)
+
+    def follow(self, leader: Genes) -> None:
+        if leader != self.race.leader:
+            self.race.set_leader(leader)
+            self._in_trial = None
+
+    def _work(self, seat: int | None, slices: int) -> None:
         while slices > 0:
-            if not self._enemies:
-                self._start_trial()
+            race = self._in_trial = self._in_trial or self._start_trial(seat)
             slices, values = self._simulator.resume(slices)
             if values is not None:
-                self._close_trial(values.reshape(-1, len(self._enemies)))
+                self._close_trial(race, values.reshape(-1, len(self._rivals)))
 
-    def _start_trial(self) -> None:
-        candidates = self._race.candidates()
-        self._simulator.set_plans(self._first_candidate, candidates, OWN_NOISE)
-        self._enemies = [
-            self._first_candidate if self._rng.random() < self._settings.mirror_share else enemy
-            for enemy in self._model.draw(self._settings.enemies_per_trial)
-        ]
+    def _start_trial(self, seat: int | None) -> Race:
+        """Our candidates meet a few enemies, or the enemy's candidates meet our leader."""
+        rng, settings, leader = self._rng, self._settings, len(self._portfolio)
+        is_enemys = rng.random() < settings.reply_share
+        race = self._enemy_race if is_enemys else self.race
+        reply = rng.choice(self._replies) if self._replies else self._enemy_race.leader
+        candidates = race.candidates()
+        self._simulator.set_plans(leader, [self.race.leader, reply, *candidates], OWN_NOISE)
+        self._rivals = [leader] * settings.enemies_per_trial if is_enemys else self._draw_enemies()
         games = [
             (
-                enemy,
-                self._rng.randrange(2) if self._seat is None else self._seat,
-                self._rng.randrange(*SEED_RANGE),
+                rival,
+                rng.randrange(2) if seat is None else seat ^ is_enemys,
+                rng.randrange(*SEED_RANGE),
             )
-            for enemy in self._enemies
+            for rival in self._rivals
         ]
-        numbers = range(self._first_candidate, self._first_candidate + len(candidates))
+        numbers = range(leader + 2, leader + 2 + len(candidates))
         self._simulator.start([(number, *game) for number in numbers for game in games])
+        return race
 
-    def _close_trial(self, values: NDArray[np.float64]) -> None:
-        for enemy, value in zip(self._enemies, values[0].tolist(), strict=True):
-            if enemy != self._first_candidate:
+    def _draw_enemies(self) -> list[int]:
+        settings, leader, enemies = self._settings, len(self._portfolio), []
+        for likely in self._model.draw(settings.enemies_per_trial):
+            roll = self._rng.random()
+            is_mirror, is_reply = roll < settings.mirror_share, roll > 1 - settings.reply_share
+            enemies.append(leader + 1 if is_reply else leader if is_mirror else likely)
+        return enemies
+
+    def _close_trial(self, race: Race, values: NDArray[np.float64]) -> None:
+        self._in_trial, gain = None, race.record(values)
+        if race is self._enemy_race:
+            self._replies.extend([race.leader] if gain else [])
+            return
+        self.gain = gain or self.gain
+        for enemy, value in zip(self._rivals, values[0].tolist(), strict=True):
+            if enemy < len(self._portfolio):
                 self._model.learn(enemy, value)
             self.value += _VALUE_LEARNING_RATE * (value - self.value)
-        self._enemies = []
-        self.gain = self._race.record(values) or self.gain

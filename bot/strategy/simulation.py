@@ -1,14 +1,15 @@
 """Whole games between plans, played in slices so that they can be spread over frames."""
 
 from bot.scripts.context import timer_of
+from bot.strategy.script.material import worth
 from bot.strategy.script.plan import MAX_PLANS, ScriptPlan
-from bot.strategy.script.playing import play_until, worth
+from bot.strategy.script.playing import enter_game, forget_summaries, play_until
 from bot.strategy.script.turn import take_turn
 from bot.strategy.script.workspace import ScriptWorkspace
+from bot.strategy.value import win_chance
 from engine.compiler.jit import entry, inline
 from engine.compiler.records import Array, Record, array
 from engine.kernels.copying import copy_world
-from engine.kernels.regions import update_regions
 from engine.kernels.world import World, is_over
 
 MAX_GAMES = 4096
@@ -22,7 +23,9 @@ _DECISIVE_GAIN = 0.3
 """A lead decides a game only if it is also this much above the lead at the start."""
 _HASTE = 0.15
 _HASTE_FRAMES = 1000
-_OPEN_LEAD_WORTH = 0.55
+_OPEN_CHANCE_WORTH = 0.7
+_OPEN_LEAD_WORTH = 0.05
+"""An open game counts for less than a win, and material still counts where a win is sure."""
 _DRAWN_LEAD_WORTH = 0.15
 
 
@@ -53,7 +56,7 @@ def simulate(
     simulation: Simulation, workspace: ScriptWorkspace, root: World, world: World, slices: int
 ) -> int:
     """Go on with the games for that many slices. Return those left when all are finished."""
-    update_regions(workspace.regions, world)
+    enter_game(workspace, world)
     for done in range(slices):
         if simulation.finished == simulation.game_count:
             return slices - done
@@ -62,6 +65,7 @@ def simulate(
             _start_game(simulation, workspace, root, world, game)
         own, enemy = simulation.plans[game.own_plan], simulation.plans[game.enemy_plan]
         workspace.seed = game.seed
+        forget_summaries(workspace)  # So that it does not matter where the work is broken off.
         play_until(world, workspace, own, enemy, game.seat, world.time + _SLICE_FRAMES)
         if timer_of(workspace.context).is_expired:
             break
@@ -79,7 +83,7 @@ def _start_game(
     game: SimulatedGame,
 ) -> None:
     copy_world(world, root)
-    update_regions(workspace.regions, world)
+    enter_game(workspace, world)
     world.rng.state = game.seed
     simulation.is_under_way, simulation.last_change = True, world.time
     simulation.first_lead = _lead(worth(world, game.seat), worth(world, 1 - game.seat))
@@ -100,18 +104,27 @@ def _judge(
         simulation.last_worths, simulation.last_change = own + enemy, world.time
     gain = lead - simulation.first_lead
     is_decided = abs(lead) > _DECISIVE_LEAD and abs(gain) > _DECISIVE_GAIN and gain * lead > 0
-    patience = _STALL_FRAMES + _FRAMES_PER_STEP * (world.width + world.height)
-    is_out_of_time = root.time < workspace.frame_limit <= world.time
+    is_out_of_time = root.time < workspace.judge.frame_limit <= world.time
     if (is_over(world) or is_decided) and lead != 0:
         delay = _HASTE * elapsed / (elapsed + _HASTE_FRAMES)
         game.value = 1 - delay if lead > 0 else delay
-    elif is_over(world) or is_out_of_time or world.time - simulation.last_change > patience:
+    elif (
+        is_over(world)
+        or is_out_of_time
+        or world.time - simulation.last_change > stall_frames(world)
+    ):
         game.value = 0.5 + _DRAWN_LEAD_WORTH * lead
     elif elapsed >= simulation.horizon:
-        game.value = 0.5 + _OPEN_LEAD_WORTH * max(min(lead, _DECISIVE_LEAD), -_DECISIVE_LEAD)
+        chance = win_chance(workspace.judge, world, game.seat)
+        game.value = 0.5 + _OPEN_CHANCE_WORTH * (chance - 0.5) + _OPEN_LEAD_WORTH * lead
     else:
         return False
     return True
+
+
+@inline
+def stall_frames(world: World) -> int:
+    return _STALL_FRAMES + _FRAMES_PER_STEP * (world.width + world.height)
 
 
 @inline
@@ -128,8 +141,8 @@ def predict(
     False if the time ran out.
     """
     orders, idle = workspace.context.orders, world.sides[player].idle
-    update_regions(workspace.regions, world)
     for plan in range(len(table) // idle):
+        enter_game(workspace, world)
         orders.count = 0
         take_turn(world, workspace, simulation.plans[plan], player)
         if timer_of(workspace.context).is_expired:

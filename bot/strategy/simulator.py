@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from bot.strategy.script.plan import ScriptPlan
 from bot.strategy.script.playing import prepare_root
-from bot.strategy.script.workspace import new_workspace
+from bot.strategy.script.workspace import Networks, new_workspace
 from bot.strategy.simulation import Simulation, simulate
 from bot.strategy.strategies import Genes
 from engine.compiled_state import CompiledState
@@ -16,20 +16,18 @@ from engine.compiler.records import as_numpy
 from engine.kernels import entries
 from engine.state import State
 
-Networks = NDArray[np.float32]
-"""For each class of fighter: a row for each feature, and then the output's weights."""
 Pairing = tuple[int, int, int, int]
 """Own plan, enemy plan, seat and seed."""
 
-OWN_NOISE = 0.02
+OWN_NOISE = 0.015
 """A little chance in our own fights keeps simulations from resting on one exact line."""
 SEED_RANGE = (2**40, 2**60)
 
 _ALL_SLICES = 2**62
 
 
-def plan_of(genes: Genes, noise: float) -> ScriptPlan:
-    return cast(ScriptPlan, np.array([(genes, noise)], ScriptPlan.DTYPE)[0])
+def plan_of(genes: Genes, noise: float, fighter: int = 0) -> ScriptPlan:
+    return cast(ScriptPlan, np.array([(genes, noise, fighter)], ScriptPlan.DTYPE)[0])
 
 
 class GameSimulator:
@@ -47,9 +45,16 @@ class GameSimulator:
         self.compiled.load(state)
         prepare_root(self.compiled.world, self.workspace)
 
-    def set_plans(self, first: int, strategies: Sequence[Genes], noise: float) -> None:
+    def follow(self, other: "GameSimulator") -> None:
+        """Take the state that another on the same map has loaded, which is faster."""
+        entries.copy(self.compiled.world, other.compiled.world)
+        prepare_root(self.compiled.world, self.workspace)
+
+    def set_plans(
+        self, first: int, strategies: Sequence[Genes], noise: float, fighter: int = 0
+    ) -> None:
         plans = as_numpy(self.simulation.plans)
-        plans[first : first + len(strategies)] = [(genes, noise) for genes in strategies]
+        plans[first : first + len(strategies)] = [(genes, noise, fighter) for genes in strategies]
 
     def start(self, games: Sequence[Pairing]) -> None:
         """From the state last loaded."""

@@ -5,6 +5,7 @@ from bot.scripts.catalog import Script, play_out
 from bot.scripts.context import Context, timer_of
 from bot.search.playout import material_balance, play_randomly
 from bot.search.settings import Material
+from bot.strategy.value import Judge, win_chance
 from engine.compiler.jit import entry, inline
 from engine.compiler.records import Array, Record
 from engine.kernels.copying import copy_world
@@ -27,7 +28,9 @@ class Playouts(Record):
     script0: int
     script1: int
     player: int
+    is_learnt: bool
     material: Material
+    judge: Judge
     context: Context
 
 
@@ -80,6 +83,8 @@ def _value(world: World, playouts: Playouts) -> float:
     own, enemy = world.sides[playouts.player], world.sides[1 - playouts.player]
     if own.count == 0 or enemy.count == 0:
         return float(min(own.count, 1) - min(enemy.count, 1))
+    if playouts.is_learnt:
+        return 2 * win_chance(playouts.judge, world, playouts.player) - 1
     # Half the difference, because the balance of two sides that are worth nothing is not 0.
     balance = material_balance(world, playouts.material, playouts.player)
     return (balance - material_balance(world, playouts.material, 1 - playouts.player)) / 2

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from bot.scripts.catalog import Script, choose_orders
 from bot.scripts.context import listed, set_up_context
 from bot.search.settings import Material
+from bot.strategy.learnt import shipped_weights
+from bot.strategy.value import set_up_judge
 from bot.toolkit.kernels import Playouts, play_many
 from engine.compiled_state import CompiledState
 from engine.errors import InputError
@@ -61,10 +63,12 @@ class Simulation(Game):
         frames: int = 100,
         script: str = "random",
         enemy_script: str | None = None,
+        learnt: bool = False,
     ) -> NDArray[np.float64]:
         """Play on from here `count` times, and give the `value` for the player at each end.
 
         The simulation itself stays as it is. The enemy plays the same script unless it has its own.
+        With `learnt`, each end is judged by `win_chance` instead, on the same scale of -1 to 1.
         Ask for 20 or more at a call, and most of the time is spent in compiled code.
         """
         player, count, frames = _seat(player), whole(count), whole(frames)
@@ -75,7 +79,7 @@ class Simulation(Game):
         playouts.script0, playouts.script1 = map(
             _number_of, (enemy, own) if player else (own, enemy)
         )
-        playouts.player, playouts.frames = player, frames
+        playouts.player, playouts.frames, playouts.is_learnt = player, frames, learnt
         values: Any = np.empty(count)
         play_many(self._compiled().world, workspace.world, playouts, values)
         return np.asarray(values)
@@ -86,6 +90,13 @@ class Simulation(Game):
         Material is the stock, the loads, and each unit's cost, which counts less if it is hurt.
         """
         return float(self.playouts(player, 1, frames=0)[0])
+
+    def win_chance(self, player: int) -> float:
+        """The player's chance to win, by the value that `a3n` has learnt; a draw counts half.
+
+        It was learnt from games between scripts, within the competitions' usual frame limits.
+        """
+        return 0.5 + 0.5 * float(self.playouts(player, 1, frames=0, learnt=True)[0])
 
     def _workspace(self) -> "_Workspace":
         workspace = _workspace_for(self._shared)
@@ -101,6 +112,7 @@ class _Workspace(threading.local):
         self.playouts = Playouts.new()
         self.playouts.material = Material.packed(Material(whole_health=False))
         set_up_context(self.playouts.context, shared.terrain.table)
+        set_up_judge(self.playouts.judge, shared.terrain, shipped_weights("value"))
 
 
 _workspace_for = lru_cache(maxsize=4)(_Workspace)

@@ -97,7 +97,7 @@ def keys_in(table, path=()):
             yield from keys_in(value, (*path, key))
 
 
-@pytest.mark.parametrize("name", ["light-rush", "a3n-paper"])
+@pytest.mark.parametrize("name", preset_names())
 def test_every_setting_has_a_meaning(name):
     agent = load_agent(name)
     assert [path for path in keys_in(agent.document) if not agent.meaning(path)] == []

@@ -7,7 +7,7 @@ import pytest
 from numba import config
 from numba.core.errors import TypingError
 
-from engine.compiler import jit
+from engine.compiler import jit, vectors
 from engine.compiler.jit import entry, inline, kernel
 from engine.compiler.records import (
     Array,
@@ -248,3 +248,34 @@ def test_kernels_call_each_other_and_python_calls_each_kind(run):
 
     record = Scalars.new()
     assert [add_thrice(record, 5), add_twice(record, 2), add(record, 3)] == [38, 110, 14]
+
+
+def use_vectors(record):
+    one, other = vectors.load(record.one), vectors.load(record.other)
+    mixed = vectors.rectified(one * other - record.one[0]) + abs(one)
+    vectors.store(record.mixed, vectors.only_where(one > other, mixed))
+    record.folded[0], record.folded[1] = vectors.total(mixed), vectors.least(one)
+    lanes = vectors.bits_of(one <= other)
+    while lanes != 0:
+        lane = vectors.lowest_bit(lanes)
+        lanes ^= 1 << lane
+        record.marks[lane] += 1
+
+
+@pytest.mark.parametrize("length", [2, 8, 64])
+def test_vectors_compute_as_numpy_does(run, rng, length):
+    record = record_of(
+        **dict.fromkeys(("one", "other", "mixed"), (np.float32, length)),
+        folded=(np.float32, 2),
+        marks=(int, length),
+    )
+    one, other = rng.normal(size=(2, length)).astype(np.float32)
+    one[-1] = other[-1]
+    record.one, record.other = one, other
+    run(use_vectors)(record)
+    mixed = np.maximum(one * other - one[0], 0) + abs(one)
+    assert record.mixed.tolist() == np.where(one > other, mixed, 0).tolist()
+    assert record.marks.tolist() == (one <= other).tolist()
+    while len(mixed) > 1:
+        mixed = np.add(*np.split(mixed, 2))
+    assert record.folded.tolist() == [mixed[0], one.min()]

@@ -1,7 +1,7 @@
 """Comparing an agent's settings with a preset's text."""
 
 RENAMED = {
-    "first_heats": "first_trials",
+    "first_heats": "prior_visits",
     "max_heats": "max_trials",
     "enemies_per_heat": "enemies_per_trial",
 }

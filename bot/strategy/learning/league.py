@@ -3,26 +3,40 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linprog
 
 from bot.strategy.race import Race, RaceSettings
-from bot.strategy.simulator import SEED_RANGE, GameSimulator, Networks
+from bot.strategy.script.workspace import Networks
+from bot.strategy.simulator import SEED_RANGE, GameSimulator
 from bot.strategy.strategies import Genes
 from engine.state import State
 
-_NOISE = 0.05
-_GAMES_PER_CELL = 4
-_ENEMIES_PER_HEAT = 3
+_NOISE = 0.02
+_GAMES_PER_CELL = 6
+_ENEMIES_PER_TRIAL = 3
 _DOUBT = 0.4
 """The share of games against members outside the equilibrium, by how well they do."""
 _SHARPNESS = 12.0
-_MAX_MEMBERS = 16
-"""So many go on to the next round."""
+_FIRST_MEMBERS = 12
+_MAX_MEMBERS = 64
+"""Of those who have won, so many go on to the next round."""
 _MAX_BORROWED = 24
 _GAMES_TO_WIN = 18
+
+
+class Member(NamedTuple):
+    genes: Genes
+    share: float
+    """Of the mixture."""
+    has_won: bool
+    """Whether it was ever part of the equilibrium."""
+
+
+League = Sequence[Member]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +44,7 @@ class LeagueJob:
     """Grow one map's league."""
 
     start: State
-    members: Sequence[Genes]
+    earlier: League
     known: Sequence[Genes]
     """Strategies from all maps, which new members may borrow from."""
     networks: Networks
@@ -39,15 +53,18 @@ class LeagueJob:
     seed: int
 
 
-def grow_league(job: LeagueJob) -> list[tuple[Genes, float]]:
-    """The best members with their shares of the mixture, largest first."""
-    league = _League(job)
+def grow_league(job: LeagueJob) -> League:
+    """Largest share first. Those who have ever won stay, so that old weaknesses are not reborn."""
+    league, winners = _League(job), {each.genes for each in job.earlier if each.has_won}
     for _ in range(job.newcomers):
+        winners |= league.winners()
         league.admit(league.best_reply())
-    ranked = sorted(
-        zip(league.members, league.mixture().tolist(), strict=True), key=lambda each: -each[1]
-    )
-    return ranked[:_MAX_MEMBERS]
+    winners |= league.winners()
+    shares = zip(league.members, league.mixture().tolist(), strict=True)
+    members = (Member(genes, share, genes in winners) for genes, share in shares)
+    ranked = sorted(members, key=lambda each: -each.share)
+    staying = (each for rank, each in enumerate(ranked) if each.has_won or rank < _FIRST_MEMBERS)
+    return list(staying)[:_MAX_MEMBERS]
 
 
 def equilibrium(payoffs: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -63,8 +80,21 @@ class _League:
         self._simulator = GameSimulator(job.start, job.networks)
         self.members: list[Genes] = []
         self._payoffs = np.zeros((0, 0))
-        for genes in job.members:
+        for genes in [each.genes for each in job.earlier] or self._best_known():
             self.admit(genes)
+
+    def winners(self) -> set[Genes]:
+        return {self.members[index] for index in np.flatnonzero(equilibrium(self._payoffs))}
+
+    def _best_known(self) -> list[Genes]:
+        """By a few games each, since a table of them all would take longer than the league."""
+        known, rng = list(dict.fromkeys(self._job.known)), self._rng
+        self._simulator.set_plans(0, known, _NOISE)
+        rivals = rng.sample(range(len(known)), min(len(known), _FIRST_MEMBERS))
+        draws = [(rival, rng.randrange(2), rng.randrange(*SEED_RANGE)) for rival in rivals]
+        games = [(own, *game) for own in range(len(known)) for game in draws]
+        scores = self._simulator.play(games).reshape(len(known), -1).mean(axis=1)
+        return [known[index] for index in np.argsort(-scores, kind="stable")[:_FIRST_MEMBERS]]
 
     def admit(self, genes: Genes) -> None:
         if genes in self.members:
@@ -94,7 +124,7 @@ class _League:
         for _ in range(self._job.trials):
             candidates = race.candidates()
             self._simulator.set_plans(first, candidates, _NOISE)
-            enemies = rng.choices(range(first), mixture, k=_ENEMIES_PER_HEAT)
+            enemies = rng.choices(range(first), mixture, k=_ENEMIES_PER_TRIAL)
             draws = [(enemy, rng.randrange(2), rng.randrange(*SEED_RANGE)) for enemy in enemies]
             games = [(first + number, *game) for number in range(len(candidates)) for game in draws]
             race.record(self._simulator.play(games).reshape(len(candidates), -1))

@@ -1,11 +1,19 @@
 """Which building comes next, who builds it, and where."""
 
 from bot.scripts.roles import BARRACKS, BASE
-from bot.strategy.script.features import Intent
 from bot.strategy.script.harvesting import can_harvest_from, nearest_pile, steps_to_pile
 from bot.strategy.script.plan import EAGERLY, ONLY_TO_REBUILD, Strategy
+from bot.strategy.script.summary import frames_until_income
 from bot.strategy.script.walking import head_for
-from bot.strategy.script.workspace import MAX_COST, NO_WAY, ScriptWorkspace, steps, type_for
+from bot.strategy.script.workspace import (
+    MAX_COST,
+    NO_WAY,
+    Intent,
+    ScriptWorkspace,
+    steps,
+    summary_of,
+    type_for,
+)
 from engine.compiler.jit import inline, kernel
 from engine.kernels.legality import can_afford, makes
 from engine.kernels.packing import produce, wait
@@ -52,7 +60,7 @@ _LANE_COST = 12
 @kernel
 def choose_project(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> None:
     """Set the summary's project, which the stock is saved for, and its builder if it can start."""
-    summary, roles = workspace.summary, workspace.context.roles
+    summary = summary_of(workspace)
     summary.project = summary.builder = NONE
     wants_barracks = _wants_barracks(world, workspace, strategy)
     if _may_expand(workspace, strategy, wants_barracks):
@@ -60,9 +68,11 @@ def choose_project(world: World, workspace: ScriptWorkspace, strategy: Strategy)
     if summary.project == NONE and wants_barracks:
         _plan_barracks(world, workspace, strategy)
     if summary.project != NONE:
-        short = world.types[summary.project].cost - spendable(world.sides[summary.player])
+        short = world.types[summary.project].cost - spendable(world.sides[workspace.player])
         if short > (
-            _EARLY_START if summary.project == roles.types[BASE] and summary.home_count else 0
+            _EARLY_START
+            if summary.project == type_for(workspace, BASE) and summary.home_count
+            else 0
         ):
             summary.builder = NONE
 
@@ -72,7 +82,7 @@ def build_intent(
     world: World, workspace: ScriptWorkspace, strategy: Strategy, worker: UnitRecord
 ) -> Intent:
     """Its order is `NONE` when there is no site."""
-    summary = workspace.summary
+    summary = summary_of(workspace)
     if cell_manhattan(world, worker.cell, summary.project_place) > _BUILDER_RADIUS:
         return head_for(world, workspace, worker, summary.project_place, 1)
     site = _choose_site(world, workspace, strategy, worker)
@@ -81,18 +91,18 @@ def build_intent(
     if cell_manhattan(world, worker.cell, site) > 1:
         return head_for(world, workspace, worker, site, 1)
     if not can_afford(world, worker.owner, summary.project):
-        return Intent(wait(summary.next_income - world.time), NONE)
+        return Intent(wait(frames_until_income(world, workspace)), NONE)
     return Intent(produce(site, summary.project), NONE)
 
 
 @inline
 def _wants_barracks(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> bool:
-    summary, barracks = workspace.summary, type_for(workspace, BARRACKS)
+    summary, barracks = summary_of(workspace), type_for(workspace, BARRACKS)
     if barracks == NONE or summary.barracks >= strategy.barracks:
         return False
     if summary.workers < strategy.workers_before_barracks:
         return False
-    spare = spendable(world.sides[summary.player]) - world.types[barracks].cost
+    spare = spendable(world.sides[workspace.player]) - world.types[barracks].cost
     if summary.barracks == 0 and summary.harvesters_wanted > 0:
         return strategy.stock_before_barracks == 0 or spare >= strategy.stock_before_barracks
     return spare >= strategy.stock_before_barracks
@@ -100,7 +110,7 @@ def _wants_barracks(world: World, workspace: ScriptWorkspace, strategy: Strategy
 
 @inline
 def _may_expand(workspace: ScriptWorkspace, strategy: Strategy, wants_barracks: bool) -> bool:
-    summary = workspace.summary
+    summary = summary_of(workspace)
     if type_for(workspace, BASE) == NONE or summary.bases_rising > 0 or summary.workers == 0:
         return False
     if summary.home_count == 0:
@@ -114,13 +124,13 @@ def _may_expand(workspace: ScriptWorkspace, strategy: Strategy, wants_barracks: 
 
 @inline
 def _plan_base(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> None:
-    summary, base_type = workspace.summary, type_for(workspace, BASE)
+    summary, base_type = summary_of(workspace), type_for(workspace, BASE)
     for number in range(summary.home_count):
         home = summary.homes[number]
         is_fed = home.pile != NONE and steps(workspace, world, home.cell, home.pile) <= _FAR_PILE
         if is_fed and (strategy.expansion != EAGERLY or summary.barracks < strategy.barracks):
             return
-    if summary.home_count == 0 and not can_afford(world, summary.player, base_type):
+    if summary.home_count == 0 and not can_afford(world, workspace.player, base_type):
         return
     origin = _builders_origin(world, workspace)
     place = NONE if origin == NONE else _unserved_pile(world, workspace, origin)
@@ -132,8 +142,8 @@ def _plan_base(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> 
 @inline
 def _builders_origin(world: World, workspace: ScriptWorkspace) -> int:
     """The cell of the oldest base, or else of the oldest worker that could build one."""
-    if workspace.summary.home_count > 0:
-        return workspace.summary.homes[0].cell
+    if summary_of(workspace).home_count > 0:
+        return summary_of(workspace).homes[0].cell
     builder = _nearest_builder(world, workspace, type_for(workspace, BASE), NONE)
     return NONE if builder == NONE else world.units[builder].cell
 
@@ -141,7 +151,7 @@ def _builders_origin(world: World, workspace: ScriptWorkspace) -> int:
 @inline
 def _unserved_pile(world: World, workspace: ScriptWorkspace, origin: int) -> int:
     """The nearest pile that no base is near, if enough is left in all such piles."""
-    summary, piles = workspace.summary, world.sides[NOBODY]
+    summary, piles = summary_of(workspace), world.sides[NOBODY]
     best, least, total = NONE, NO_WAY, 0
     for index in range(piles.count):
         pile, is_served = member(world, piles, index), False
@@ -161,7 +171,7 @@ def _unserved_pile(world: World, workspace: ScriptWorkspace, origin: int) -> int
 @inline
 def _is_contested(world: World, workspace: ScriptWorkspace, pile: UnitRecord, own_way: int) -> bool:
     """Whether an enemy building is about as near to the pile as we are."""
-    enemies = world.sides[1 - workspace.summary.player]
+    enemies = world.sides[1 - workspace.player]
     for index in range(enemies.count):
         enemy = member(world, enemies, index)
         is_building = not type_of(world, enemy).can_move
@@ -176,7 +186,7 @@ def _is_contested(world: World, workspace: ScriptWorkspace, pile: UnitRecord, ow
 @kernel
 def _nearest_builder(world: World, workspace: ScriptWorkspace, building: int, place: int) -> int:
     """Without a place, the oldest."""
-    side, best, least = world.sides[workspace.summary.player], NONE, NO_WAY
+    side, best, least = world.sides[workspace.player], NONE, NO_WAY
     for index in range(side.count):
         unit = member(world, side, index)
         if _can_build(world, unit, building):
@@ -195,8 +205,8 @@ def _can_build(world: World, unit: UnitRecord, building: int) -> bool:
 @inline
 def _plan_barracks(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> None:
     """The builder goes by age, which does not change as it walks."""
-    summary, barracks = workspace.summary, type_for(workspace, BARRACKS)
-    side, least = world.sides[summary.player], NO_WAY
+    summary, barracks = summary_of(workspace), type_for(workspace, BARRACKS)
+    side, least = world.sides[workspace.player], NO_WAY
     for index in range(side.count):
         unit = member(world, side, index)
         if not _can_build(world, unit, barracks):
@@ -214,7 +224,7 @@ def _plan_barracks(world: World, workspace: ScriptWorkspace, strategy: Strategy)
 
 @inline
 def _has_way_to_enemy(world: World, workspace: ScriptWorkspace, cell: int) -> bool:
-    enemies = world.sides[1 - workspace.summary.player]
+    enemies = world.sides[1 - workspace.player]
     for index in range(enemies.count):
         if steps(workspace, world, member(world, enemies, index).cell, cell) < NO_WAY:
             return True
@@ -225,7 +235,7 @@ def _has_way_to_enemy(world: World, workspace: ScriptWorkspace, cell: int) -> bo
 def _choose_site(
     world: World, workspace: ScriptWorkspace, strategy: Strategy, worker: UnitRecord
 ) -> int:
-    place, region = workspace.summary.project_place, region_of(workspace.regions, worker.cell)
+    place, region = summary_of(workspace).project_place, region_of(workspace.regions, worker.cell)
     x, y = world.column[place], world.row[place]
     best, least = NONE, MAX_COST
     for row in range(max(y - _SITE_RADIUS, 0), min(y + _SITE_RADIUS + 1, world.height)):
@@ -242,13 +252,13 @@ def _choose_site(
 def _site_cost(
     world: World, workspace: ScriptWorkspace, strategy: Strategy, worker: UnitRecord, site: int
 ) -> int:
-    place = workspace.summary.project_place
+    place = summary_of(workspace).project_place
     from_place = steps(workspace, world, site, place)
     cost = _STEP_COST * steps(workspace, world, site, worker.cell) + _cramping(world, site)
-    if workspace.summary.project == type_for(workspace, BASE):
+    if summary_of(workspace).project == type_for(workspace, BASE):
         return cost + _HAULING_COST * from_place
-    if workspace.scan.enemy_distance < NO_WAY:
-        cost += strategy.barracks_forward * steps(workspace, world, site, workspace.scan.enemy_cell)
+    if workspace.aim.enemy_distance < NO_WAY:
+        cost += strategy.barracks_forward * steps(workspace, world, site, workspace.aim.enemy_cell)
     pile = nearest_pile(world, workspace, place)
     if pile != NONE and steps(workspace, world, site, pile) + from_place <= steps(
         workspace, world, place, pile

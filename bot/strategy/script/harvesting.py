@@ -1,10 +1,19 @@
 """Who harvests, and where. The workers nearest a base's harvest route are its harvesters."""
 
 from bot.scripts.roles import BARRACKS
-from bot.strategy.script.features import Intent
 from bot.strategy.script.plan import Strategy
 from bot.strategy.script.walking import head_for
-from bot.strategy.script.workspace import MAX_COST, NO_WAY, Home, ScriptWorkspace, steps, type_for
+from bot.strategy.script.workspace import (
+    MAX_COST,
+    NO_WAY,
+    Home,
+    Intent,
+    ScriptWorkspace,
+    Summary,
+    steps,
+    summary_of,
+    type_for,
+)
 from engine.compiler.jit import inline, kernel
 from engine.kernels.distances import PILE_TOLL
 from engine.kernels.packing import harvest, return_load
@@ -27,6 +36,7 @@ _LONGEST_RECALL = 12
 """Workers further off the route than this are left to what they are doing."""
 _LOAD_BONUS = 6
 _CLUSTER_RADIUS = 6
+_DETOUR_SHIFT, _CLUSTER_SHIFT = 32, 52
 _STEPS_PER_EXTRA_HARVESTER = 10
 
 # What speaks against a pile. A step from there to the base costs 1.
@@ -39,8 +49,8 @@ _WALLED_IN_PENALTY = 40
 
 @kernel
 def assign_harvesters(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> None:
-    summary, side = workspace.summary, world.sides[workspace.summary.player]
-    summary.harvesters_wanted = 0
+    summary, side = summary_of(workspace), world.sides[workspace.player]
+    summary.harvesters_wanted = summary.rank_count = 0
     for number in range(summary.home_count):
         _join_cluster(world, workspace, strategy, number)
     for index in range(side.count):
@@ -55,23 +65,20 @@ def assign_harvesters(world: World, workspace: ScriptWorkspace, strategy: Strate
 
 @inline
 def cluster_of(workspace: ScriptWorkspace, number: int) -> Home:
-    return workspace.summary.homes[workspace.summary.homes[number].cluster]
+    return summary_of(workspace).homes[summary_of(workspace).homes[number].cluster]
 
 
 @kernel
-def is_harvester(world: World, workspace: ScriptWorkspace, worker: UnitRecord) -> bool:
+def is_harvester(workspace: ScriptWorkspace, worker: UnitRecord) -> bool:
     """Older workers win ties, so that the set of harvesters stays the same."""
-    summary, side = workspace.summary, world.sides[worker.owner]
+    summary = summary_of(workspace)
     number, detour = summary.home_of[worker.slot], summary.detour_of[worker.slot]
     if number == NONE or (detour > _LONGEST_RECALL and summary.workers > summary.harvesters_wanted):
         return False
-    ahead = 0
-    for index in range(side.count):
-        other = member(world, side, index)
-        its_home = summary.home_of[other.slot] if type_of(world, other).can_harvest else NONE
-        if its_home != NONE and summary.homes[its_home].cluster == summary.homes[number].cluster:
-            lead = detour - summary.detour_of[other.slot]
-            ahead += lead > 0 or (lead == 0 and other.serial < worker.serial)
+    rank, ahead = _rank(summary, worker), 0
+    first = rank >> _CLUSTER_SHIFT << _CLUSTER_SHIFT
+    for index in range(summary.rank_count):
+        ahead += (summary.ranks[index] >= first) & (summary.ranks[index] < rank)
     return ahead < cluster_of(workspace, number).quota
 
 
@@ -88,12 +95,24 @@ def harvest_intent(
     return Intent(return_load(goal) if worker.resources > 0 else harvest(goal), goal)
 
 
-@kernel
+@inline
 def nearest_home(world: World, workspace: ScriptWorkspace, cell: int) -> int:
     """The number of the nearest base that can be walked to, or `NONE`."""
-    best, least, region = NONE, NO_WAY, region_of(workspace.regions, cell)
-    for number in range(workspace.summary.home_count):
-        home = workspace.summary.homes[number].cell
+    summary = summary_of(workspace)
+    known = summary.nearest_homes[cell]
+    is_known = known.regions_version == workspace.regions.version
+    if not (is_known and known.homes_digest == summary.homes_digest):
+        known.regions_version, known.homes_digest = workspace.regions.version, summary.homes_digest
+        known.number = _find_nearest_home(world, workspace, cell)
+    return known.number
+
+
+@kernel
+def _find_nearest_home(world: World, workspace: ScriptWorkspace, cell: int) -> int:
+    summary, region = summary_of(workspace), region_of(workspace.regions, cell)
+    best, least = NONE, NO_WAY
+    for number in range(summary.home_count):
+        home = summary.homes[number].cell
         way = steps(workspace, world, cell, home)
         if way < least and region_of(workspace.regions, home) == region:
             best, least = number, way
@@ -133,8 +152,9 @@ def can_harvest_from(world: World, workspace: ScriptWorkspace, cell: int, pile: 
 def _join_cluster(
     world: World, workspace: ScriptWorkspace, strategy: Strategy, number: int
 ) -> None:
-    summary, home = workspace.summary, workspace.summary.homes[number]
+    summary, home = summary_of(workspace), summary_of(workspace).homes[number]
     home.pile, home.cluster, home.quota = nearest_pile(world, workspace, home.cell), number, 0
+    home.workers, home.barracks = int(home.is_training), 0
     for earlier in range(number):
         if steps(workspace, world, summary.homes[earlier].cell, home.cell) <= _CLUSTER_RADIUS:
             home.cluster = summary.homes[earlier].cluster
@@ -149,7 +169,7 @@ def _join_cluster(
 
 @inline
 def _assign(world: World, workspace: ScriptWorkspace, worker: UnitRecord) -> None:
-    summary = workspace.summary
+    summary = summary_of(workspace)
     number = summary.home_of[worker.slot] = nearest_home(world, workspace, worker.cell)
     if number == NONE:
         return
@@ -163,6 +183,16 @@ def _assign(world: World, workspace: ScriptWorkspace, worker: UnitRecord) -> Non
         detour = min(detour, 0) - _LOAD_BONUS
     summary.detour_of[worker.slot] = NO_WAY if worker.action == PRODUCE else detour
     cluster_of(workspace, number).workers += detour <= _LONGEST_RECALL
+    summary.ranks[summary.rank_count] = _rank(summary, worker)
+    summary.rank_count += 1
+
+
+@inline
+def _rank(summary: Summary, worker: UnitRecord) -> int:
+    """Sorts by cluster, then by detour, then by age."""
+    cluster = summary.homes[summary.home_of[worker.slot]].cluster
+    detour = max(summary.detour_of[worker.slot] + NO_WAY, 0)
+    return (cluster << _CLUSTER_SHIFT) + (detour << _DETOUR_SHIFT) + worker.serial
 
 
 @inline
@@ -177,7 +207,7 @@ def _choose_pile(
         way = steps_to_pile(workspace, world, worker.cell, pile)
         cost = _STEP_COST * way
         if digs:
-            beyond = steps_to_pile(workspace, world, workspace.scan.enemy_cell, pile)
+            beyond = steps_to_pile(workspace, world, workspace.aim.enemy_cell, pile)
             cost += _DIGGING_COST * (beyond + pile.resources)
         elif home != NONE:
             cost += steps_to_pile(workspace, world, home, pile)

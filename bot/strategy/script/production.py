@@ -7,7 +7,15 @@ from bot.scripts.roles import HEAVY, LIGHT, RANGED, SOLDIER_ROLES, WORKER
 from bot.strategy.script.harvesting import cluster_of, nearest_home
 from bot.strategy.script.neighbours import power_near
 from bot.strategy.script.plan import Strategy
-from bot.strategy.script.workspace import NO_WAY, Home, ScriptWorkspace, steps, type_for
+from bot.strategy.script.summary import barracks_free_soon, frames_until_income
+from bot.strategy.script.workspace import (
+    NO_WAY,
+    Home,
+    ScriptWorkspace,
+    steps,
+    summary_of,
+    type_for,
+)
 from engine.compiler.jit import inline, kernel
 from engine.kernels.packing import action_of, produce, wait
 from engine.kernels.tiles import EMPTY, MOBILE, UNCLAIMED, has_mark
@@ -17,7 +25,6 @@ from engine.kernels.world import (
     UnitRecord,
     World,
     cell_squared_distance,
-    enemies_of,
     spendable,
 )
 
@@ -34,7 +41,7 @@ _ANY_COST = 2**62
 def base_order(
     world: World, workspace: ScriptWorkspace, strategy: Strategy, base: UnitRecord
 ) -> int:
-    summary, worker = workspace.summary, type_for(workspace, WORKER)
+    summary, worker = summary_of(workspace), type_for(workspace, WORKER)
     number = nearest_home(world, workspace, base.cell)
     if number == NONE or not can_make(world, base, worker):
         return until_income(world, workspace)
@@ -44,7 +51,7 @@ def base_order(
         cluster.workers += action_of(order) == PRODUCE
         return order
     if _wants_fighting_worker(world, workspace, strategy, base):
-        return _train(world, workspace, base, worker, workspace.scan.enemy_cell)
+        return _train(world, workspace, base, worker, workspace.aim.enemy_cell)
     return until_income(world, workspace)
 
 
@@ -52,13 +59,13 @@ def base_order(
 def barracks_order(
     world: World, workspace: ScriptWorkspace, strategy: Strategy, barracks: UnitRecord
 ) -> int:
-    summary, soldier = workspace.summary, _next_soldier(workspace, strategy)
+    summary, soldier = summary_of(workspace), _next_soldier(workspace, strategy)
     spare = _spare(world, workspace)
-    if workspace.scan.enemy_distance >= NO_WAY:
+    if workspace.aim.enemy_distance >= NO_WAY:
         soldier, spare = type_for(workspace, RANGED), spare - _RICH
     elif summary.harvesters_wanted == 0 or summary.workers == 0:
         soldier = soldier if can_make(world, barracks, soldier) else type_for(workspace, LIGHT)
-    if workspace.scan.threat_count > 0:
+    if workspace.scan.nearest_threat != NONE:
         spare = spendable(world.sides[barracks.owner])
     if (
         soldier == NONE
@@ -66,20 +73,20 @@ def barracks_order(
         or not can_make(world, barracks, soldier)
     ):
         return until_income(world, workspace)
-    return _train(world, workspace, barracks, soldier, workspace.scan.enemy_cell)
+    return _train(world, workspace, barracks, soldier, workspace.aim.enemy_cell)
 
 
 @inline
 def until_income(world: World, workspace: ScriptWorkspace) -> int:
-    return wait(workspace.summary.next_income - world.time)
+    return wait(frames_until_income(world, workspace))
 
 
 @inline
 def _spare(world: World, workspace: ScriptWorkspace) -> int:
     """The stock that is not being saved for a building."""
-    summary = workspace.summary
+    summary = summary_of(workspace)
     saved = 0 if summary.project == NONE else world.types[summary.project].cost
-    return spendable(world.sides[summary.player]) - saved
+    return spendable(world.sides[workspace.player]) - saved
 
 
 @inline
@@ -87,14 +94,14 @@ def _soldiers_due(world: World, workspace: ScriptWorkspace, strategy: Strategy) 
     """What it will soon cost to keep the barracks busy."""
     soldier = _next_soldier(workspace, strategy)
     return (
-        0 if soldier == NONE else world.types[soldier].cost * workspace.summary.barracks_free_soon
+        0 if soldier == NONE else world.types[soldier].cost * barracks_free_soon(world, workspace)
     )
 
 
 @inline
 def _wants_harvester(world: World, workspace: ScriptWorkspace, cluster: Home) -> bool:
     """Only a cluster's first may delay the first barracks, or a building that could start."""
-    summary, cost = workspace.summary, world.types[type_for(workspace, WORKER)].cost
+    summary, cost = summary_of(workspace), world.types[type_for(workspace, WORKER)].cost
     may_use_savings = cluster.workers == 0 or (summary.barracks > 0 and summary.builder == NONE)
     return cluster.workers < cluster.quota and (may_use_savings or _spare(world, workspace) >= cost)
 
@@ -116,31 +123,31 @@ def _wants_fighting_worker(
 
 @inline
 def _is_short_of_militia(workspace: ScriptWorkspace, strategy: Strategy) -> bool:
-    summary = workspace.summary
+    summary = summary_of(workspace)
     wanted = summary.harvesters_wanted + strategy.militia
     if summary.barracks < strategy.barracks:
         wanted = max(wanted, strategy.workers_before_barracks)
-    return summary.workers < wanted and workspace.scan.enemy_distance < NO_WAY
+    return summary.workers < wanted and workspace.aim.enemy_distance < NO_WAY
 
 
 @inline
 def _is_outmatched(
     world: World, workspace: ScriptWorkspace, strategy: Strategy, base: UnitRecord
 ) -> bool:
-    if workspace.scan.armed_distance > strategy.muster_radius:
+    if workspace.aim.enemy_distance > strategy.muster_radius:
         return False
     radius = strategy.muster_radius
-    attackers = power_near(world, workspace, enemies_of(world, base), base.cell, radius)
-    defenders = power_near(world, workspace, world.sides[base.owner], base.cell, radius)
+    attackers = power_near(world, workspace, 1 - base.owner, base.cell, radius)
+    defenders = power_near(world, workspace, base.owner, base.cell, radius)
     # Until there are soldiers, the harvesters must be spared. A worker's power is about 1.
-    spared = strategy.harvesters * (workspace.summary.barracks == 0)
+    spared = strategy.harvesters * (summary_of(workspace).barracks == 0)
     return attackers > defenders - spared
 
 
 @kernel
 def _next_soldier(workspace: ScriptWorkspace, strategy: Strategy) -> int:
     """The opener, and then the class that is furthest below its share."""
-    trained = workspace.summary.trained
+    trained = summary_of(workspace).trained
     if trained[LIGHT] + trained[HEAVY] + trained[RANGED] < strategy.opener_count:
         return type_for(workspace, strategy.opener)
     shares = (strategy.light_share, strategy.heavy_share, strategy.ranged_share)

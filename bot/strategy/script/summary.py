@@ -1,14 +1,19 @@
-"""Counting both sides at the start of a turn, and deciding whether the army attacks."""
+"""Counting both sides, which is done again only when they change, and deciding to attack."""
 
 from bot.scripts.roles import BARRACKS, SOLDIER_ROLES
 from bot.strategy.script.plan import Strategy
-from bot.strategy.script.workspace import MAX_HOMES, ScriptWorkspace, TurnSummary, type_for
+from bot.strategy.script.roster import fill_roster
+from bot.strategy.script.workspace import (
+    MAX_HOMES,
+    ScriptWorkspace,
+    Summary,
+    summary_of,
+    type_for,
+)
 from engine.compiler.jit import inline, kernel
-from engine.kernels.packing import action_of, product_of, target_of
-from engine.kernels.tiles import has_mark, owned_by, unit_at
+from engine.kernels.packing import action_of, product_of
+from engine.kernels.regions import refresh_regions
 from engine.kernels.world import (
-    ATTACK,
-    MOVE,
     NOBODY,
     NONE,
     PRODUCE,
@@ -16,122 +21,130 @@ from engine.kernels.world import (
     UnitRecord,
     World,
     member,
+    spendable,
     type_of,
 )
 
-LONGEST_WAIT = 10
-
+_LONGEST_WAIT = 10
 _SOON = 45
 _LATE_GAME = 0.65
 _CRUSHING_RATIO = 3.0
 _CRUSHING_LEAD = 5.0
 
 
-@kernel
-def summarise_turn(
-    world: World, workspace: ScriptWorkspace, strategy: Strategy, player: int
-) -> None:
-    summary, side = workspace.summary, world.sides[player]
-    _clear(summary, world, player)
-    _count_enemies(world, workspace)
-    for index in range(side.count):
-        unit = member(world, side, index)
-        summary.power += workspace.power_of_type[unit.type]
-        _count_type(world, workspace, unit.type)
-        _note_unit(world, workspace, unit)
-        _note_order(world, workspace, unit)
+@inline
+def start_turn(world: World, workspace: ScriptWorkspace, strategy: Strategy, player: int) -> None:
+    refresh_regions(workspace.regions, world)
+    refresh_summaries(world, workspace)
+    workspace.player, workspace.turn = player, workspace.turn + 1
+    summary, enemy_power = workspace.summaries[player], workspace.summaries[1 - player].power
     has_run_dry = world.sides[NOBODY].count == 0 or summary.home_count + summary.bases_rising == 0
-    is_late = world.time > _LATE_GAME * workspace.frame_limit
-    is_crushing = summary.power > _CRUSHING_RATIO * summary.enemy_power + _CRUSHING_LEAD
+    is_late = world.time > _LATE_GAME * workspace.judge.frame_limit
+    is_crushing = summary.power > _CRUSHING_RATIO * enemy_power + _CRUSHING_LEAD
     summary.is_all_in = is_crushing or (strategy.all_in != 0 and (has_run_dry or is_late))
     summary.is_attacking = summary.is_all_in or (
         summary.soldiers >= strategy.attack_size
-        and summary.power * 100 >= strategy.attack_odds * summary.enemy_power
+        and summary.power * 100 >= strategy.attack_odds * enemy_power
     )
+
+
+@inline
+def refresh_summaries(world: World, workspace: ScriptWorkspace) -> None:
+    for player in range(2):
+        summary, side = workspace.summaries[player], world.sides[player]
+        youngest = member(world, side, side.count - 1).serial if side.count > 0 else NONE
+        is_same = summary.unit_count == side.count and summary.youngest == youngest
+        if not (is_same and summary.regions_version == workspace.regions.version):
+            summary.unit_count, summary.youngest = side.count, youngest
+            summary.regions_version = workspace.regions.version
+            _count_side(world, workspace, player)
 
 
 @inline
 def note_new_order(world: World, workspace: ScriptWorkspace, unit: UnitRecord, order: int) -> None:
     """Keep the summary true for the units that decide later in the turn."""
-    summary = workspace.summary
-    if action_of(order) == ATTACK:
-        victim = unit_at(world, target_of(order))
-        summary.incoming[victim.slot] += type_of(world, unit).min_damage
+    summary, given = summary_of(workspace), workspace.given[unit.slot]
+    given.turn, given.order = workspace.turn, order
+    if action_of(order) == RETURN:
+        summary.next_income = min(summary.next_income, world.time + type_of(world, unit).move_time)
     elif action_of(order) == PRODUCE:
-        _count_type(world, workspace, product_of(order))
+        _count_type(world, workspace, summary, product_of(order))
+        # The order may yet be lost in a clash, so the next turn counts again.
+        summary.unit_count, summary.planned_stock = NONE, spendable(world.sides[unit.owner])
         if product_of(order) == summary.project:
             summary.project = summary.builder = NONE
 
 
-@inline
-def hp_left(workspace: ScriptWorkspace, enemy: UnitRecord) -> int:
-    """After the hits that are on their way."""
-    return max(enemy.hp, 1) - workspace.summary.incoming[enemy.slot]
+@kernel
+def frames_until_income(world: World, workspace: ScriptWorkspace) -> int:
+    summary, side = summary_of(workspace), world.sides[workspace.player]
+    if summary.next_income <= world.time:
+        summary.next_income = world.time + _LONGEST_WAIT
+        for index in range(side.count):
+            unit = member(world, side, index)
+            if unit.action == RETURN:
+                summary.next_income = min(summary.next_income, unit.due)
+    return summary.next_income - world.time
 
 
 @inline
-def will_be_hit(victim: UnitRecord, landing: int) -> bool:
-    """Whether it is still on its cell when a hit lands. On a tie the older order goes first."""
-    return victim.action != MOVE or victim.due > landing
+def barracks_free_soon(world: World, workspace: ScriptWorkspace) -> int:
+    side, barracks, count = world.sides[workspace.player], type_for(workspace, BARRACKS), 0
+    for index in range(side.count if summary_of(workspace).barracks > 0 else 0):
+        unit = member(world, side, index)
+        if unit.action == PRODUCE:
+            is_concerned = (unit.type == barracks) | (unit.product == barracks)
+            count += is_concerned & (unit.due - world.time < _SOON)
+        else:
+            count += unit.type == barracks
+    return count
+
+
+@kernel
+def _count_side(world: World, workspace: ScriptWorkspace, player: int) -> None:
+    summary, side = workspace.summaries[player], world.sides[player]
+    _clear(summary)
+    summary.oldest_type = member(world, side, 0).type if side.count > 0 else 0
+    workspace.summaries[1 - player].contested_region = NONE
+    fill_roster(workspace.rosters[player], world, side)
+    for index in range(side.count):
+        unit = member(world, side, index)
+        summary.power += workspace.judge.power_of_type[unit.type]
+        _count_type(world, workspace, summary, unit.type)
+        _note_unit(world, summary, unit)
+        if unit.action == PRODUCE:
+            _count_type(world, workspace, summary, unit.product)
+            summary.bases_rising += world.types[unit.product].is_stockpile
 
 
 @inline
-def _clear(summary: TurnSummary, world: World, player: int) -> None:
-    summary.player, summary.has_economy, summary.outpost = player, False, NONE
+def _clear(summary: Summary) -> None:
+    summary.outpost = summary.next_income = summary.roles_until = NONE
     summary.workers = summary.soldiers = summary.barracks = 0
-    summary.bases_rising = summary.home_count = 0
-    summary.power = summary.enemy_power = 0.0
-    summary.next_income, summary.barracks_free_soon = world.time + LONGEST_WAIT, 0
+    summary.bases_rising = summary.home_count = summary.homes_digest = 0
+    summary.power = 0.0
     for role in range(SOLDIER_ROLES):
         summary.trained[role] = 0
 
 
 @inline
-def _count_enemies(world: World, workspace: ScriptWorkspace) -> None:
-    enemies = world.sides[1 - workspace.summary.player]
-    for index in range(enemies.count):
-        enemy = member(world, enemies, index)
-        workspace.summary.incoming[enemy.slot] = 0
-        workspace.summary.enemy_power += workspace.power_of_type[enemy.type]
-
-
-@inline
-def _count_type(world: World, workspace: ScriptWorkspace, unit_type: int) -> None:
-    summary = workspace.summary
+def _count_type(world: World, workspace: ScriptWorkspace, summary: Summary, unit_type: int) -> None:
     summary.workers += world.types[unit_type].can_harvest
-    summary.barracks += unit_type == type_for(workspace, BARRACKS)
+    types = workspace.context.roles.factions[summary.oldest_type].types
+    summary.barracks += unit_type == types[BARRACKS]
     for role in range(SOLDIER_ROLES):
-        summary.trained[role] += unit_type == type_for(workspace, role)
+        summary.trained[role] += unit_type == types[role]
 
 
 @inline
-def _note_unit(world: World, workspace: ScriptWorkspace, unit: UnitRecord) -> None:
-    summary, unit_type = workspace.summary, type_of(world, unit)
+def _note_unit(world: World, summary: Summary, unit: UnitRecord) -> None:
+    unit_type = type_of(world, unit)
     summary.soldiers += unit_type.can_attack & (not unit_type.can_harvest)
     if unit_type.can_move and not unit_type.is_stockpile:
         return
     summary.outpost = unit.cell
     if unit_type.is_stockpile and summary.home_count < MAX_HOMES:
         home = summary.homes[summary.home_count]
-        home.cell, home.workers, home.barracks = unit.cell, int(unit.action == PRODUCE), 0
+        home.cell, home.is_training = unit.cell, unit.action == PRODUCE
         summary.home_count += 1
-    if unit.type == type_for(workspace, BARRACKS):
-        summary.barracks_free_soon += unit.action != PRODUCE or unit.due - world.time < _SOON
-
-
-@inline
-def _note_order(world: World, workspace: ScriptWorkspace, unit: UnitRecord) -> None:
-    summary = workspace.summary
-    if unit.action < RETURN:
-        return
-    if unit.action == RETURN:
-        summary.next_income = min(summary.next_income, unit.due)
-    elif unit.action == PRODUCE:
-        _count_type(world, workspace, unit.product)
-        summary.bases_rising += world.types[unit.product].is_stockpile
-        if unit.product == type_for(workspace, BARRACKS):
-            summary.barracks_free_soon += unit.due - world.time < _SOON
-    elif unit.action == ATTACK and has_mark(world, unit.target, owned_by(1 - unit.owner)):
-        victim = unit_at(world, unit.target)
-        if will_be_hit(victim, unit.due):
-            summary.incoming[victim.slot] += type_of(world, unit).min_damage
+        summary.homes_digest = (summary.homes_digest * 65_599 + unit.cell) & (2**40 - 1)

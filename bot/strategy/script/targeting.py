@@ -1,94 +1,110 @@
-"""One unit's scan of the enemy: whom it can hit, whom to go for, and who can hurt it."""
+"""Whom to go for. Walking distances are looked up only for enemies near enough to win."""
 
-import math
-
-from bot.strategy.script.neighbours import next_cell, note_threats
+from bot.strategy.script.neighbours import is_doomed
 from bot.strategy.script.plan import ARMED_FIRST, BUILDINGS_FIRST, FRAIL_FIRST, Strategy
-from bot.strategy.script.summary import hp_left, will_be_hit
-from bot.strategy.script.workspace import NO_WAY, ScriptWorkspace, steps
+from bot.strategy.script.roster import least_gap, list_near, next_cell
+from bot.strategy.script.workspace import NO_WAY, ScriptWorkspace, steps, summary_of
 from engine.compiler.jit import inline, kernel
 from engine.kernels.regions import region_of
-from engine.kernels.world import (
-    MOVE,
-    NONE,
-    PRODUCE,
-    UnitRecord,
-    World,
-    enemies_of,
-    manhattan,
-    member,
-    squared_distance,
-    type_of,
-)
+from engine.kernels.world import NONE, UnitRecord, World, enemies_of, manhattan, type_of
 
-_BATTLE_RADIUS = 6
-_LONGEST_DETOUR = 4
 _PRESSING_STEPS = 2
 _PREFERENCE_STEPS = 4
 _SHOOTING_ACROSS = 6
-_NO_MERIT = -math.inf
-_MERIT_OF_ANY = 0.1
-_MERIT_PER_RISING_COST = 0.1
 
 
 @kernel
-def scan_enemies(
-    world: World, workspace: ScriptWorkspace, strategy: Strategy, unit: UnitRecord, home: int
+def find_target(
+    world: World, workspace: ScriptWorkspace, strategy: Strategy, unit: UnitRecord
 ) -> None:
-    """Fill `workspace.scan`. `home` is the cell that the unit guards, or `NONE`."""
-    scan, enemies, unit_type = workspace.scan, enemies_of(world, unit), type_of(world, unit)
-    scan.victim = scan.target = scan.intruder = NONE
-    scan.enemy_cell, scan.enemy_distance, scan.armed_distance = unit.cell, 2 * NO_WAY, NO_WAY
-    scan.threat_count, scan.damage_due, scan.intruder_distance = 0, 0, NO_WAY
-    scan.target_cost, best_merit, scan.enemy_power = NO_WAY, _NO_MERIT, 0.0
-    region, battle_radius = (
-        region_of(workspace.regions, unit.cell),
-        _BATTLE_RADIUS + unit_type.attack_range,
-    )
-    for index in range(enemies.count):
-        enemy = member(world, enemies, index)
-        cell, gap = next_cell(enemy), manhattan(unit, enemy)
-        way = steps(workspace, world, cell, unit.cell)
-        if way < scan.enemy_distance:
-            scan.enemy_cell, scan.enemy_distance = cell, way
-        is_walkable, is_near = region_of(workspace.regions, cell) == region, gap <= battle_radius
-        is_doomed = hp_left(workspace, enemy) <= 0
-        if is_near and not (is_doomed and enemy.action == MOVE):
-            note_threats(
-                world, workspace, unit, enemy, is_walkable and way <= gap + _LONGEST_DETOUR
-            )
-        if is_doomed:
-            continue
-        if is_near and _merit_as_victim(world, workspace, unit, enemy) > best_merit:
-            scan.victim, best_merit = enemy.slot, _merit_as_victim(world, workspace, unit, enemy)
-        if is_walkable:
-            _weigh_as_target(world, workspace, strategy, unit, enemy, home, way)
-        elif unit_type.attack_range > 1 and gap <= unit_type.attack_range + _SHOOTING_ACROSS:
-            _weigh_as_target(world, workspace, strategy, unit, enemy, home, gap + _PREFERENCE_STEPS)
+    """Fill `workspace.aim`, after the unit's scan."""
+    aim, roster, enemies = workspace.aim, workspace.rosters[1 - unit.owner], enemies_of(world, unit)
+    aim.target, aim.cost, aim.enemy_cell, aim.enemy_distance = NONE, NO_WAY, unit.cell, 2 * NO_WAY
+    radius = least_gap(roster, world, enemies, unit.cell)
+    _weigh_targets(world, workspace, strategy, unit, radius)
+    if aim.cost > radius:
+        _weigh_targets(world, workspace, strategy, unit, aim.cost - 1)
 
 
 @inline
-def _weigh_as_target(
+def is_walled_off(
+    world: World, workspace: ScriptWorkspace, strategy: Strategy, unit: UnitRecord
+) -> bool:
+    """Whether it has no target. If so, `workspace.aim` is its own."""
+    summary, region = summary_of(workspace), region_of(workspace.regions, unit.cell)
+    if region == summary.contested_region:
+        return False
+    find_target(world, workspace, strategy, unit)
+    if workspace.aim.target != NONE:
+        summary.contested_region = region
+    return workspace.aim.target == NONE
+
+
+@kernel
+def find_intruder(
     world: World,
     workspace: ScriptWorkspace,
     strategy: Strategy,
     unit: UnitRecord,
-    enemy: UnitRecord,
     home: int,
-    way: int,
+    farthest: int,
+) -> int:
+    """The nearest enemy that is close to the base, if not further off than that; or `NONE`."""
+    found, roster, best = workspace.found, workspace.rosters[1 - unit.owner], NONE
+    list_near(roster, world, enemies_of(world, unit), home, strategy.guard_radius, found)
+    for index in range(found.count):
+        enemy = world.units[found.slots[index]]
+        way = _way_to_fight(world, workspace, unit, enemy)
+        if way <= farthest and steps(workspace, world, next_cell(enemy), home) <= (
+            strategy.guard_radius
+        ):
+            best, farthest = enemy.slot, way - 1
+    return best
+
+
+@inline
+def find_pressing(world: World, workspace: ScriptWorkspace, unit: UnitRecord) -> int:
+    """The nearest enemy that is almost in range, or `NONE`."""
+    scan, best = workspace.scan, NONE
+    farthest = type_of(world, unit).attack_range + _PRESSING_STEPS
+    for index in range(scan.enemy_count):
+        entry = scan.neighbours[index]
+        if entry.gap <= farthest:
+            way = _way_to_fight(world, workspace, unit, world.units[entry.slot])
+            if way <= farthest:
+                best, farthest = entry.slot, way - 1
+    return best
+
+
+@kernel
+def _weigh_targets(
+    world: World, workspace: ScriptWorkspace, strategy: Strategy, unit: UnitRecord, radius: int
 ) -> None:
-    scan = workspace.scan
-    if type_of(world, enemy).can_attack:
-        scan.armed_distance = min(scan.armed_distance, way)
-    intrudes = (
-        home != NONE and steps(workspace, world, next_cell(enemy), home) <= strategy.guard_radius
-    )
-    cost = way + _reluctance(world, strategy, enemy, way) - intrudes * strategy.recall
-    if cost < scan.target_cost:
-        scan.target, scan.target_cost = enemy.slot, cost
-    is_near = way <= type_of(world, unit).attack_range + _PRESSING_STEPS
-    if (intrudes or is_near) and way < scan.intruder_distance:
-        scan.intruder, scan.intruder_distance = enemy.slot, way
+    aim, found, roster = workspace.aim, workspace.found, workspace.rosters[1 - unit.owner]
+    list_near(roster, world, enemies_of(world, unit), unit.cell, radius, found)
+    for index in range(found.count):
+        enemy = world.units[found.slots[index]]
+        distance = steps(workspace, world, next_cell(enemy), unit.cell)
+        if distance < aim.enemy_distance:
+            aim.enemy_cell, aim.enemy_distance = next_cell(enemy), distance
+        way = _way_to_fight(world, workspace, unit, enemy)
+        cost = way + _reluctance(world, strategy, enemy, way)
+        if cost < aim.cost:
+            aim.target, aim.cost = enemy.slot, cost
+
+
+@inline
+def _way_to_fight(
+    world: World, workspace: ScriptWorkspace, unit: UnitRecord, enemy: UnitRecord
+) -> int:
+    """`NO_WAY` for an enemy that cannot be reached, or need not be."""
+    cell, reach = next_cell(enemy), type_of(world, unit).attack_range
+    if is_doomed(workspace.scan, enemy):
+        return NO_WAY
+    if region_of(workspace.regions, cell) == region_of(workspace.regions, unit.cell):
+        return steps(workspace, world, cell, unit.cell)
+    can_shoot_across = reach > 1 and manhattan(unit, enemy) <= reach + _SHOOTING_ACROSS
+    return manhattan(unit, enemy) + _PREFERENCE_STEPS if can_shoot_across else NO_WAY
 
 
 @inline
@@ -102,20 +118,3 @@ def _reluctance(world: World, strategy: Strategy, enemy: UnitRecord, way: int) -
     if strategy.targeting == FRAIL_FIRST:
         return _PREFERENCE_STEPS * (unit_type.hp > 1)
     return 0
-
-
-@inline
-def _merit_as_victim(
-    world: World, workspace: ScriptWorkspace, unit: UnitRecord, enemy: UnitRecord
-) -> float:
-    """Power removed for each hit that it takes. A hit that would miss has no merit."""
-    unit_type = type_of(world, unit)
-    in_range = unit_type.can_attack and squared_distance(unit, enemy) <= unit_type.range_squared
-    if not (in_range and will_be_hit(enemy, world.time + unit_type.attack_time)):
-        return _NO_MERIT
-    left = hp_left(workspace, enemy)
-    hits = (left + unit_type.max_damage - 1) // max(unit_type.max_damage, 1)
-    rising = world.types[enemy.product].cost if enemy.action == PRODUCE else 0
-    is_armed = type_of(world, enemy).can_attack
-    gain = workspace.power_of_type[enemy.type] + _MERIT_OF_ANY + _MERIT_PER_RISING_COST * rising
-    return is_armed + gain / max(hits, 1)

@@ -2,20 +2,19 @@
 
 from bot.scripts.context import give, hide_orders, must_end_turn
 from bot.strategy.script.army import soldier_intent
-from bot.strategy.script.features import Intent
 from bot.strategy.script.fighting import choose_fight_order
 from bot.strategy.script.harvesting import nearest_home
-from bot.strategy.script.network import HARVESTER, MELEE, MILITIA, SHOOTER
+from bot.strategy.script.neighbours import scan_neighbours
 from bot.strategy.script.plan import ScriptPlan, Strategy
 from bot.strategy.script.production import barracks_order, base_order, until_income
-from bot.strategy.script.summary import note_new_order, summarise_turn
-from bot.strategy.script.targeting import scan_enemies
+from bot.strategy.script.summary import note_new_order, start_turn
+from bot.strategy.script.targeting import find_target
 from bot.strategy.script.workers import militia_attacks, plan_economy, work_intent
-from bot.strategy.script.workspace import ScriptWorkspace
+from bot.strategy.script.workspace import Intent, ScriptWorkspace, summary_of
 from engine.compiler.jit import inline, kernel
 from engine.kernels.legality import can_afford
 from engine.kernels.packing import action_of
-from engine.kernels.regions import refresh_regions, region_of
+from engine.kernels.regions import region_of
 from engine.kernels.rng import random_bits
 from engine.kernels.world import IDLE, NONE, PRODUCE, UnitRecord, World, member, type_of
 
@@ -30,8 +29,7 @@ def take_turn(world: World, workspace: ScriptWorkspace, plan: ScriptPlan, player
     if side.idle == 0:
         return
     first = orders.count
-    refresh_regions(workspace.regions, world)
-    summarise_turn(world, workspace, plan.strategy, player)
+    start_turn(world, workspace, plan.strategy, player)
     for index in range(side.count):
         unit = member(world, side, index)
         if unit.action == IDLE:
@@ -41,6 +39,8 @@ def take_turn(world: World, workspace: ScriptWorkspace, plan: ScriptPlan, player
             order = _order_for(world, workspace, plan, unit)
             give(world, orders, unit, order)
             note_new_order(world, workspace, unit, order)
+            if orders.count - first == side.idle:
+                break
     hide_orders(world, orders, first)
 
 
@@ -61,18 +61,17 @@ def _order_for(world: World, workspace: ScriptWorkspace, plan: ScriptPlan, unit:
             return order
     home = _home_cell(world, workspace, unit)
     post = home if home != NONE else _outpost(workspace, unit)
-    scan_enemies(world, workspace, strategy, unit, post)
-    fighter_class = SHOOTER if unit_type.attack_range > 1 else MELEE
-    intent, attacks = Intent(NONE, NONE), workspace.summary.is_attacking
+    scan_neighbours(world, workspace, unit)
+    intent, attacks = Intent(NONE, NONE), summary_of(workspace).is_attacking
     if unit_type.can_harvest:
         intent = work_intent(world, workspace, strategy, unit, home)
-        fighter_class = MILITIA if intent.order == NONE else HARVESTER
         attacks = militia_attacks(workspace, strategy)
+    workspace.scan.is_at_work = intent.order != NONE
     if intent.order == NONE:
         intent = soldier_intent(world, workspace, strategy, unit, post, attacks)
-    if workspace.scan.threat_count == 0 or strategy.caution == 0:
+    if workspace.scan.nearest_threat == NONE:
         return intent.order
-    return choose_fight_order(world, workspace, plan, unit, fighter_class, intent)
+    return choose_fight_order(world, workspace, plan, unit, intent, post)
 
 
 @inline
@@ -83,7 +82,8 @@ def _building_order(
     if unit_type.product_count == 0 or not can_afford(world, unit.owner, unit_type.products[0]):
         return until_income(world, workspace)
     plan_economy(world, workspace, strategy)
-    scan_enemies(world, workspace, strategy, unit, NONE)
+    scan_neighbours(world, workspace, unit)
+    find_target(world, workspace, strategy, unit)
     if unit_type.is_stockpile:
         return base_order(world, workspace, strategy, unit)
     return barracks_order(world, workspace, strategy, unit)
@@ -92,12 +92,12 @@ def _building_order(
 @inline
 def _home_cell(world: World, workspace: ScriptWorkspace, unit: UnitRecord) -> int:
     number = nearest_home(world, workspace, unit.cell)
-    return NONE if number == NONE else workspace.summary.homes[number].cell
+    return NONE if number == NONE else summary_of(workspace).homes[number].cell
 
 
 @inline
 def _outpost(workspace: ScriptWorkspace, unit: UnitRecord) -> int:
-    cell = workspace.summary.outpost
+    cell = summary_of(workspace).outpost
     is_near = cell != NONE and region_of(workspace.regions, cell) == region_of(
         workspace.regions, unit.cell
     )

@@ -86,7 +86,9 @@ def test_a_tournament_s_game_is_recorded_whole_without_a_disk(tmp_path):
 
 def test_two_leagues_cannot_share_an_output(tmp_path, monkeypatch):
     command = "league --maps duel8x8 --out new/a.toml"
-    monkeypatch.setattr("bot.strategy.learning.training.Training.steps", lambda *_: ["a step"])
+    monkeypatch.setattr(
+        "bot.strategy.learning.training.Training.steps", lambda *_: [("a step", {})]
+    )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with started("-c", LEAGUE, *command.split(), **pipes) as first:
         assert first.stdout.readline() == b"training\n"

@@ -90,3 +90,11 @@ def test_a_trace_in_json_or_without_a_table_becomes_a_page(name, tmp_path):
     (page,) = printed(f"replay view {name}")["pages"]
     assert (tmp_path / "samples" / page).is_file()
     assert open_replay(name).last_frame == 10
+
+
+@pytest.mark.parametrize("agent", ["a3n", "worker-rush"])
+def test_each_race_trains_its_own_workers(agent, tmp_path):
+    game = f"match {agent} {agent} {TABLE} --map two-races.xml --frames 70"
+    states = list(open_replay(tmp_path / "samples" / printed(game)["replay"]).states())
+    born = {unit.type for state in states for unit in state.units if unit.id not in states[0].by_id}
+    assert born == {"Worker", "Drone"}

@@ -118,9 +118,9 @@ def test_roles_follow_numbers_not_names():
     )
     roles = Roles.new()
     assign_roles(roles, Table(renamed))
-    names = [renamed[number].name[::-1] for number in roles.types]
+    names = [renamed[number].name[::-1] for number in roles.usual.types]
     assert names == ["Light", "Heavy", "Ranged", "Worker", "Barracks", "Base"]
-    assert [roles.of_type[number] for number in roles.types] == list(range(6))
+    assert [roles.of_type[number] for number in roles.usual.types] == list(range(6))
 
 
 def test_random_play_stays_legal():

@@ -50,7 +50,7 @@ def value_of_a_standoff(horizon, frame_limit):
     simulator = GameSimulator(
         from_drawing("b . . . # B .\n. . . . # . .", stocks=(30, 0)), NETWORKS, horizon
     )
-    simulator.workspace.frame_limit = frame_limit
+    simulator.workspace.judge.frame_limit = frame_limit
     simulator.set_plans(0, [IDLER], 0.0)
     simulator.start([(0, 0, 0, SEED)])
     left, (value,) = simulator.resume(100)
@@ -164,7 +164,7 @@ def test_a_deadline_in_the_past_still_gives_every_unit_an_order():
         ("portfolio=[{opener=3}]", "opener must be from 0 to 2"),
         ("portfolio=[{tanks=3}]", "no field 'tanks'"),
         ("portfolio=[]", "portfolio"),
-        ("fight.max_trials=2", "max_trials must not be below first_trials"),
+        ("policy=AAAA", "policy.*not the [0-9]+ weights"),
         ("networks.melee=[[1.0]]", "networks.melee"),
     ],
 )

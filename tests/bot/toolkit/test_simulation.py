@@ -59,3 +59,11 @@ def test_random_orders_vary_and_are_those_of_the_units_that_live_now():
 def test_a_mistake_never_reaches_a_kernel(arguments, message):
     with pytest.raises(InputError, match=message):
         Simulation(DUEL).playouts(**{"player": 0, "count": 1} | arguments)
+
+
+def test_the_learnt_value_knows_that_a_base_alone_cannot_win():
+    game = Simulation(from_drawing("b . . . . . L L", stocks=(0, 0)))
+    assert game.value(0) > 0
+    assert game.win_chance(0) == pytest.approx(1 - game.win_chance(1))
+    assert game.win_chance(0) < 0.3
+    assert game.playouts(0, 3, frames=5, learnt=True).max() < -0.4

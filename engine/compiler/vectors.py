@@ -1,0 +1,190 @@
+"""Short vectors of float32 that kernels keep in registers, since they cannot make NumPy arrays.
+
+`load` gives one. It has NumPy's `+`, `-`, `*`, `abs`, `>` and `<=`, with another vector or an
+`np.float32` on the right. Interpreted it is a NumPy array, and every result is the same to the bit.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
+
+from engine.compiler.lowering import ArrayPointer, Function
+from engine.compiler.records import Array, as_numpy
+
+Vector = NDArray[np.float32]
+Flags = NDArray[np.bool_]
+
+_MOST_LANES = 64
+_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
+
+
+class _Lanes(types.Type):
+    def __init__(self, length: int, *, are_flags: bool = False) -> None:
+        super().__init__(f"{'flags' if are_flags else 'vector'}_{length}")
+        self.length, self.are_flags = length, are_flags
+        self.in_ir = ir.VectorType(ir.IntType(1) if are_flags else ir.FloatType(), length)
+
+
+register_model(_Lanes)(lambda manager, lanes: models.PrimitiveModel(manager, lanes, lanes.in_ir))
+
+
+def _compiled_as(
+    typer: Callable[..., Any], lower: Callable[..., Any], *kinds: Any
+) -> Callable[[Function], Function]:
+    """`typer` maps the arguments' types to the result's, and `lower` their values to its value."""
+
+    def register(function: Function) -> Function:
+        def lower_call(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            result = lower(builder, *arguments)
+            return context.get_dummy_value() if isinstance(result, ir.StoreInstr) else result
+
+        type_callable(function)(lambda _: typer)
+        lower_builtin(function, *kinds)(lower_call)
+        return function
+
+    return register
+
+
+def _is_vector(given: Any) -> bool:
+    return isinstance(given, _Lanes) and not given.are_flags
+
+
+def _vector_in(array: Any) -> _Lanes | None:
+    """Sums go by halves, so a length is a power of two."""
+    holds_floats = isinstance(array, ArrayPointer) and array.item == types.float32
+    fits = holds_floats and array.length <= _MOST_LANES and array.length.bit_count() == 1
+    return _Lanes(array.length) if fits else None
+
+
+def _same_vector(vector: Any) -> Any:
+    return vector if _is_vector(vector) else None
+
+
+def _one_lane(vector: Any) -> Any:
+    return types.float32 if _is_vector(vector) else None
+
+
+def _spread(builder: Any, value: Any, like: Any) -> Any:
+    if isinstance(value.type, ir.VectorType):
+        return value
+    first = builder.insert_element(like.type(None), value, _INT32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, like.type.count)(None))
+
+
+def _pick(builder: Any, comparison: str, one: Any, other: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(comparison, one, other), one, other)
+
+
+def _by_halves(builder: Any, vector: Any, join: Callable[[Any, Any], Any]) -> Any:
+    while half := vector.type.count // 2:
+        places = (list(range(first, first + half)) for first in (0, half))
+        lanes = ir.VectorType(_INT32, half)
+        vector = join(*(builder.shuffle_vector(vector, vector, lanes(each)) for each in places))
+    return builder.extract_element(vector, _INT32(0))
+
+
+def _define_operator(
+    function: Callable[..., Any], emit: Callable[..., Any], *, gives_flags: bool = False
+) -> None:
+    def typer(vector: Any, other: Any) -> Any:
+        fits = _is_vector(vector) and other in (vector, types.float32)
+        return _Lanes(vector.length, are_flags=gives_flags) if fits else None
+
+    def lower(builder: Any, vector: Any, other: Any) -> Any:
+        return emit(builder, vector, _spread(builder, other, vector))
+
+    _compiled_as(typer, lower, _Lanes, types.Any)(function)
+
+
+def _absolute(builder: Any, vector: Any) -> Any:
+    signature = ir.FunctionType(vector.type, [vector.type])
+    name = f"llvm.fabs.v{vector.type.count}f32"
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), [vector])
+
+
+_define_operator(operator.add, ir.IRBuilder.fadd)
+_define_operator(operator.sub, ir.IRBuilder.fsub)
+_define_operator(operator.mul, ir.IRBuilder.fmul)
+_define_operator(operator.gt, lambda to, *both: to.fcmp_ordered(">", *both), gives_flags=True)
+_define_operator(operator.le, lambda to, *both: to.fcmp_ordered("<=", *both), gives_flags=True)
+_compiled_as(_same_vector, _absolute, _Lanes)(abs)
+
+
+def load(array: Array[float]) -> Vector:
+    return as_numpy(array).copy()
+
+
+type_callable(load)(lambda _: _vector_in)
+
+
+@lower_builtin(load, ArrayPointer)
+def _load(_context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    pointer = builder.bitcast(arguments[0], signature.return_type.in_ir.as_pointer())
+    return builder.load(pointer, align=4)
+
+
+@_compiled_as(
+    lambda array, vector: types.none if _vector_in(array) == vector else None,
+    lambda to, array, vector: to.store(vector, to.bitcast(array, vector.type.as_pointer()), 4),
+    ArrayPointer,
+    _Lanes,
+)
+def store(array: Array[float], vector: Vector) -> None:
+    as_numpy(array)[:] = vector
+
+
+@_compiled_as(_same_vector, lambda to, vector: _pick(to, ">", vector, vector.type(None)), _Lanes)
+def rectified(vector: Vector) -> Vector:
+    return only_where(vector > 0, vector)
+
+
+@_compiled_as(
+    lambda flags, vector: vector if flags == _Lanes(vector.length, are_flags=True) else None,
+    lambda to, flags, vector: to.select(flags, vector, vector.type(None)),
+    _Lanes,
+    _Lanes,
+)
+def only_where(flags: Flags, vector: Vector) -> Vector:
+    """Zero in the other lanes."""
+    return np.where(flags, vector, np.float32(0))
+
+
+@_compiled_as(_one_lane, lambda to, vector: _by_halves(to, vector, to.fadd), _Lanes)
+def total(vector: Vector) -> float:
+    while half := len(vector) // 2:
+        vector = vector[:half] + vector[half:]
+    return vector[0]  # type: ignore[no-any-return]
+
+
+@_compiled_as(
+    _one_lane,
+    lambda to, vector: _by_halves(to, vector, lambda *both: _pick(to, "<", *both)),
+    _Lanes,
+)
+def least(vector: Vector) -> float:
+    return float(vector.min())
+
+
+@_compiled_as(
+    lambda flags: types.int64 if flags.are_flags else None,
+    lambda to, flags: to.zext(to.bitcast(flags, ir.IntType(flags.type.count)), _INT64),
+    _Lanes,
+)
+def bits_of(flags: Flags) -> int:
+    """A set of lanes, for `lowest_bit`. Take one out with `^= 1 << lane`: lane 63 is the sign."""
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+
+@_compiled_as(
+    lambda bits: types.int64, lambda to, bits: to.cttz(bits, cgutils.true_bit), types.int64
+)
+def lowest_bit(bits: int) -> int:
+    """Of a number that is not 0."""
+    return (bits & -bits).bit_length() - 1
