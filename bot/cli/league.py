@@ -18,7 +18,7 @@ from engine.errors import InputError, UserError
 from protocol.tablefile import chosen_table
 
 if TYPE_CHECKING:
-    from bot.strategy.learning.training import Learnt, TrainingSchedule
+    from bot.strategy.learning.training import Learnt
 
 _log = structlog.get_logger()
 
@@ -33,20 +33,15 @@ def league(
         str | None, Option("--from", metavar="AGENT", help="Go on from what this agent has learnt.")
     ] = None,
     rounds: Annotated[
-        int, Option(min=1, max=1000, help="Each trains both networks, then adds strategies.")
+        int, Option(min=1, max=1000, help="Each refits the networks, then adds strategies.")
     ] = 3,
     refits: Annotated[
-        int, Option("--refits", "--drills", min=0, max=10**4, help="Of the policy, in a round.")
-    ] = 10,
+        int, Option("--refits", "--drills", min=0, help="Of the fight networks, in a round.")
+    ] = 2,
     samples: Annotated[
         int,
-        Option(
-            "--samples", "--lessons", min=1, max=10**9, help="A learner's decisions in a refit."
-        ),
-    ] = 2_500_000,
-    learners: Annotated[
-        int, Option(min=1, max=256, help="Jobs in a refit, whose weights are averaged.")
-    ] = 2,
+        Option("--samples", "--lessons", min=1, max=10**6, help="Choices played out for a refit."),
+    ] = 50_000,
     games: Annotated[
         int, Option(min=0, max=10**6, help="Played to their end in a round, for the value.")
     ] = 4000,
@@ -62,7 +57,7 @@ def league(
     scheduler: Scheduler = None,
     microrts: options.Microrts = None,
 ) -> None:
-    """Learn strategies, the fight policy and the value by self-play. Run it again to resume."""
+    """Learn strategies, the fight networks and the value by self-play. Run it again to resume."""
     from bot.arena.maps import resolve_maps
     from bot.arena.runner import Runner
     from bot.strategy.learning.checkpoint import load_checkpoint, save_checkpoint
@@ -70,20 +65,19 @@ def league(
     from bot.strategy.learnt import as_preset
 
     out, unit_table = user_path(out), chosen_table(table)
-    if not (refits or newcomers):
-        raise InputError("with neither refits nor newcomers there is nothing to learn")
+    if not (refits or games or newcomers):
+        raise InputError("with no refits, games or newcomers there is nothing to learn")
     given = resolve_maps(maps or (), unit_table, microrts)
     schedule = TrainingSchedule(
         rounds=rounds,
         refits=refits,
         samples=samples,
-        learners=learners,
         games=games,
         newcomers=newcomers,
         trials=trials,
         seed=seed or 0,
     )
-    learnt = _first_learnt(start, schedule)
+    learnt = _first_learnt(start, schedule.seed)
     settings = asdict(schedule) | {
         "maps": [each.settings for each in given],
         "table": _digest(repr(unit_table)),
@@ -97,8 +91,7 @@ def league(
             for name, figures in training.steps(runner.map):
                 save_checkpoint(checkpoint, settings, learnt)
                 write_whole(out, as_preset(learnt.portfolio, learnt.networks).encode())
-                rounded = {key: round(value, 2) for key, value in figures.items()}
-                _log.info(f"{name} learnt", step=f"{learnt.steps_done}/{len(training)}", **rounded)
+                _log.info(f"{name} learnt", step=f"{learnt.steps_done}/{len(training)}", **figures)
         # A kill may have come between the two files of the last step.
         write_whole(out, as_preset(learnt.portfolio, learnt.networks).encode())
         checkpoint.unlink()
@@ -131,14 +124,14 @@ def _reserved(out: Path, checkpoint: Path) -> Iterator[None]:
                 lock.unlink()
 
 
-def _first_learnt(spec: str | None, schedule: "TrainingSchedule") -> "Learnt":
+def _first_learnt(spec: str | None, seed: int) -> "Learnt":
     from bot.agents import PresetFactory, load_agent
     from bot.strategy.learning.training import first_learnt
     from bot.strategy.learnt import LearntSettings
 
     if spec is None:
-        return first_learnt(None, schedule)
+        return first_learnt(None, seed)
     factory = load_agent(spec)
     if not (isinstance(factory, PresetFactory) and isinstance(factory.values, LearntSettings)):
         raise InputError(f"{spec} has no portfolio to go on from; a3n has")
-    return first_learnt(factory.values, schedule)
+    return first_learnt(factory.values, seed)

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
+from typing import cast
 
 import orjson
 import structlog
 import tomlkit
+from tomlkit.items import Item
 
 from bot.agents import AgentFactory, load_agent
 from bot.entry.distribution import PACKAGES, files_under, fingerprint, zipped
@@ -63,7 +65,7 @@ def pack(spec: str, overrides: Sequence[str], includes: Sequence[Path]) -> Packe
         # They include those of a preset that extends the class.
         arguments = tomlkit.inline_table()
         arguments.update(factory.arguments)
-        overrides = [f"{key}={arguments.item(key).as_string()}" for key in arguments]
+        overrides = [f"{key}={cast(Item, arguments.item(key)).as_string()}" for key in arguments]
         return PackedAgent(agent=agent, overrides=overrides, files=files, requirements=requirements)
     if includes:
         raise InputError("--include is for py:FILE:CLASS agents; a preset reads no other files")

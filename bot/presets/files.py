@@ -18,7 +18,7 @@ OWN_KEYS = frozenset({"version", "extends", "description"})
 
 _FOLDER = Path(__file__).parent
 _RENAMED_KEYS = {
-    "first_heats": "prior_visits",
+    "first_heats": "first_trials",
     "max_heats": "max_trials",
     "enemies_per_heat": "enemies_per_trial",
 }

@@ -1,4 +1,4 @@
-"""The project's strongest agent: a strategy chosen by simulation, and A3N in fights."""
+"""The project's strongest agent: a strategy chosen by simulation, and guided A3N in fights."""
 
 import time
 from dataclasses import replace
@@ -8,11 +8,11 @@ from pydantic import Field
 from bot.search.threads import ThreadTeam
 from bot.settings import AgentSettings, Probability
 from bot.strategy.beliefs import Beliefs
-from bot.strategy.fight.searcher import FightSearcher, Guidance
-from bot.strategy.fight.workspace import FightSettings
+from bot.strategy.fight.searcher import FightResult, FightSearcher, Guidance
+from bot.strategy.fight.workspace import MAX_TRIALS, FightSettings
 from bot.strategy.learnt import LearntSettings
 from bot.strategy.opponents import ModelSettings, OpponentModel
-from bot.strategy.script.policy import LONGEST_HOLD
+from bot.strategy.script.fighting import LONGEST_HOLD
 from bot.strategy.searcher import StrategySearcher, StrategySearchSettings
 from bot.strategy.simulator import GameSimulator
 from bot.strategy.strategies import Genes, describe
@@ -27,12 +27,12 @@ _UNITS_IN_CONTACT = "b w . W B"
 
 
 class StrategyAgentSettings(AgentSettings, LearntSettings):
-    enemy_noise: float = Field(default=0.03, ge=0)
+    enemy_noise: float = Field(default=0.05, ge=0)
     """How erratic simulated enemies are in fights."""
     fight_share: Probability = 0.75
     """The most of a frame's budget that a fight may take; the rest goes to strategy."""
     threads: int = Field(default=1, ge=1, le=64)
-    """Each has its own race of strategies and its own search of fights."""
+    """Each has a race of strategies of its own. Fights are searched on one."""
     frame_limit: int | None = Field(default=None, ge=1, le=MAX_NUMBER)
     """Servers never tell it. Without it, the competitions' usual one for the width is assumed."""
     strategy: StrategySearchSettings = StrategySearchSettings()
@@ -44,7 +44,7 @@ class StrategyAgentSettings(AgentSettings, LearntSettings):
 
     def call_all_kernels(self, state: State, deadline: Deadline) -> None:
         """With every layer on and units in contact, whatever these settings leave out."""
-        every_layer = {"strategy": StrategySearchSettings(), "fight": FightSettings(), "threads": 2}
+        every_layer = {"strategy": StrategySearchSettings(), "fight": FightSettings()}
         AgentSettings.call_all_kernels(
             self.model_copy(update=every_layer), from_drawing(_UNITS_IN_CONTACT), deadline
         )
@@ -68,7 +68,7 @@ class _Layers:
         self.strategies = StrategySearcher(
             settings.strategy, self._simulators, portfolio, self.model, seed
         )
-        self.fights = FightSearcher(settings.fight, self._simulators, settings.fight_share, seed)
+        self.fights = FightSearcher(settings.fight, self._simulators[0], settings.fight_share, seed)
 
     def load(self, state: State) -> None:
         first, *others = self._simulators
@@ -107,13 +107,15 @@ class StrategyAgent(Agent):
         """`state` is what `believe` made of `seen`."""
         layers = self._layers_for(state)
         layers.model.observe(seen)
-        thoughts = self._adopt_leader(layers.strategies)
-        fight = layers.fights.decide(
-            player, layers.strategies.strategy, layers.model, deadline, guidance, layers.team
-        )
+        thoughts, fight = self._adopt_leader(layers.strategies), FightResult([])
+        if state.idle_units(player):
+            strategy, enemies = layers.strategies.strategy, layers.model.draw(MAX_TRIALS)
+            fight = layers.fights.decide(player, strategy, enemies, deadline, guidance)
         layers.model.expect(state, 1 - player, deadline)
         slices = layers.strategies.think(player, deadline.after(fight.playouts), layers.team)
-        self._thoughts = replace(thoughts, iterations=fight.playouts + slices)
+        self._thoughts = replace(
+            thoughts, iterations=fight.playouts + slices, unrestricted=fight.unrestricted
+        )
         orders = fight.orders
         # A unit may reach further than it sees.
         if imagined := {(unit.x, unit.y) for unit in state.units[len(seen.units) :]}:
@@ -121,9 +123,9 @@ class StrategyAgent(Agent):
         return [_without_long_wait(order) for order in orders]
 
     def thoughts(self) -> Thoughts | None:
-        if self._thoughts is None or self._layers is None:
+        if not (self._thoughts and self._thoughts.unrestricted and self._layers):
             return self._thoughts
-        return self._layers.fights.explain(self._thoughts)
+        return replace(self._thoughts, options=self._layers.fights.options())
 
     def close(self) -> None:
         if self._layers is not None:

@@ -2,7 +2,7 @@
 
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -12,15 +12,13 @@ from pydantic import AfterValidator, Field
 
 from bot.presets import files
 from bot.settings import Settings
-from bot.strategy.script.dense_network import HIDDEN, ORDER_FEATURES, SITUATION_FEATURES
-from bot.strategy.script.policy import POLICY_SIZE
+from bot.strategy.script.network import HIDDEN, ORDER_FEATURES, SITUATION_FEATURES
 from bot.strategy.script.workspace import Networks
 from bot.strategy.strategies import VALUES, Genes, fields_of, genes_of
 from bot.strategy.value import VALUE_SIZE
 from engine.compiler.vectors import Vector
 
 MAX_PORTFOLIO = 200
-SHIPPED = "shipped"
 
 _SHIPPED_FILE = Path(files.__file__).with_name("learnt") / "league.toml"
 _STORED_TYPE = np.dtype("<f2")
@@ -36,11 +34,10 @@ def _check_strategy(fields: dict[str, int]) -> dict[str, int]:
     return fields
 
 
-def _check_weights(size: int, text: str) -> str:
-    if text != SHIPPED:
-        weights = _decoded(text)
-        if len(weights) != size or not np.isfinite(weights).all():
-            raise ValueError(f"these are not the {size} weights that `league` writes")
+def _check_value(text: str) -> str:
+    weights = _decoded(text)
+    if len(weights) != VALUE_SIZE or not np.isfinite(weights).all():
+        raise ValueError(f"these are not the {VALUE_SIZE} weights that `league` writes")
     return text
 
 
@@ -49,41 +46,37 @@ _Row = Annotated[tuple[float, ...], Field(min_length=HIDDEN, max_length=HIDDEN)]
 _Rows = Annotated[tuple[_Row, ...], Field(min_length=_ROWS, max_length=_ROWS)]
 
 
-class DenseNetworks(Settings):
-    """Those that the league of 0.1.0 learnt. They fight wherever nothing is searched."""
+class FighterNetworks(Settings):
+    """The fight networks, in the order of the classes' numbers."""
 
     harvester: _Rows
+    """The weights for workers that harvest."""
     militia: _Rows
+    """For workers that fight."""
     melee: _Rows
+    """For soldiers of range 1."""
     shooter: _Rows
+    """For soldiers of longer range."""
 
 
 class LearntSettings(Settings):
     portfolio: tuple[StrategyFields, ...] = Field(min_length=1, max_length=MAX_PORTFOLIO)
     """The first is played until the search finds a better one."""
-    policy: Annotated[str, AfterValidator(partial(_check_weights, POLICY_SIZE))] = SHIPPED
-    """The fight policy: "shipped", or the weights that `league` wrote, as float16 in base64."""
-    value: Annotated[str, AfterValidator(partial(_check_weights, VALUE_SIZE))] = SHIPPED
-    """The network that judges a position, in the same form."""
-    networks: DenseNetworks | None = None
-    """Only in presets that the league of 0.1.0 wrote."""
+    networks: FighterNetworks
+    value: Annotated[str, AfterValidator(_check_value)] | None = None
+    """The weights that judge a position, as float16 in base64. Without any, the shipped ones do."""
 
     def strategies(self) -> list[Genes]:
         return [genes_of(fields) for fields in self.portfolio]
 
     def weights(self) -> Networks:
-        policy, value = (
-            shipped_weights(key) if text == SHIPPED else _decoded(text)
-            for key, text in (("policy", self.policy), ("value", self.value))
-        )
-        if self.networks is None:
-            return Networks(policy, value)
-        return Networks(policy, value, np.array([rows for _, rows in self.networks], np.float32))
+        value = shipped_value() if self.value is None else _decoded(self.value)
+        return Networks(np.array([rows for _, rows in self.networks], np.float32), value)
 
 
 @cache
-def shipped_weights(key: str) -> Vector:
-    return _decoded(files.read_preset(_SHIPPED_FILE)[key])
+def shipped_value() -> Vector:
+    return _decoded(files.read_preset(_SHIPPED_FILE)["value"])
 
 
 def as_preset(strategies: Sequence[Genes], networks: Networks) -> str:
@@ -92,13 +85,11 @@ def as_preset(strategies: Sequence[Genes], networks: Networks) -> str:
     document.update(version=files.FORMAT_VERSION, kind="strategy", description="Learnt by a league")
     document["portfolio"] = tomlkit.array().multiline(True)
     document["portfolio"].extend(map(fields_of, strategies))
-    for key, weights in (("value", networks.value), ("policy", networks.policy)):
-        # Literal strings are read many times faster than others.
-        text = b64encode(weights.astype(_STORED_TYPE).tobytes()).decode()
-        document[key] = tomlkit.string(text, literal=True)
-    if networks.dense is not None:
-        rows = networks.dense.astype(float).round(3).tolist()
-        document["networks"] = dict(zip(DenseNetworks.model_fields, rows, strict=True))
+    document["value"] = b64encode(networks.value.astype(_STORED_TYPE).tobytes()).decode()
+    document["networks"] = {
+        name: tomlkit.item(rows.astype(float).round(3).tolist()).multiline(True)
+        for name, rows in zip(FighterNetworks.model_fields, networks.fighters, strict=True)
+    }
     return tomlkit.dumps(document)
 
 

@@ -2,7 +2,6 @@
 
 import math
 import random
-from collections import deque
 from collections.abc import Sequence
 from functools import partial
 
@@ -20,7 +19,6 @@ from engine.budget import Deadline
 from engine.kernels.timer import start_timer
 
 _VALUE_LEARNING_RATE = 0.05
-_REPLIES_KEPT = 8
 
 
 class StrategySearchSettings(RaceSettings):
@@ -34,8 +32,6 @@ class StrategySearchSettings(RaceSettings):
     """How many enemy strategies all candidates meet in one trial."""
     mirror_share: Probability = 0.3
     """How often the enemy plays our own strategy, which suits the map as few others do."""
-    reply_share: Probability = 0.0
-    """The share of trials that seek the enemy's best reply, and of enemies that then play one."""
     memory_frames: float = Field(default=200, ge=1)
     """Simulated games fade over about this many frames."""
     pregame_seconds: float = Field(default=20, ge=0)
@@ -72,7 +68,7 @@ class StrategySearcher:
     def think(self, seat: int | None, deadline: Deadline, team: ThreadTeam) -> int:
         """Work from the state loaded, for either seat if it is not known yet; count the slices."""
         for racer in self._racers:
-            racer.forget(1 / self._settings.memory_frames)
+            racer.race.forget(1 / self._settings.memory_frames)
         if not self._settings.enabled or deadline.iterations == 0 or deadline.seconds_left() <= 0:
             return 0
         slices = sum(team.run([partial(racer.think, seat) for racer in self._racers], deadline))
@@ -85,7 +81,7 @@ class StrategySearcher:
 
 
 class _Racer:
-    """The simulator's first plans are the portfolio, and those of a trial follow them."""
+    """The simulator's first plans are the portfolio, and the race's candidates follow them."""
 
     def __init__(
         self,
@@ -96,71 +92,46 @@ class _Racer:
         rng: random.Random,
     ) -> None:
         self._settings, self._simulator, self._model, self._rng = settings, simulator, model, rng
-        self._portfolio = portfolio
-        self.race, self._enemy_race = (
-            Race(settings, portfolio[0], portfolio, rng) for _ in range(2)
-        )
-        self._replies: deque[Genes] = deque(maxlen=_REPLIES_KEPT)
-        self._in_trial: Race | None = None
-        self._rivals: list[int] = []
+        self.race = Race(settings, portfolio[0], portfolio, rng)
+        self._first_candidate = len(portfolio)
+        self._enemies: list[int] = []
         self.value, self.gain = 0.5, 0.0
 
     def think(self, seat: int | None, deadline: Deadline) -> int:
         start_timer(self._simulator.timer, deadline.at)
         return run_batches(deadline, partial(self._work, seat))
 
-    def forget(self, share: float) -> None:
-        self.race.forget(share)
-        self._enemy_race.forget(share)
-
     def follow(self, leader: Genes) -> None:
         if leader != self.race.leader:
             self.race.set_leader(leader)
-            self._in_trial = None
+            self._enemies = []
 
     def _work(self, seat: int | None, slices: int) -> None:
         while slices > 0:
-            race = self._in_trial = self._in_trial or self._start_trial(seat)
+            if not self._enemies:
+                self._start_trial(seat)
             slices, values = self._simulator.resume(slices)
             if values is not None:
-                self._close_trial(race, values.reshape(-1, len(self._rivals)))
+                self._close_trial(values.reshape(-1, len(self._enemies)))
 
-    def _start_trial(self, seat: int | None) -> Race:
-        """Our candidates meet a few enemies, or the enemy's candidates meet our leader."""
-        rng, settings, leader = self._rng, self._settings, len(self._portfolio)
-        is_enemys = rng.random() < settings.reply_share
-        race = self._enemy_race if is_enemys else self.race
-        reply = rng.choice(self._replies) if self._replies else self._enemy_race.leader
-        candidates = race.candidates()
-        self._simulator.set_plans(leader, [self.race.leader, reply, *candidates], OWN_NOISE)
-        self._rivals = [leader] * settings.enemies_per_trial if is_enemys else self._draw_enemies()
-        games = [
-            (
-                rival,
-                rng.randrange(2) if seat is None else seat ^ is_enemys,
-                rng.randrange(*SEED_RANGE),
-            )
-            for rival in self._rivals
+    def _start_trial(self, seat: int | None) -> None:
+        rng, candidates = self._rng, self.race.candidates()
+        self._simulator.set_plans(self._first_candidate, candidates, OWN_NOISE)
+        self._enemies = [
+            self._first_candidate if rng.random() < self._settings.mirror_share else enemy
+            for enemy in self._model.draw(self._settings.enemies_per_trial)
         ]
-        numbers = range(leader + 2, leader + 2 + len(candidates))
+        games = [
+            (enemy, rng.randrange(2) if seat is None else seat, rng.randrange(*SEED_RANGE))
+            for enemy in self._enemies
+        ]
+        numbers = range(self._first_candidate, self._first_candidate + len(candidates))
         self._simulator.start([(number, *game) for number in numbers for game in games])
-        return race
 
-    def _draw_enemies(self) -> list[int]:
-        settings, leader, enemies = self._settings, len(self._portfolio), []
-        for likely in self._model.draw(settings.enemies_per_trial):
-            roll = self._rng.random()
-            is_mirror, is_reply = roll < settings.mirror_share, roll > 1 - settings.reply_share
-            enemies.append(leader + 1 if is_reply else leader if is_mirror else likely)
-        return enemies
-
-    def _close_trial(self, race: Race, values: NDArray[np.float64]) -> None:
-        self._in_trial, gain = None, race.record(values)
-        if race is self._enemy_race:
-            self._replies.extend([race.leader] if gain else [])
-            return
-        self.gain = gain or self.gain
-        for enemy, value in zip(self._rivals, values[0].tolist(), strict=True):
-            if enemy < len(self._portfolio):
+    def _close_trial(self, values: NDArray[np.float64]) -> None:
+        for enemy, value in zip(self._enemies, values[0].tolist(), strict=True):
+            if enemy != self._first_candidate:
                 self._model.learn(enemy, value)
             self.value += _VALUE_LEARNING_RATE * (value - self.value)
+        self._enemies = []
+        self.gain = self.race.record(values) or self.gain

@@ -19,15 +19,15 @@ from engine.state import State
 Pairing = tuple[int, int, int, int]
 """Own plan, enemy plan, seat and seed."""
 
-OWN_NOISE = 0.015
+OWN_NOISE = 0.02
 """A little chance in our own fights keeps simulations from resting on one exact line."""
 SEED_RANGE = (2**40, 2**60)
 
 _ALL_SLICES = 2**62
 
 
-def plan_of(genes: Genes, noise: float, fighter: int = 0) -> ScriptPlan:
-    return cast(ScriptPlan, np.array([(genes, noise, fighter)], ScriptPlan.DTYPE)[0])
+def plan_of(genes: Genes, noise: float) -> ScriptPlan:
+    return cast(ScriptPlan, np.array([(genes, noise)], ScriptPlan.DTYPE)[0])
 
 
 class GameSimulator:
@@ -50,11 +50,9 @@ class GameSimulator:
         entries.copy(self.compiled.world, other.compiled.world)
         prepare_root(self.compiled.world, self.workspace)
 
-    def set_plans(
-        self, first: int, strategies: Sequence[Genes], noise: float, fighter: int = 0
-    ) -> None:
+    def set_plans(self, first: int, strategies: Sequence[Genes], noise: float) -> None:
         plans = as_numpy(self.simulation.plans)
-        plans[first : first + len(strategies)] = [(genes, noise, fighter) for genes in strategies]
+        plans[first : first + len(strategies)] = [(genes, noise) for genes in strategies]
 
     def start(self, games: Sequence[Pairing]) -> None:
         """From the state last loaded."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from bot.scripts.catalog import Script, choose_orders
 from bot.scripts.context import listed, set_up_context
 from bot.search.settings import Material
-from bot.strategy.learnt import shipped_weights
+from bot.strategy.learnt import shipped_value
 from bot.strategy.value import set_up_judge
 from bot.toolkit.kernels import Playouts, play_many
 from engine.compiled_state import CompiledState
@@ -112,7 +112,7 @@ class _Workspace(threading.local):
         self.playouts = Playouts.new()
         self.playouts.material = Material.packed(Material(whole_health=False))
         set_up_context(self.playouts.context, shared.terrain.table)
-        set_up_judge(self.playouts.judge, shared.terrain, shipped_weights("value"))
+        set_up_judge(self.playouts.judge, shared.terrain, shipped_value())
 
 
 _workspace_for = lru_cache(maxsize=4)(_Workspace)

@@ -1,7 +1,7 @@
 """Comparing an agent's settings with a preset's text."""
 
 RENAMED = {
-    "first_heats": "prior_visits",
+    "first_heats": "first_trials",
     "max_heats": "max_trials",
     "enemies_per_heat": "enemies_per_trial",
 }

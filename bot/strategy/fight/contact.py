@@ -1,8 +1,9 @@
 """Which units are unrestricted, and which are too far from them to matter."""
 
+from bot.scripts.context import timer_of
 from bot.strategy.fight.workspace import FightSearch
-from bot.strategy.script.neighbours import is_about_to_arm
-from bot.strategy.script.roster import list_near, next_cell
+from bot.strategy.script.neighbours import is_about_to_arm, list_side_near
+from bot.strategy.script.roster import next_cell
 from bot.strategy.script.summary import refresh_summaries
 from bot.strategy.script.workspace import ScriptWorkspace
 from engine.compiler.jit import inline, kernel
@@ -12,11 +13,11 @@ from engine.kernels.timer import Timer, count_work
 from engine.kernels.world import (
     IDLE,
     NOBODY,
+    NONE,
     PRODUCE,
     UnitRecord,
     World,
     cell_manhattan,
-    enemies_of,
     manhattan,
     member,
     type_of,
@@ -28,21 +29,18 @@ _BYSTANDER_DISTANCE = 12
 
 @kernel
 def find_unrestricted(fight: FightSearch, workspace: ScriptWorkspace, world: World) -> None:
-    """The units closest to a fight, closest first, that are idle or soon will be."""
-    side, soon = world.sides[fight.player], world.time + fight.settings.ponder_frames
-    table, fight.unit_count = workspace.bandits, 0
+    """The idle units that are closest to a fight, closest first."""
+    side = world.sides[fight.player]
+    fight.unit_count = 0
     refresh_summaries(world, workspace)
-    for slot in range(world.slots_used):
-        table.is_restricted[slot] = False
     for index in range(side.count):
         unit = member(world, side, index)
-        if (unit.action == IDLE or unit.due <= soon) and type_of(world, unit).can_move:
-            urgency = _steps_out_of_range(workspace, world, unit)
+        if unit.action == IDLE and type_of(world, unit).can_move:
+            urgency = _steps_out_of_range(fight, workspace, world, unit)
+            if count_work(timer_of(workspace.context), workspace.found.count):
+                return
             if urgency <= fight.settings.contact_margin:
-                table.is_restricted[unit.slot] = True
                 _insert(fight, unit.slot, urgency)
-    for index in range(fight.unit_count):
-        table.is_restricted[fight.units[index].slot] = False
 
 
 @kernel
@@ -54,13 +52,16 @@ def freeze_bystanders(fight: FightSearch, world: World, timer: Timer) -> None:
         if is_free and _distance_from_fight(fight, world, unit) > _BYSTANDER_DISTANCE:
             if count_work(timer, world.slots_used):
                 return
-            issue_legal(world, unit, wait(fight.settings.playout_frames))
+            issue_legal(world, unit, wait(2 * fight.settings.playout_frames))
 
 
 @inline
-def _steps_out_of_range(workspace: ScriptWorkspace, world: World, unit: UnitRecord) -> int:
-    found, roster, least = workspace.found, workspace.rosters[1 - unit.owner], _FAR
-    list_near(roster, world, enemies_of(world, unit), unit.cell, workspace.sight, found)
+def _steps_out_of_range(
+    fight: FightSearch, workspace: ScriptWorkspace, world: World, unit: UnitRecord
+) -> int:
+    found, least = workspace.found, _FAR
+    radius = workspace.sight + fight.settings.contact_margin
+    list_side_near(world, workspace, 1 - unit.owner, unit.cell, radius)
     for index in range(found.count):
         enemy = world.units[found.slots[index]]
         unit_type, cell = type_of(world, enemy), next_cell(enemy)
@@ -85,6 +86,7 @@ def _insert(fight: FightSearch, slot: int, urgency: int) -> None:
     if place < fight.settings.max_unrestricted:
         units[place].slot, units[place].urgency = slot, urgency
         fight.unit_count = min(fight.unit_count + 1, fight.settings.max_unrestricted)
+        units[fight.unit_count - 1].chosen = NONE
 
 
 @inline

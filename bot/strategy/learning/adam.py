@@ -1,4 +1,4 @@
-"""The optimiser of both networks."""
+"""AdamW, the optimiser of all the networks."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,6 @@ _MOMENTUM = 0.9
 _SCALE_MEMORY = 0.995
 _FIRST_SCALE = 1e-4
 _LEAST_SCALE = 1e-5
-_NEGLIGIBLE = 1e-20
 
 
 class Progress(NamedTuple):
@@ -25,12 +24,10 @@ def first_progress(weights: Vector) -> Progress:
     return Progress(weights, np.zeros_like(weights), np.full_like(weights, _FIRST_SCALE))
 
 
-def descend(progress: Progress, gradient: Vector, rate: float) -> None:
+def descend(progress: Progress, gradient: Vector, rate: float, decay: float) -> None:
     """One step, in place."""
     weights, direction, scale = progress
     direction += np.float32(1 - _MOMENTUM) * (gradient - direction)
     scale += np.float32(1 - _SCALE_MEMORY) * (gradient * gradient - scale)
+    weights *= np.float32(1 - rate * decay)
     weights -= np.float32(rate) * direction / (np.sqrt(scale) + np.float32(_LEAST_SCALE))
-    # Means that fade to nothing would end as denormal numbers, which are very slow.
-    direction[abs(direction) < _NEGLIGIBLE] = 0
-    np.maximum(scale, _NEGLIGIBLE, out=scale)

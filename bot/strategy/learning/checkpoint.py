@@ -8,9 +8,10 @@ import numpy as np
 import orjson
 
 from bot.files import whole_file
-from bot.strategy.learning.adam import Progress
 from bot.strategy.learning.league import Member
+from bot.strategy.learning.sampling import Sample
 from bot.strategy.learning.training import Learnt
+from bot.strategy.script.workspace import Networks
 from engine.errors import InputError
 
 FORMAT_VERSION = 1
@@ -27,11 +28,10 @@ def save_checkpoint(path: Path, settings: dict[str, Any], learnt: Learnt) -> Non
     with whole_file(path) as draft, draft.open("wb") as file:
         np.savez(
             file,
+            *(samples.view(np.uint8) for samples in learnt.samples),
             facts=np.frombuffer(orjson.dumps(facts), np.uint8),
-            progress=learnt.progress,
-            rivals=learnt.rivals,
-            value=learnt.value,
-            dense=[] if learnt.dense is None else [learnt.dense],
+            fighters=learnt.networks.fighters,
+            value=learnt.networks.value,
         )
 
 
@@ -43,10 +43,10 @@ def load_checkpoint(path: Path, settings: dict[str, Any]) -> Learnt:
             _check(path, facts, settings)
             return Learnt(
                 steps_done=facts["steps_done"],
-                progress=Progress(*arrays["progress"]),
-                rivals=list(arrays["rivals"]),
-                value=arrays["value"],
-                dense=next(iter(arrays["dense"]), None),
+                networks=Networks(arrays["fighters"], arrays["value"]),
+                samples=[
+                    arrays[name].view(Sample.DTYPE) for name in arrays if name.startswith("arr_")
+                ],
                 portfolio=list(map(tuple, facts["portfolio"])),
                 leagues=[
                     [Member(tuple(genes), *rest) for genes, *rest in league]

@@ -15,7 +15,7 @@ from bot.strategy.simulator import SEED_RANGE, GameSimulator
 from bot.strategy.strategies import Genes
 from engine.state import State
 
-_NOISE = 0.02
+_NOISE = 0.05
 _GAMES_PER_CELL = 6
 _ENEMIES_PER_TRIAL = 3
 _DOUBT = 0.4

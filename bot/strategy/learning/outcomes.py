@@ -31,7 +31,7 @@ _MUTATED = 0.3
 _BATCH = 512
 _STEPS = 6000
 _FIRST_RATE = 0.01
-_DECAY = 2e-5
+_DECAY = 0.03
 _POSITION_BYTES = Position.DTYPE.itemsize
 
 
@@ -110,7 +110,7 @@ def fit_value(weights: Vector, samples: NDArray[Any], rng: np.random.Generator) 
         batch = rng.integers(len(samples), size=_BATCH)
         gradient = _gradient(progress.weights.reshape(-1, HIDDEN), inputs[batch], scores[batch])
         rate = _FIRST_RATE * (1 - step / _STEPS)
-        descend(progress, gradient.ravel() + _DECAY * progress.weights, rate)
+        descend(progress, gradient.ravel(), rate, _DECAY)
     return progress.weights
 
 

@@ -1,11 +1,13 @@
 """What a fighter means to do: attack, defend, or wait at the rally point out of the way."""
 
-from bot.strategy.script.neighbours import hold, power_near
+from bot.strategy.script.features import Intent
+from bot.strategy.script.fighting import hold
+from bot.strategy.script.neighbours import power_near
 from bot.strategy.script.plan import Strategy
 from bot.strategy.script.roster import next_cell
-from bot.strategy.script.targeting import find_intruder, find_pressing, find_target
+from bot.strategy.script.targeting import find_intruder, find_target
 from bot.strategy.script.walking import any_free_neighbour, head_for, touches_loaded_friend
-from bot.strategy.script.workspace import NO_WAY, Intent, ScriptWorkspace, steps, summary_of
+from bot.strategy.script.workspace import NO_WAY, ScriptWorkspace, steps, summary_of
 from engine.compiler.jit import inline, kernel
 from engine.kernels.packing import attack, move, wait
 from engine.kernels.tiles import MOBILE, OCCUPIED, has_mark
@@ -17,7 +19,6 @@ _CALM_DISTANCE = 9
 _CALM_WAIT = 20
 _HOME_GROUND = 6
 _SUPPORT_RADIUS = 5
-_BATTLE_RADIUS = 6
 
 
 @kernel
@@ -31,15 +32,15 @@ def soldier_intent(
 ) -> Intent:
     scan = workspace.scan
     if scan.victim != NONE:
-        victim = world.units[scan.neighbours[scan.victim].slot]
+        victim = world.units[scan.victim]
         return Intent(attack(victim.cell), victim.cell)
     target = _choose_target(world, workspace, strategy, unit, home, attacks)
     if target != NONE and _awaits_support(world, workspace, strategy, unit, home):
-        return Intent(hold(scan), NONE)
+        return Intent(hold(world, scan), NONE)
     if target != NONE:
         return _close_in(world, workspace, unit, world.units[target])
     if home == NONE:
-        return _stand_by(workspace)
+        return _stand_by(world, workspace)
     return _rally(world, workspace, strategy, unit, home)
 
 
@@ -56,9 +57,8 @@ def _choose_target(
     aim = workspace.aim
     if home == NONE or (attacks and strategy.recall == 0):
         return aim.target
-    pressing = NONE if attacks else find_pressing(world, workspace, unit)
-    if pressing != NONE:
-        return pressing
+    if not attacks and workspace.scan.pressing != NONE:
+        return workspace.scan.pressing
     farthest = min(aim.cost + strategy.recall, NO_WAY) if attacks else NO_WAY
     intruder = find_intruder(world, workspace, strategy, unit, home, farthest - 1)
     return aim.target if attacks and intruder == NONE else intruder
@@ -68,14 +68,13 @@ def _choose_target(
 def _awaits_support(
     world: World, workspace: ScriptWorkspace, strategy: Strategy, unit: UnitRecord, home: int
 ) -> bool:
-    is_careless = strategy.local_odds == 0 or summary_of(workspace).is_all_in
-    radius = _BATTLE_RADIUS + type_of(world, unit).attack_range
-    if is_careless or home == NONE or workspace.aim.enemy_distance > radius:
+    needed = strategy.local_odds * workspace.scan.enemy_power / 100
+    if needed == 0 or home == NONE or summary_of(workspace).is_all_in:
         return False
-    if steps(workspace, world, unit.cell, home) <= _HOME_GROUND:
-        return False
-    needed = strategy.local_odds * power_near(world, workspace, 1 - unit.owner, unit.cell, radius)
-    return 100 * power_near(world, workspace, unit.owner, unit.cell, _SUPPORT_RADIUS) < needed
+    is_abroad = steps(workspace, world, unit.cell, home) > _HOME_GROUND
+    return (
+        is_abroad and power_near(world, workspace, unit.owner, unit.cell, _SUPPORT_RADIUS) < needed
+    )
 
 
 @inline
@@ -84,7 +83,7 @@ def _close_in(
 ) -> Intent:
     goal, range_squared = next_cell(enemy), type_of(world, unit).range_squared
     if cell_squared_distance(world, unit.cell, goal) <= range_squared:
-        return Intent(hold(workspace.scan), goal)
+        return Intent(hold(world, workspace.scan), goal)
     return head_for(world, workspace, unit, goal, range_squared)
 
 
@@ -104,15 +103,13 @@ def _rally(
         step = any_free_neighbour(world, workspace, unit)
         if step != NONE:
             return Intent(move(step), NONE)
-    return _stand_by(workspace)
+    return _stand_by(world, workspace)
 
 
 @inline
-def _stand_by(workspace: ScriptWorkspace) -> Intent:
-    is_calm = (
-        workspace.aim.enemy_distance > _CALM_DISTANCE and workspace.scan.nearest_threat == NONE
-    )
-    return Intent(wait(_CALM_WAIT) if is_calm else hold(workspace.scan), NONE)
+def _stand_by(world: World, workspace: ScriptWorkspace) -> Intent:
+    is_calm = workspace.aim.enemy_distance > _CALM_DISTANCE and workspace.scan.threat_count == 0
+    return Intent(wait(_CALM_WAIT) if is_calm else hold(world, workspace.scan), NONE)
 
 
 @inline

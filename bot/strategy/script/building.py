@@ -1,6 +1,7 @@
 """Which building comes next, who builds it, and where."""
 
 from bot.scripts.roles import BARRACKS, BASE
+from bot.strategy.script.features import Intent
 from bot.strategy.script.harvesting import can_harvest_from, nearest_pile, steps_to_pile
 from bot.strategy.script.plan import EAGERLY, ONLY_TO_REBUILD, Strategy
 from bot.strategy.script.summary import frames_until_income
@@ -8,7 +9,6 @@ from bot.strategy.script.walking import head_for
 from bot.strategy.script.workspace import (
     MAX_COST,
     NO_WAY,
-    Intent,
     ScriptWorkspace,
     steps,
     summary_of,

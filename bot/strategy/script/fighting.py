@@ -1,38 +1,24 @@
-"""Choosing an order near the enemy: by the policy, or by a search's bandit where there is one."""
+"""Choosing an order near the enemy, by a network that was fitted to playouts."""
 
 import math
 
-from bot.strategy.script.bandits import (
-    SAMPLING,
-    find_bandit,
-    gumbel,
-    is_unrestricted,
-    pull_arm,
-    scramble,
-)
-from bot.strategy.script.dense_features import choose_dense_order
-from bot.strategy.script.observing import observe
-from bot.strategy.script.plan import TRAINED_NOISE, ScriptPlan
-from bot.strategy.script.policy import (
-    ARM_COUNT,
-    GLANCE_ARM,
-    HOLD_ARM,
-    URGENCIES,
-    VALUE,
-    Observation,
-    evaluate,
-)
-from bot.strategy.script.trajectory import add_step
-from bot.strategy.script.workspace import Intent, ScriptWorkspace, summary_of
+from bot.strategy.script.features import Intent, describe_order, describe_situation
+from bot.strategy.script.network import FightChoice, value_of, weigh_situation
+from bot.strategy.script.plan import ScriptPlan
+from bot.strategy.script.workspace import EnemyScan, ScriptWorkspace, summary_of
 from engine.compiler.jit import inline, kernel
-from engine.compiler.records import widen
-from engine.kernels.starting import duration
+from engine.kernels.packing import attack, move, wait
+from engine.kernels.rng import uniform
+from engine.kernels.tiles import UNCLAIMED, has_mark
 from engine.kernels.world import NONE, UnitRecord, World, type_of
 
-_CAUTIONS = (150, 80, 45, 1)
-"""Below each, an intent is one degree more urgent."""
-_KEY_MARGIN = 2
-"""Threats this far beyond both ranges, and friends this near, tell one bandit from another."""
+LONGEST_HOLD = 8
+
+_GLANCE_FRAMES = 4
+"""How soon a holding unit looks again at enemies whose orders it cannot see yet."""
+_INTENT_BONUS = 0.05
+"""What the intended order gains beyond the network's short sight, at a caution of 100%."""
+_ALL_IN_FACTOR = 3.0
 
 
 @kernel
@@ -41,67 +27,55 @@ def choose_fight_order(
     workspace: ScriptWorkspace,
     plan: ScriptPlan,
     unit: UnitRecord,
+    fighter_class: int,
     intent: Intent,
-    home: int,
 ) -> int:
-    """A move, an attack, a wait or the work intended."""
-    table, log, caution = workspace.bandits, workspace.log, plan.strategy.caution
-    # An enemy that is believed to take no care is simulated so.
-    is_searched = is_unrestricted(table, unit, world.time) and (
-        caution > 0 or unit.owner == table.player
-    )
-    if caution == 0 and not is_searched:
-        return intent.order
-    step = log.steps[log.step_count]
-    observe(world, workspace, unit, intent, home, _urgency(workspace, caution), step.seen)
-    if workspace.is_dense[plan.fighter] and not is_searched and table.mode != SAMPLING:
-        return choose_dense_order(world, workspace, plan, unit, intent)
-    evaluate(workspace.policies[plan.fighter], step.seen, workspace.activations)
-    step.estimate, step.bandit = workspace.activations.outputs.lanes[VALUE], NONE
-    if is_searched:
-        step.bandit = find_bandit(table, _key(world, workspace, unit, step.seen), world.time)
-    if step.bandit == NONE:
-        step.arm = _draw_arm(workspace, step.seen, plan.noise / TRAINED_NOISE)
-        # Glances would make simulations a third slower, and change little.
-        if step.arm == GLANCE_ARM and (table.mode == SAMPLING or not log.is_on):
-            step.arm = HOLD_ARM
-    else:
-        pull_arm(table, step, workspace.activations, workspace.context.rng)
-    order = step.seen.orders[step.arm]
-    add_step(log, world, unit, duration(world, unit, order))
-    return order
-
-
-@inline
-def _urgency(workspace: ScriptWorkspace, caution: int) -> int:
-    urgency = int(summary_of(workspace).is_all_in)
-    for threshold in _CAUTIONS:
-        urgency += caution < threshold
-    return min(urgency, URGENCIES - 1)
-
-
-@inline
-def _draw_arm(workspace: ScriptWorkspace, seen: Observation, temperature: float) -> int:
-    best, highest = NONE, -math.inf
-    for arm in range(ARM_COUNT):
-        if seen.orders[arm] != NONE:
-            logit = float(workspace.activations.outputs.lanes[arm])
-            value = logit + temperature * gumbel(workspace.context.rng)
-            if best == NONE or value > highest:
-                best, highest = arm, value
+    """The best of the intended order, an attack, holding and the four moves."""
+    choice, network = workspace.choice, workspace.networks[fighter_class]
+    choice.slot, choice.fighter_class = unit.slot, fighter_class
+    _list_candidates(world, workspace, unit, intent.order)
+    describe_situation(world, workspace, unit, choice.situation)
+    weigh_situation(network, choice, workspace.activations)
+    bonus = _INTENT_BONUS * 100 / plan.strategy.caution
+    bonus *= _ALL_IN_FACTOR if summary_of(workspace).is_all_in else 1.0
+    best, highest = intent.order, -math.inf
+    for index in range(choice.candidate_count):
+        candidate = choice.candidates[index]
+        describe_order(world, workspace, unit, intent, candidate.order, candidate.features)
+        value = value_of(network, candidate, workspace.activations) + bonus * (index == 0)
+        value += plan.noise * uniform(workspace.context.rng)
+        if value > highest:
+            best, highest = candidate.order, value
     return best
 
 
+@kernel
+def hold(world: World, scan: EnemyScan) -> int:
+    """A wait that ends when the next enemy nearby has finished its order."""
+    frames = LONGEST_HOLD
+    for index in range(scan.threat_count):
+        left = scan.threats[index].ready - world.time
+        frames = min(frames, left if left > 0 else _GLANCE_FRAMES)
+    return wait(frames)
+
+
 @inline
-def _key(world: World, workspace: ScriptWorkspace, unit: UnitRecord, seen: Observation) -> int:
-    """A sum of hashes, so that the order in which the neighbours are listed does not matter."""
-    scan = workspace.scan
-    key = scramble((unit.cell << 40) + (world.time << 8) + (unit.hp & 0xFF))
-    own_reach = type_of(world, unit).attack_range + _KEY_MARGIN
-    for index in range(scan.count):
-        entry, inputs = scan.neighbours[index], seen.neighbours[index]
-        is_enemy = index < scan.enemy_count
-        reach = own_reach + world.types[entry.type].attack_range if is_enemy else _KEY_MARGIN
-        if entry.gap <= reach or index == scan.nearest_threat:
-            key += scramble(((entry.cell << 16) + widen(inputs.doing) << 16) + widen(inputs.hits))
-    return key
+def _list_candidates(
+    world: World, workspace: ScriptWorkspace, unit: UnitRecord, intended: int
+) -> None:
+    choice, scan = workspace.choice, workspace.scan
+    choice.candidates[0].order, choice.candidate_count = intended, 1
+    _add_candidate(choice, hold(world, scan))
+    if scan.victim != NONE:
+        _add_candidate(choice, attack(world.units[scan.victim].cell))
+    for direction in range(4 if type_of(world, unit).can_move else 0):
+        cell = unit.cell + world.steps[direction]
+        if has_mark(world, cell, UNCLAIMED):
+            _add_candidate(choice, move(cell))
+
+
+@inline
+def _add_candidate(choice: FightChoice, order: int) -> None:
+    if order != choice.candidates[0].order:
+        choice.candidates[choice.candidate_count].order = order
+        choice.candidate_count += 1

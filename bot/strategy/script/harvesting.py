@@ -1,13 +1,13 @@
 """Who harvests, and where. The workers nearest a base's harvest route are its harvesters."""
 
 from bot.scripts.roles import BARRACKS
+from bot.strategy.script.features import Intent
 from bot.strategy.script.plan import Strategy
 from bot.strategy.script.walking import head_for
 from bot.strategy.script.workspace import (
     MAX_COST,
     NO_WAY,
     Home,
-    Intent,
     ScriptWorkspace,
     Summary,
     steps,

@@ -9,8 +9,6 @@ from engine.compiler.records import Record
 
 MAX_PLANS = 256
 """How many plans a search or a simulation can hold."""
-TRAINED_NOISE = 0.05
-"""With this noise, orders in fights are as varied as in the policy's training."""
 
 
 # Values of `Strategy.militia_stance`.
@@ -76,6 +74,4 @@ class Strategy(Record):
 class ScriptPlan(Record):
     strategy: Strategy
     noise: float
-    """With 0, fighters always take the policy's likeliest order."""
-    fighter: int
-    """Which of the workspace's two policies fights. The second is for training."""
+    """The spread of a random term in the value of each order in a fight."""

@@ -3,13 +3,13 @@
 from bot.scripts.context import issue_given, timer_of
 from bot.strategy.script.plan import ScriptPlan
 from bot.strategy.script.roster import follow_unit
-from bot.strategy.script.trajectory import note_events
 from bot.strategy.script.turn import take_turn
 from bot.strategy.script.workspace import ScriptWorkspace, update_terrain
 from engine.compiler.jit import entry, inline, kernel
 from engine.kernels.advancing import advance_to_decision, is_running
+from engine.kernels.packing import action_of
 from engine.kernels.regions import update_regions
-from engine.kernels.world import NOBODY, NONE, World
+from engine.kernels.world import NOBODY, NONE, PRODUCE, World
 
 
 @entry
@@ -46,20 +46,21 @@ def play_until(
     orders = workspace.context.orders
     plan0, plan1 = (own, enemy) if seat == 0 else (enemy, own)
     orders.count = 0
-    _advance(world, workspace, frame)
+    advance_to_decision(world, frame)
     while is_running(world, frame) and not timer_of(workspace.context).is_expired:
         take_turn(world, workspace, plan0, 0)
         take_turn(world, workspace, plan1, 1)
-        count = orders.count
-        issue_given(world, orders)
-        for index in range(count):
-            unit = world.units[orders.given[index].slot]
-            follow_unit(workspace.rosters[unit.owner], world, unit)
-        _advance(world, workspace, frame)
+        issue_orders(world, workspace)
+        advance_to_decision(world, frame)
 
 
 @inline
-def _advance(world: World, workspace: ScriptWorkspace, frame: int) -> None:
-    advance_to_decision(world, frame)
-    if workspace.log.is_on:
-        note_events(workspace.log, world)
+def issue_orders(world: World, workspace: ScriptWorkspace) -> None:
+    orders, count = workspace.context.orders, workspace.context.orders.count
+    issue_given(world, orders)
+    for index in range(count):
+        unit = world.units[orders.given[index].slot]
+        follow_unit(workspace.rosters[unit.owner], world, unit)
+        if action_of(orders.given[index].order) == PRODUCE:
+            # The other player's turn may have counted this side before the order began.
+            workspace.summaries[unit.owner].unit_count = NONE

@@ -65,7 +65,7 @@ def barracks_order(
         soldier, spare = type_for(workspace, RANGED), spare - _RICH
     elif summary.harvesters_wanted == 0 or summary.workers == 0:
         soldier = soldier if can_make(world, barracks, soldier) else type_for(workspace, LIGHT)
-    if workspace.scan.nearest_threat != NONE:
+    if workspace.scan.threat_count > 0:
         spare = spendable(world.sides[barracks.owner])
     if (
         soldier == NONE
@@ -134,7 +134,7 @@ def _is_short_of_militia(workspace: ScriptWorkspace, strategy: Strategy) -> bool
 def _is_outmatched(
     world: World, workspace: ScriptWorkspace, strategy: Strategy, base: UnitRecord
 ) -> bool:
-    if workspace.aim.enemy_distance > strategy.muster_radius:
+    if workspace.scan.armed_distance > strategy.muster_radius:
         return False
     radius = strategy.muster_radius
     attackers = power_near(world, workspace, 1 - base.owner, base.cell, radius)

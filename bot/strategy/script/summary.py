@@ -11,9 +11,12 @@ from bot.strategy.script.workspace import (
     type_for,
 )
 from engine.compiler.jit import inline, kernel
-from engine.kernels.packing import action_of, product_of
+from engine.kernels.packing import action_of, product_of, target_of
 from engine.kernels.regions import refresh_regions
+from engine.kernels.tiles import has_mark, owned_by, unit_at
 from engine.kernels.world import (
+    ATTACK,
+    MOVE,
     NOBODY,
     NONE,
     PRODUCE,
@@ -36,7 +39,7 @@ _CRUSHING_LEAD = 5.0
 def start_turn(world: World, workspace: ScriptWorkspace, strategy: Strategy, player: int) -> None:
     refresh_regions(workspace.regions, world)
     refresh_summaries(world, workspace)
-    workspace.player, workspace.turn = player, workspace.turn + 1
+    workspace.player, workspace.has_incoming = player, False
     summary, enemy_power = workspace.summaries[player], workspace.summaries[1 - player].power
     has_run_dry = world.sides[NOBODY].count == 0 or summary.home_count + summary.bases_rising == 0
     is_late = world.time > _LATE_GAME * workspace.judge.frame_limit
@@ -63,16 +66,44 @@ def refresh_summaries(world: World, workspace: ScriptWorkspace) -> None:
 @inline
 def note_new_order(world: World, workspace: ScriptWorkspace, unit: UnitRecord, order: int) -> None:
     """Keep the summary true for the units that decide later in the turn."""
-    summary, given = summary_of(workspace), workspace.given[unit.slot]
-    given.turn, given.order = workspace.turn, order
-    if action_of(order) == RETURN:
+    summary = summary_of(workspace)
+    if action_of(order) == ATTACK:
+        victim = unit_at(world, target_of(order))
+        workspace.incoming[victim.slot] += type_of(world, unit).min_damage
+    elif action_of(order) == RETURN:
         summary.next_income = min(summary.next_income, world.time + type_of(world, unit).move_time)
     elif action_of(order) == PRODUCE:
         _count_type(world, workspace, summary, product_of(order))
-        # The order may yet be lost in a clash, so the next turn counts again.
+        # The order may never be issued, so the next turn counts again.
         summary.unit_count, summary.planned_stock = NONE, spendable(world.sides[unit.owner])
         if product_of(order) == summary.project:
             summary.project = summary.builder = NONE
+
+
+@kernel
+def add_up_incoming(world: World, workspace: ScriptWorkspace) -> None:
+    side, enemies = world.sides[workspace.player], world.sides[1 - workspace.player]
+    workspace.has_incoming = True
+    for index in range(enemies.count):
+        workspace.incoming[enemies.slots[index]] = 0
+    for index in range(side.count):
+        unit = member(world, side, index)
+        if unit.action == ATTACK and has_mark(world, unit.target, owned_by(1 - unit.owner)):
+            victim = unit_at(world, unit.target)
+            if will_be_hit(victim, unit.due):
+                workspace.incoming[victim.slot] += type_of(world, unit).min_damage
+
+
+@inline
+def hp_left(workspace: ScriptWorkspace, enemy: UnitRecord) -> int:
+    """After the hits that are on their way."""
+    return max(enemy.hp, 1) - workspace.incoming[enemy.slot]
+
+
+@inline
+def will_be_hit(victim: UnitRecord, landing: int) -> bool:
+    """Whether it is still on its cell when a hit lands. On a tie the older order goes first."""
+    return victim.action != MOVE or victim.due > landing
 
 
 @kernel

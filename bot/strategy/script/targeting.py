@@ -1,16 +1,70 @@
-"""Whom to go for. Walking distances are looked up only for enemies near enough to win."""
+"""Whom a unit can hit, who can hurt it, and whom to go for. Only enemies near enough are read."""
 
-from bot.strategy.script.neighbours import is_doomed
+import math
+
+from bot.strategy.script.neighbours import list_side_near, note_threats
 from bot.strategy.script.plan import ARMED_FIRST, BUILDINGS_FIRST, FRAIL_FIRST, Strategy
-from bot.strategy.script.roster import least_gap, list_near, next_cell
-from bot.strategy.script.workspace import NO_WAY, ScriptWorkspace, steps, summary_of
+from bot.strategy.script.roster import least_gap, next_cell
+from bot.strategy.script.summary import add_up_incoming, hp_left, will_be_hit
+from bot.strategy.script.workspace import BATTLE_RADIUS, NO_WAY, ScriptWorkspace, steps, summary_of
 from engine.compiler.jit import inline, kernel
 from engine.kernels.regions import region_of
-from engine.kernels.world import NONE, UnitRecord, World, enemies_of, manhattan, type_of
+from engine.kernels.world import (
+    MOVE,
+    NONE,
+    PRODUCE,
+    UnitRecord,
+    World,
+    enemies_of,
+    manhattan,
+    squared_distance,
+    type_of,
+)
 
 _PRESSING_STEPS = 2
 _PREFERENCE_STEPS = 4
 _SHOOTING_ACROSS = 6
+_LONGEST_DETOUR = 4
+_NO_MERIT = -math.inf
+_MERIT_OF_ANY = 0.1
+_MERIT_PER_RISING_COST = 0.1
+
+
+@kernel
+def scan_enemies(world: World, workspace: ScriptWorkspace, unit: UnitRecord, lookout: int) -> None:
+    """Fill `workspace.scan`, for the unit's battle and at least as far as `lookout`."""
+    scan, found, reach = workspace.scan, workspace.found, type_of(world, unit).attack_range
+    scan.victim, scan.pressing, scan.armed_distance = NONE, NONE, NO_WAY
+    scan.threat_count, scan.damage_due, scan.enemy_power = 0, 0, 0.0
+    best_merit, pressing_way = _NO_MERIT, reach + _PRESSING_STEPS + 1
+    radius = max(BATTLE_RADIUS + reach + 1, lookout)
+    list_side_near(world, workspace, 1 - unit.owner, unit.cell, radius)
+    if found.count > 0 and not workspace.has_incoming:
+        add_up_incoming(world, workspace)
+    for index in range(found.count):
+        enemy = world.units[found.slots[index]]
+        if manhattan(unit, enemy) <= BATTLE_RADIUS + reach:
+            _note_in_battle(world, workspace, unit, enemy)
+            merit = _merit_as_victim(world, workspace, unit, enemy)
+            if merit > best_merit:
+                scan.victim, best_merit = enemy.slot, merit
+        way = _way_to_fight(world, workspace, unit, enemy)
+        if type_of(world, enemy).can_attack:
+            scan.armed_distance = min(scan.armed_distance, way)
+        if way < pressing_way:
+            scan.pressing, pressing_way = enemy.slot, way
+
+
+@inline
+def _note_in_battle(
+    world: World, workspace: ScriptWorkspace, unit: UnitRecord, enemy: UnitRecord
+) -> None:
+    if enemy.action == MOVE and hp_left(workspace, enemy) <= 0:
+        return
+    cell, farthest = next_cell(enemy), manhattan(unit, enemy) + _LONGEST_DETOUR
+    is_walkable = region_of(workspace.regions, cell) == region_of(workspace.regions, unit.cell)
+    is_open = is_walkable and steps(workspace, world, cell, unit.cell) <= farthest
+    note_threats(world, workspace, unit, enemy, is_open)
 
 
 @kernel
@@ -50,8 +104,8 @@ def find_intruder(
     farthest: int,
 ) -> int:
     """The nearest enemy that is close to the base, if not further off than that; or `NONE`."""
-    found, roster, best = workspace.found, workspace.rosters[1 - unit.owner], NONE
-    list_near(roster, world, enemies_of(world, unit), home, strategy.guard_radius, found)
+    found, best = workspace.found, NONE
+    list_side_near(world, workspace, 1 - unit.owner, home, strategy.guard_radius)
     for index in range(found.count):
         enemy = world.units[found.slots[index]]
         way = _way_to_fight(world, workspace, unit, enemy)
@@ -62,26 +116,12 @@ def find_intruder(
     return best
 
 
-@inline
-def find_pressing(world: World, workspace: ScriptWorkspace, unit: UnitRecord) -> int:
-    """The nearest enemy that is almost in range, or `NONE`."""
-    scan, best = workspace.scan, NONE
-    farthest = type_of(world, unit).attack_range + _PRESSING_STEPS
-    for index in range(scan.enemy_count):
-        entry = scan.neighbours[index]
-        if entry.gap <= farthest:
-            way = _way_to_fight(world, workspace, unit, world.units[entry.slot])
-            if way <= farthest:
-                best, farthest = entry.slot, way - 1
-    return best
-
-
 @kernel
 def _weigh_targets(
     world: World, workspace: ScriptWorkspace, strategy: Strategy, unit: UnitRecord, radius: int
 ) -> None:
-    aim, found, roster = workspace.aim, workspace.found, workspace.rosters[1 - unit.owner]
-    list_near(roster, world, enemies_of(world, unit), unit.cell, radius, found)
+    aim, found = workspace.aim, workspace.found
+    list_side_near(world, workspace, 1 - unit.owner, unit.cell, radius)
     for index in range(found.count):
         enemy = world.units[found.slots[index]]
         distance = steps(workspace, world, next_cell(enemy), unit.cell)
@@ -99,7 +139,7 @@ def _way_to_fight(
 ) -> int:
     """`NO_WAY` for an enemy that cannot be reached, or need not be."""
     cell, reach = next_cell(enemy), type_of(world, unit).attack_range
-    if is_doomed(workspace.scan, enemy):
+    if workspace.has_incoming and hp_left(workspace, enemy) <= 0:
         return NO_WAY
     if region_of(workspace.regions, cell) == region_of(workspace.regions, unit.cell):
         return steps(workspace, world, cell, unit.cell)
@@ -118,3 +158,24 @@ def _reluctance(world: World, strategy: Strategy, enemy: UnitRecord, way: int) -
     if strategy.targeting == FRAIL_FIRST:
         return _PREFERENCE_STEPS * (unit_type.hp > 1)
     return 0
+
+
+@inline
+def _merit_as_victim(
+    world: World, workspace: ScriptWorkspace, unit: UnitRecord, enemy: UnitRecord
+) -> float:
+    """Power removed for each hit that it takes. A hit that would miss has no merit."""
+    unit_type = type_of(world, unit)
+    in_range = unit_type.can_attack and squared_distance(unit, enemy) <= unit_type.range_squared
+    if not (in_range and will_be_hit(enemy, world.time + unit_type.attack_time)):
+        return _NO_MERIT
+    left = hp_left(workspace, enemy)
+    if left <= 0:
+        return _NO_MERIT
+    hits = (left + unit_type.max_damage - 1) // max(unit_type.max_damage, 1)
+    rising = world.types[enemy.product].cost if enemy.action == PRODUCE else 0
+    is_armed = type_of(world, enemy).can_attack
+    gain = (
+        workspace.judge.power_of_type[enemy.type] + _MERIT_OF_ANY + _MERIT_PER_RISING_COST * rising
+    )
+    return is_armed + gain / max(hits, 1)

@@ -2,15 +2,16 @@
 
 from bot.scripts.context import give, hide_orders, must_end_turn
 from bot.strategy.script.army import soldier_intent
+from bot.strategy.script.features import Intent
 from bot.strategy.script.fighting import choose_fight_order
 from bot.strategy.script.harvesting import nearest_home
-from bot.strategy.script.neighbours import scan_neighbours
+from bot.strategy.script.network import HARVESTER, MELEE, MILITIA, SHOOTER
 from bot.strategy.script.plan import ScriptPlan, Strategy
 from bot.strategy.script.production import barracks_order, base_order, until_income
 from bot.strategy.script.summary import note_new_order, start_turn
-from bot.strategy.script.targeting import find_target
+from bot.strategy.script.targeting import find_target, scan_enemies
 from bot.strategy.script.workers import militia_attacks, plan_economy, work_intent
-from bot.strategy.script.workspace import Intent, ScriptWorkspace, summary_of
+from bot.strategy.script.workspace import ScriptWorkspace, summary_of
 from engine.compiler.jit import inline, kernel
 from engine.kernels.legality import can_afford
 from engine.kernels.packing import action_of
@@ -61,17 +62,18 @@ def _order_for(world: World, workspace: ScriptWorkspace, plan: ScriptPlan, unit:
             return order
     home = _home_cell(world, workspace, unit)
     post = home if home != NONE else _outpost(workspace, unit)
-    scan_neighbours(world, workspace, unit)
+    scan_enemies(world, workspace, unit, 0)
+    fighter_class = SHOOTER if unit_type.attack_range > 1 else MELEE
     intent, attacks = Intent(NONE, NONE), summary_of(workspace).is_attacking
     if unit_type.can_harvest:
         intent = work_intent(world, workspace, strategy, unit, home)
+        fighter_class = MILITIA if intent.order == NONE else HARVESTER
         attacks = militia_attacks(workspace, strategy)
-    workspace.scan.is_at_work = intent.order != NONE
     if intent.order == NONE:
         intent = soldier_intent(world, workspace, strategy, unit, post, attacks)
-    if workspace.scan.nearest_threat == NONE:
+    if workspace.scan.threat_count == 0 or strategy.caution == 0:
         return intent.order
-    return choose_fight_order(world, workspace, plan, unit, intent, post)
+    return choose_fight_order(world, workspace, plan, unit, fighter_class, intent)
 
 
 @inline
@@ -82,7 +84,7 @@ def _building_order(
     if unit_type.product_count == 0 or not can_afford(world, unit.owner, unit_type.products[0]):
         return until_income(world, workspace)
     plan_economy(world, workspace, strategy)
-    scan_neighbours(world, workspace, unit)
+    scan_enemies(world, workspace, unit, strategy.muster_radius)
     find_target(world, workspace, strategy, unit)
     if unit_type.is_stockpile:
         return base_order(world, workspace, strategy, unit)

@@ -1,8 +1,8 @@
 """Getting somewhere through a crowd."""
 
-from bot.strategy.script.neighbours import hold
-from bot.strategy.script.policy import LONGEST_HOLD
-from bot.strategy.script.workspace import Intent, ScriptWorkspace, steps
+from bot.strategy.script.features import Intent
+from bot.strategy.script.fighting import LONGEST_HOLD, hold
+from bot.strategy.script.workspace import ScriptWorkspace, steps
 from engine.compiler.jit import inline, kernel
 from engine.kernels.packing import move, wait
 from engine.kernels.paths import first_step
@@ -22,7 +22,6 @@ from engine.kernels.tiles import (
 )
 from engine.kernels.world import NONE, UnitRecord, World, type_of
 
-_LOOKAHEAD, _FIGHT_LOOKAHEAD = 5, 2
 _ONE_IN_SIDESTEPS = 4
 _ONE_IN_PAUSES = 3
 _LOADED_WAIT = 2
@@ -36,9 +35,8 @@ def head_for(
     """A step on the way; failing that, one that gets nearer; now and then, one aside."""
     paths, rng = workspace.context.paths, workspace.context.rng
     if not type_of(world, unit).can_move:
-        return Intent(hold(workspace.scan), NONE)
+        return Intent(hold(world, workspace.scan), NONE)
     paths.first_direction = below(rng, 4)
-    paths.lookahead = _LOOKAHEAD if workspace.scan.nearest_threat == NONE else _FIGHT_LOOKAHEAD
     step = first_step(paths, world, unit.cell, goal, range_squared)
     if step == NONE:
         step = paths.detour
@@ -52,7 +50,7 @@ def head_for(
         return Intent(wait(1 + below(rng, LONGEST_HOLD)), goal)
     if step != NONE:
         return Intent(move(step), goal)
-    return Intent(wait(_LOADED_WAIT) if unit.resources > 0 else hold(workspace.scan), goal)
+    return Intent(wait(_LOADED_WAIT) if unit.resources > 0 else hold(world, workspace.scan), goal)
 
 
 @inline

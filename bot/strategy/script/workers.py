@@ -1,11 +1,12 @@
 """What a worker means to do: build, harvest, dig or join the militia."""
 
 from bot.strategy.script.building import build_intent, choose_project
+from bot.strategy.script.features import Intent
+from bot.strategy.script.fighting import hold
 from bot.strategy.script.harvesting import assign_harvesters, harvest_intent, is_harvester
-from bot.strategy.script.neighbours import hold
 from bot.strategy.script.plan import AT_ONCE, WITH_ARMY, Strategy
 from bot.strategy.script.targeting import find_target, is_walled_off
-from bot.strategy.script.workspace import NO_WAY, Intent, ScriptWorkspace, summary_of
+from bot.strategy.script.workspace import NO_WAY, ScriptWorkspace, summary_of
 from engine.compiler.jit import inline
 from engine.kernels.world import NONE, UnitRecord, World, spendable
 
@@ -32,7 +33,7 @@ def work_intent(
     if not (is_shut_in or _has_work(workspace, worker, home)):
         return Intent(NONE, NONE)
     if home == NONE and worker.resources > 0 and summary.bases_rising > 0:
-        return Intent(hold(scan), NONE)
+        return Intent(hold(world, scan), NONE)
     wants_out = strategy.digs != 0 or (summary.is_attacking and summary.soldiers > 0)
     digs = is_shut_in and wants_out and workspace.aim.enemy_distance < NO_WAY
     return harvest_intent(world, workspace, worker, home, digs)

@@ -1,17 +1,15 @@
-"""What the script works with besides the world. None of it outlives a real frame, but bandits."""
+"""What the script works with besides the world. Only a simulation keeps any between turns."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bot.scripts.context import Context, set_up_context
 from bot.scripts.roles import SOLDIER_ROLES
-from bot.strategy.script.bandits import BanditTable
-from bot.strategy.script.dense_network import DenseWorkspace, set_up_dense
-from bot.strategy.script.initiative import Duels, set_up_duels
-from bot.strategy.script.policy import MAX_NEIGHBOURS, SIGHT, Activations, Policy
+from bot.strategy.script.network import FIGHTER_CLASSES, Activations, FightChoice, Network
 from bot.strategy.script.roster import Found, Roster
-from bot.strategy.script.trajectory import Trajectory
 from bot.strategy.value import Judge, set_up_judge
 from engine.compiler.jit import inline, kernel
 from engine.compiler.records import Array, Record, array, as_numpy
@@ -19,34 +17,28 @@ from engine.compiler.vectors import Vector
 from engine.kernels.distances import distance, update_distances
 from engine.kernels.regions import Regions, label_regions
 from engine.kernels.world import MAX_CELLS, World
-from engine.limits import MAX_UNITS
+from engine.limits import MAX_NUMBER, MAX_TYPES, MAX_UNITS
 from engine.state import State
+from engine.table import UnitType
 
 NO_WAY = 30_000
 """Distances from here up mean that walls part the two cells."""
 MAX_COST = 8 * NO_WAY
 """A site or a pile that costs this much is never chosen."""
 MAX_HOMES = 64
-UNBORN = 6
-"""In place of the action of a neighbour that is still being made."""
+MAX_NEIGHBOURS = 24
+REACH_SIDE = 16
+BATTLE_RADIUS = 6
+"""Enemies are in a unit's battle up to this far outside its range."""
 
 _LOOKAHEAD = 5
 _CROWD_RADIUS = 5
 
 
 class Networks(NamedTuple):
-    policy: Vector
-    value: Vector
-    dense: Vector | None = None
+    fighters: Vector
     """For each class of fighter: a row for each feature, and then the output's weights."""
-
-
-class Intent(NamedTuple):
-    """What a unit would do if nobody could hurt it."""
-
-    order: int
-    goal: int
-    """The cell that it is heading for, or `NONE`."""
+    value: Vector
 
 
 class Home(Record):
@@ -116,43 +108,49 @@ class Summary(Record):
     nearest_homes: Array[NearestHome] = array(NearestHome, MAX_CELLS)
 
 
-class Neighbour(Record):
-    """A unit nearby, where its order under way leaves it."""
+class Threat(Record):
+    """An armed enemy nearby, where and when its order under way leaves it."""
 
-    slot: int
+    x: int
+    y: int
+    ready: int
     type: int
-    cell: int
-    gap: int
     hp: int
-    """After the hits that friends have aimed at it."""
-    action: int
-    target: int
-    delay: int
-    """The frames until it is idle."""
-    is_open: bool
-    """Whether it can walk over without a long detour."""
-    is_threat: bool
+    is_moving: bool
+    has_other_victim: bool
+    """Whether one of the unit's friends will be in its range."""
 
 
-class Scan(Record):
-    """What one unit makes of its neighbours."""
+class Friend(Record):
+    x: int
+    y: int
+    ready: int
+    type: int
+    range_squared: int
+
+
+class EnemyScan(Record):
+    """What one unit makes of the enemies near it."""
 
     victim: int
-    other_victim: int
-    """The numbers of the two best enemies that an attack now would hit, or `NONE`."""
-    nearest_threat: int
-    has_enemy_in_range: bool
-    is_at_work: bool
+    """The slot of the best enemy that an attack now would hit, or `NONE`."""
+    pressing: int
+    """The slot of the nearest enemy that is almost in range, or `NONE`."""
     armed_distance: int
+    enemy_power: float
+    """Of those in the battle."""
     damage_due: int
     """From attacks on the unit's cell that are under way."""
-    hold_frames: int
-    enemy_count: int
-    count: int
-    neighbours: Array[Neighbour] = array(Neighbour, MAX_NEIGHBOURS)
-    """Enemies first."""
-    entry_of: Array[int] = array(int, MAX_UNITS)
-    """An enemy's number among the neighbours, by its slot."""
+    nearest_threat: int
+    threat_count: int
+    friend_count: int
+    threats: Array[Threat] = array(Threat, MAX_NEIGHBOURS)
+    friends: Array[Friend] = array(Friend, MAX_NEIGHBOURS)
+
+
+class Reach(Record):
+    frames: Array[int] = array(int, REACH_SIDE * REACH_SIDE)
+    """How long a type needs on open ground to get into range of a cell, by its offset."""
 
 
 class Aim(Record):
@@ -164,11 +162,6 @@ class Aim(Record):
     """The cell of the nearest enemy, even beyond piles, and the way there."""
 
 
-class GivenOrder(Record):
-    turn: int
-    order: int
-
-
 class NearestPile(Record):
     version: int
     cell: int
@@ -176,27 +169,25 @@ class NearestPile(Record):
 
 class ScriptWorkspace(Record):
     # Vectors come first, where they are aligned.
-    policies: Array[Policy] = array(Policy, 2)
+    networks: Array[Network] = array(Network, FIGHTER_CLASSES)
     activations: Activations
     rosters: Array[Roster] = array(Roster, 2)
-    duels: Duels
-
     judge: Judge
+
     seed: int
     """The seed of all chance in the scripts."""
     sight: int
+    """No enemy further off than this takes part in a unit's fight."""
     player: int
-    turn: int
-    is_dense: Array[int] = array(np.uint8, 2)
-    """Whether the dense networks stand in for each policy, where nothing is searched."""
+    has_incoming: bool
+    incoming: Array[int] = array(int, MAX_UNITS)
+    """For each enemy's slot: the damage on its way. It is added up when a turn first needs it."""
+    reaches: Array[Reach] = array(Reach, MAX_TYPES)
+    choice: FightChoice
     aim: Aim
-    scan: Scan
+    scan: EnemyScan
     found: Found
-    given: Array[GivenOrder] = array(GivenOrder, MAX_UNITS)
     summaries: Array[Summary] = array(Summary, 2)
-    dense: DenseWorkspace
-    log: Trajectory
-    bandits: BanditTable
     regions: Regions
     nearest_piles: Array[NearestPile] = array(NearestPile, MAX_CELLS)
     context: Context
@@ -208,19 +199,12 @@ def new_workspace(state: State, networks: Networks) -> ScriptWorkspace:
     context = workspace.context
     set_up_context(context, state.table)
     context.paths.lookahead, context.paths.crowd_radius = _LOOKAHEAD, _CROWD_RADIUS
+    as_numpy(workspace.networks).view(np.float32)[:] = networks.fighters.ravel()
     set_up_judge(workspace.judge, state, networks.value)
-    # On a diagonal, a range is up to the root of 2 times as many steps.
-    workspace.sight = max(SIGHT, *(each.attack_range * 3 // 2 + 3 for each in types))
-    set_up_duels(workspace.duels, state.table)
-    set_policy(workspace, 0, networks.policy)
-    if networks.dense is not None:
-        workspace.is_dense[0] = True
-        set_up_dense(workspace.dense, state.table, networks.dense)
+    workspace.sight = BATTLE_RADIUS + max(each.attack_range for each in types)
+    for number, unit_type in enumerate(types):
+        as_numpy(workspace.reaches[number].frames)[:] = _frames_into_range(unit_type)
     return workspace
-
-
-def set_policy(workspace: ScriptWorkspace, number: int, weights: Vector) -> None:
-    as_numpy(workspace.policies)[number : number + 1].view(np.float32)[:] = weights
 
 
 @kernel
@@ -248,3 +232,11 @@ def type_for(workspace: ScriptWorkspace, role: int) -> int:
 def steps(workspace: ScriptWorkspace, world: World, cell: int, goal: int) -> int:
     """The walking distance. It is cheapest when the goal is the cell that is asked about most."""
     return distance(workspace.context.paths.distances, world, cell, goal)
+
+
+@cache
+def _frames_into_range(unit_type: UnitType) -> NDArray[np.int64]:
+    offsets = np.indices((REACH_SIDE, REACH_SIDE)).reshape(2, -1).T
+    in_range = offsets[(offsets**2).sum(axis=1) <= unit_type.attack_range**2]
+    moves = abs(offsets[:, None] - in_range).sum(axis=2).min(axis=1)
+    return np.asarray(moves * (unit_type.move_time if unit_type.can_move else MAX_NUMBER))

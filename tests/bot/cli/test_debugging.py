@@ -45,7 +45,7 @@ def test_a_game_waits_at_a_breakpoint(folder, words):
         assert any(line.startswith("-> return") for line in process.stderr)
         time.sleep(1.3)
         report, log = process.communicate("p 40 + state.time\ncontinue\n")
-    assert "(Pdb) 41" in log
+    assert "41\n(Pdb)" in log  # The first prompt may have been read ahead.
     assert "a draw on duel8x8 after 3 frames" in report
     turn = open_replay(next(folder.glob("replays/*"))).frame_at(1).turns[0]
     assert (turn.milliseconds > 1300, turn.late, turn.fault) == (True, False, None)

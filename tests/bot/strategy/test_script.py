@@ -1,5 +1,6 @@
 """The family's script alone, with no search on top."""
 
+import random
 from collections import Counter
 from dataclasses import replace
 
@@ -14,7 +15,7 @@ from engine.budget import Deadline
 from engine.game import Game
 from engine.generator import generate_map
 from engine.maps import from_drawing, own_map
-from engine.orders import Action, Direction, Order
+from engine.orders import OFFSETS, Action, Direction, Order
 from engine.state import Underway
 from engine.table import Table, builtin_table
 
@@ -154,3 +155,17 @@ def test_renamed_types_are_played_by_their_numbers():
     units = tuple(unit._replace(type=unit.type[::-1]) for unit in start.units)
     renamed = replace(start, table=Table(types), units=units)
     assert play(script(), renamed, 900).time == play(script(), start, 900).time < 900
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_soldier_heads_for_the_nearest_of_a_crowd(seed):
+    """More enemies than one vector of the roster holds."""
+    rng, board = random.Random(seed), [["."] * 41 for _ in range(41)]
+    far = [(x, y) for x in range(41) for y in range(41) if abs(x - 20) + abs(y - 20) > 15]
+    direction = rng.choice(list(Direction))
+    dx, dy = OFFSETS[direction]
+    for x, y in [*rng.sample(far, 100), (20 + 12 * dx, 20 + 12 * dy)]:
+        board[y][x] = "K"
+    board[20][20] = "l"
+    (order,) = script().act(from_drawing("\n".join(map("".join, board))), 0, AT_ONCE)
+    assert order == Order.move(order.unit_id, direction)

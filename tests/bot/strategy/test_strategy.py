@@ -1,13 +1,15 @@
 import random
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from bot.agents import load_agent
+from bot.bench.duels import _lead_at
 from bot.strategy.opponents import ModelSettings, OpponentModel
 from bot.strategy.race import Race, RaceSettings
-from bot.strategy.simulator import GameSimulator
+from bot.strategy.simulator import GameSimulator, plan_of
 from bot.strategy.strategies import ARCHETYPES, FIELDS, VALUES, crossed, genes_of, mutated
 from engine.budget import Deadline
 from engine.errors import InputError
@@ -138,6 +140,7 @@ def test_a3n_beats_a_rush_legally_and_repeats_exactly(seat):
     def play():
         game, agents = Game(DUEL), [load_agent("light-rush").build(0)] * 2
         agents[seat] = load_agent("a3n").build(3)
+        agents[seat].prepare(DUEL, Deadline(iterations=5000))
         while game.time < 1500 and not game.is_over:
             replies = [
                 each.act(game.state(), number, Deadline(iterations=25))
@@ -164,10 +167,44 @@ def test_a_deadline_in_the_past_still_gives_every_unit_an_order():
         ("portfolio=[{opener=3}]", "opener must be from 0 to 2"),
         ("portfolio=[{tanks=3}]", "no field 'tanks'"),
         ("portfolio=[]", "portfolio"),
-        ("policy=AAAA", "policy.*not the [0-9]+ weights"),
+        ("value=AAAAAAAA", "value.*not the [0-9]+ weights"),
+        ("fight.max_trials=2", "max_trials must not be below first_trials"),
         ("networks.melee=[[1.0]]", "networks.melee"),
     ],
 )
 def test_bad_settings_are_refused_by_name(override, message):
     with pytest.raises(InputError, match=message):
         load_agent("a3n", [override])
+
+
+def test_thoughts_have_each_unrestricted_units_legal_options():
+    state = from_drawing("l . . . H\nr . . . .\nl . . L .", stocks=(0, 0))
+    agent = load_agent("a3n", ["strategy.enabled=false"]).build(0)
+    orders = agent.act(state, 0, Deadline(iterations=2000))
+    thoughts = agent.thoughts()
+    assert {option.order.unit_id for option in thoughts.options} == set(thoughts.unrestricted)
+    assert len(thoughts.options) > 2 * len(orders)
+    for option in thoughts.options:
+        assert option.visits > 0
+        assert Game(state).vet(0, [option.order])[1] == []
+
+
+def test_threads_share_the_iterations_and_agree_on_a_better_strategy():
+    portfolio = "portfolio=[{barracks=0, muster_radius=0}, {barracks=0, militia=40}]"
+    with closing(load_agent("a3n", [portfolio, "threads=3"]).build(0)) as agent:
+        agent.prepare(DUEL, Deadline(iterations=30_000))
+        agent.act(DUEL, 0, Deadline(iterations=100))
+        assert "better in simulated games" in agent.thoughts().reason
+        assert agent.thoughts().iterations == 100
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_a_simulation_counts_what_either_seat_has_just_begun(seat):
+    """Both sides decide on the frame of the order, and the stock would pay for many barracks."""
+    rows = "$ . . . . # B\n. . w . . # .\nb . . . . # .\n. . w . . # .\n. . . . . # ."
+    start = from_drawing(rows.swapcase() if seat else rows, stocks=(30, 30))
+    simulator = GameSimulator(start, NETWORKS)
+    plans = [plan_of(IDLER, 0)] * 2
+    plans[seat] = plan_of(genes_of({"barracks": 1}), 0)
+    _lead_at(simulator.compiled.world, simulator.workspace, *plans, 200)
+    assert [unit.type for unit in simulator.compiled.read()[0].units].count("Barracks") == 1

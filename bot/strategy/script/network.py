@@ -1,0 +1,116 @@
+"""The small network that values an order in a fight, and the features that it is given."""
+
+import numpy as np
+
+from engine.compiler.jit import inline
+from engine.compiler.records import Array, Record, array, multiply
+from engine.compiler.vectors import load, rectified, total
+
+# Who uses which network.
+HARVESTER, MILITIA, MELEE, SHOOTER = range(4)
+FIGHTER_CLASSES = 4
+
+HIDDEN = 32
+MAX_CANDIDATES = 7
+MOVE_FRAMES = 10
+"""The scale of features that are times."""
+
+# Features of the situation, the same for all of a unit's orders. "It" is the nearest threat.
+SITUATION_FEATURES = 17
+(
+    ALWAYS,
+    ODDS,
+    HEALTH,
+    THREATS,
+    IS_DOOMED,
+    IS_LOADED,
+    IS_ATTACKING,
+    ITS_POWER,
+    ITS_TOUGHNESS,
+    IT_SHOOTS,
+    IT_IS_FASTER,
+    IT_IS_MOVING,
+    ITS_DELAY,
+    ITS_ATTACKERS,
+    ITS_CHALLENGERS,
+    IT_IS_BUSY,
+    IT_HARVESTS,
+) = range(SITUATION_FEATURES)
+
+# Features of an order.
+ORDER_FEATURES = 32
+(
+    IS_INTENDED,
+    PROGRESS,
+    WAITS,
+    MOVES,
+    ATTACKS,
+    DURATION,
+    DAMAGE_DEALT,
+    KILLS,
+    FREE_HITS,
+    EXPOSURE,
+    LETHAL_EXPOSURE,
+    SOLE_EXPOSURE,
+    CORNERED,
+    APPROACHED,
+    MELEE_SOON,
+    SHOT_SOON,
+    PROSPECT,
+    LETHAL_PROSPECT,
+    SURE_PROSPECT,
+    PROSPECT_DELAY,
+    NEXT_PROSPECT,
+    ITS_DISTANCE,
+    IN_LINE,
+    COMPANY,
+    FRIENDS_AHEAD,
+    ROOM,
+    INITIATIVE,
+    FIRST_HIT,
+    NEXT_EXPOSURE,
+    TARGETS,
+    NEIGHBOURS,
+    ESCAPES,
+) = range(ORDER_FEATURES)
+
+
+class Network(Record):
+    """One hidden layer. The inputs' weights are in rows of `HIDDEN`."""
+
+    situation_weights: Array[float] = array(np.float32, SITUATION_FEATURES * HIDDEN)
+    order_weights: Array[float] = array(np.float32, ORDER_FEATURES * HIDDEN)
+    output_weights: Array[float] = array(np.float32, HIDDEN)
+
+
+class Candidate(Record):
+    order: int
+    features: Array[float] = array(np.float32, ORDER_FEATURES)
+
+
+class FightChoice(Record):
+    """The last choice that a unit made in a fight. Training reads its samples from here."""
+
+    slot: int
+    fighter_class: int
+    situation: Array[float] = array(np.float32, SITUATION_FEATURES)
+    candidate_count: int
+    candidates: Array[Candidate] = array(Candidate, MAX_CANDIDATES)
+
+
+class Activations(Record):
+    of_situation: Array[float] = array(np.float32, HIDDEN)
+    of_order: Array[float] = array(np.float32, HIDDEN)
+
+
+@inline
+def weigh_situation(network: Network, choice: FightChoice, activations: Activations) -> None:
+    multiply(activations.of_situation, choice.situation, network.situation_weights)
+
+
+@inline
+def value_of(network: Network, candidate: Candidate, activations: Activations) -> float:
+    """In resources, up to a constant that all of the choice's candidates share."""
+    multiply(activations.of_order, candidate.features, network.order_weights)
+    hidden = rectified(load(activations.of_situation) + load(activations.of_order))
+    return float(total(hidden * load(network.output_weights)))
