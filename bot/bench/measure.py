@@ -8,7 +8,8 @@ from functools import partial
 
 from bot.factory import AgentFactory
 from bot.search.playout import play_randomly
-from engine.budget import DEFAULT_BUDGET, Deadline, batches
+from bot.search.threads import run_batches
+from engine.budget import DEFAULT_BUDGET, Deadline
 from engine.compiled_state import CompiledState
 from engine.compiler.jit import entry
 from engine.kernels.copying import copy_world
@@ -96,10 +97,8 @@ def peak_megabytes() -> float | None:
 
 def _rate(work: Callable[[int], object], seconds: float) -> float:
     work(1)
-    start, done = time.perf_counter(), 0
-    for count in batches(Deadline(at=start + seconds)):
-        work(count)
-        done += count
+    start = time.perf_counter()
+    done = run_batches(Deadline(at=start + seconds), work)
     return done / (time.perf_counter() - start)
 
 
