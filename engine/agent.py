@@ -29,6 +29,14 @@ class Option(NamedTuple):
     """The probability that the search gave it before any playout."""
 
 
+class PlanNode(NamedTuple):
+    """One line of a plan's tree. It belongs to the last line before it that is less deep."""
+
+    depth: int
+    text: str
+    is_in_force: bool = False
+
+
 @dataclass(frozen=True, kw_only=True)
 class Thoughts:
     """What lay behind a decision, for logs and replays."""
@@ -48,6 +56,8 @@ class Thoughts:
     """The task or strategy in force."""
     reason: str | None = None
     """Why the plan changed, on the frame when it did."""
+    tree: tuple[PlanNode, ...] = ()
+    """The whole plan from the top down, on the frames when anything in it has changed."""
 
 
 class Agent(ABC):

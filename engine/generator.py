@@ -12,11 +12,15 @@ from engine.state import State, check_size
 from engine.table import Table
 
 STYLES = ("open", "walled", "resource-walls")
-NAMED_STYLES = (*STYLES, "towns", "armies")
+NAMED_STYLES = (*STYLES, "towns", "armies", "scattered")
 """A seed picks one of the first; the others must be named."""
 MIN_SIDE = 8
 
 _HOME_RADIUS = 2
+_STOCKS = (5, 5, 5, 5, 10, 20)
+_PILE_SIZES = (10, 20, 25, 40)
+_PILE_REACHES = (2, 3, 3, 5, 8, 16)
+_WALLED_SHARE = 0.4
 _BARRIER_PILE_SIZE = 5
 _LARGEST_ARMY = 14
 
@@ -37,6 +41,8 @@ def generate_map(
     sketch = _Sketch(width, height, random.Random(f"{width}x{height}:{seed}"))
     if style == "armies":
         sketch.add_army()
+    elif style == "scattered":
+        sketch.scatter()
     else:
         sketch.add_home()
         sketch.add_far_piles()
@@ -45,10 +51,11 @@ def generate_map(
     if style == "walled":
         sketch.add_walls()
     barrier = sketch.add_barrier() if style == "resource-walls" else set()
-    state = from_drawing("\n".join(map("".join, sketch.symbols)), table)
+    drawing, stock = "\n".join(map("".join, sketch.symbols)), sketch.stock
+    state = from_drawing(drawing, table, (stock, stock))
+    sizes = sketch.pile_sizes | dict.fromkeys(barrier, _BARRIER_PILE_SIZE)
     units = (
-        unit._replace(resources=_BARRIER_PILE_SIZE) if (unit.x, unit.y) in barrier else unit
-        for unit in state.units
+        unit._replace(resources=sizes.get((unit.x, unit.y), unit.resources)) for unit in state.units
     )
     return replace(state, units=tuple(units))
 
@@ -58,6 +65,30 @@ class _Sketch:
         self.width, self.height, self.rng = width, height, rng
         self.symbols = np.full((height, width), ".")
         self.base = (rng.randint(2, max(2, width // 5)), rng.randint(1, max(1, height // 4)))
+        self.stock = 5
+        self.pile_sizes: dict[Cell, int] = {}
+
+    def scatter(self) -> None:
+        """A base anywhere in one half, any stock, and clusters of piles that may be far from it."""
+        rng, self.stock = self.rng, self.rng.choice(_STOCKS)
+        x, y = self.base = rng.randrange(1, self.width - 1), rng.randrange(1, self.height // 2 - 1)
+        self._put(self.base, "b")
+        self._put(rng.choice(((x - 1, y), (x + 1, y), (x, y - 1))), "w")
+        reach = rng.choice(_PILE_REACHES)
+        self._add_cluster(x + rng.randint(-reach, reach), y + rng.randint(-reach, 0))
+        for _ in range(rng.randint(0, min(self.width * self.height // 200, 5))):
+            self._add_cluster(rng.randrange(self.width), rng.randrange(self.height))
+        if rng.random() < _WALLED_SHARE:
+            self.add_walls()
+
+    def _add_cluster(self, x: int, y: int) -> None:
+        size, rng = self.rng.choice(_PILE_SIZES), self.rng
+        for _ in range(rng.randint(2, 2 + self.width // 8)):
+            column = min(max(x + rng.randint(-1, 1), 0), self.width - 1)
+            cell = column, min(max(y + rng.randint(-1, 1), 0), self.height - 1)
+            if self._is_empty(cell) and cell != self._opposite(cell):
+                self._try_to_put({cell: "$"})
+                self.pile_sizes |= dict.fromkeys((cell, self._opposite(cell)), size)
 
     def add_home(self) -> None:
         x, y = self.base

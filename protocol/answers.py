@@ -7,7 +7,7 @@ from operator import index
 from reprlib import repr as brief
 from typing import Any
 
-from engine.agent import Agent, Alternative, Option, Thoughts
+from engine.agent import Agent, Alternative, Option, PlanNode, Thoughts
 from engine.budget import Deadline
 from engine.limits import MAX_NUMBER, MAX_UNIT_ID, MAX_UNITS
 from engine.orders import Action, Order
@@ -16,6 +16,7 @@ from engine.state import State
 MAX_ALTERNATIVES = 16
 MAX_OPTIONS = MAX_EXPECTED = 1024
 MAX_TEXT = 1000
+MAX_PLAN_NODES = 64
 
 
 def orders_of(agent: Agent, state: State, player: int, deadline: Deadline) -> list[Order]:
@@ -121,6 +122,17 @@ def _expected(line: Iterable[tuple[object, object]]) -> tuple[tuple[int, Order],
     return tuple((_count(frame), _storable_order(order)) for frame, order in first)
 
 
+def _tree(nodes: Iterable[object]) -> tuple[PlanNode, ...]:
+    return tuple(map(_plan_node, islice(nodes, MAX_PLAN_NODES)))
+
+
+def _plan_node(given: object) -> PlanNode:
+    if not isinstance(given, PlanNode):
+        raise TypeError(f"{brief(given)} is not a PlanNode")
+    depth = int(_within(given.depth, 0, MAX_PLAN_NODES))
+    return PlanNode(depth, storable(given.text), bool(given.is_in_force))
+
+
 def _storable_order(given: object) -> Order:
     order = _order(given)
     if abs(order.unit_id) > MAX_UNIT_ID:
@@ -137,4 +149,5 @@ _FIELDS: dict[str, Callable[[Any], Any]] = {
     "expected": _expected,
     "plan": storable,
     "reason": storable,
+    "tree": _tree,
 }

@@ -12,12 +12,12 @@ from time import perf_counter
 from bot.agents import PresetFactory, load_agent
 from bot.factory import AgentFactory
 from bot.strategy.learnt import LearntSettings
+from bot.strategy.plans import FREE, Plan
 from bot.strategy.script.material import worth
 from bot.strategy.script.plan import ScriptPlan
 from bot.strategy.script.playing import play_until
 from bot.strategy.script.workspace import ScriptWorkspace
-from bot.strategy.simulator import SEED_RANGE, GameSimulator, plan_of
-from bot.strategy.strategies import with_fields
+from bot.strategy.simulator import SEED_RANGE, GameSimulator, script_plan
 from engine.budget import Budget
 from engine.compiler.jit import entry
 from engine.errors import InputError
@@ -69,10 +69,10 @@ class DuelReport:
 def sample_positions(maps: Sequence[State], count: int, seed: int) -> Iterator[State]:
     """Even positions with fighters in contact, from games between the shipped strategies."""
     rng, settings = random.Random(seed), _shipped()
-    portfolio = [with_fields(genes, caution=100) for genes in settings.strategies()]
+    portfolio = settings.plans()
     for start, _ in zip(cycle(maps), range(count * _TRIES_PER_POSITION), strict=False):
         simulator, first = GameSimulator(start, settings.weights()), rng.choice(_FIRST_FRAMES)
-        plan0, plan1 = (plan_of(rng.choice(portfolio), _NOISE) for _ in range(2))
+        plan0, plan1 = (_script(simulator, rng.choice(portfolio), seat) for seat in range(2))
         simulator.workspace.seed = rng.randrange(*SEED_RANGE)
         for frame in range(first, first + 300, 10):
             lead = _lead_at(simulator.compiled.world, simulator.workspace, plan0, plan1, frame)
@@ -110,14 +110,18 @@ def _judge(state: State, seed: int) -> float:
     """Player 0's lead once the script has played on for both, so that a lost position shows."""
     rng, settings, leads = random.Random(seed), _shipped(), []
     simulator = GameSimulator(state, settings.weights())
-    plan = plan_of(with_fields(settings.strategies()[0], caution=100), _NOISE)
+    plan0, plan1 = (_script(simulator, FREE, seat) for seat in range(2))
     for _ in range(_JUDGING_GAMES):
         simulator.load(state)
         simulator.workspace.seed = rng.randrange(*SEED_RANGE)
         end = state.time + _JUDGING_FRAMES
-        lead = _lead_at(simulator.compiled.world, simulator.workspace, plan, plan, end)
+        lead = _lead_at(simulator.compiled.world, simulator.workspace, plan0, plan1, end)
         leads.append(max(-_LARGEST_LEAD, min(lead, _LARGEST_LEAD)))
     return fmean(leads)
+
+
+def _script(simulator: GameSimulator, plan: Plan, player: int) -> ScriptPlan:
+    return script_plan(simulator.follow_now(plan, player)[1] | {"caution": 100}, _NOISE)
 
 
 def _is_a_fight(state: State) -> bool:

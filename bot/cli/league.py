@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,6 +29,9 @@ def league(
         list[str] | None,
         Option("--maps", metavar="SET_OR_MAP", help="Repeatable. Without any, maps are generated."),
     ] = None,
+    generated: Annotated[
+        float, Option(min=0, max=1, metavar="SHARE", help="Of generated maps, beside --maps.")
+    ] = 0.0,
     start: Annotated[
         str | None, Option("--from", metavar="AGENT", help="Go on from what this agent has learnt.")
     ] = None,
@@ -36,15 +39,14 @@ def league(
         int, Option(min=1, max=1000, help="Each refits the networks, then adds strategies.")
     ] = 3,
     refits: Annotated[
-        int, Option("--refits", "--drills", min=0, help="Of the fight networks, in a round.")
+        int, Option("--refits", "--drills", min=0, help="Of the networks, in a round.")
     ] = 2,
-    samples: Annotated[
-        int,
-        Option("--samples", "--lessons", min=1, max=10**6, help="Choices played out for a refit."),
-    ] = 50_000,
     games: Annotated[
-        int, Option(min=0, max=10**6, help="Played to their end in a round, for the value.")
-    ] = 4000,
+        int, Option("--games", "--lessons", min=1, max=10**7, help="Of self-play, for a refit.")
+    ] = 50_000,
+    learners: Annotated[
+        int, Option(min=1, max=1024, help="Jobs that share a refit's games, and are averaged.")
+    ] = 2,
     newcomers: Annotated[
         int, Option(min=0, max=100, help="New strategies for each map in a round.")
     ] = 3,
@@ -57,36 +59,40 @@ def league(
     scheduler: Scheduler = None,
     microrts: options.Microrts = None,
 ) -> None:
-    """Learn strategies, the fight networks and the value by self-play. Run it again to resume."""
+    """Learn the networks and a portfolio of strategies by self-play. Run it again to resume."""
     from bot.arena.maps import resolve_maps
     from bot.arena.runner import Runner
     from bot.strategy.learning.checkpoint import load_checkpoint, save_checkpoint
+    from bot.strategy.learning.maps import MapSource
     from bot.strategy.learning.training import Training, TrainingSchedule
     from bot.strategy.learnt import as_preset
 
     out, unit_table = user_path(out), chosen_table(table)
-    if not (refits or games or newcomers):
-        raise InputError("with no refits, games or newcomers there is nothing to learn")
+    if not (refits or newcomers):
+        raise InputError("with no refits or newcomers there is nothing to learn")
     given = resolve_maps(maps or (), unit_table, microrts)
     schedule = TrainingSchedule(
         rounds=rounds,
         refits=refits,
-        samples=samples,
         games=games,
+        learners=learners,
         newcomers=newcomers,
         trials=trials,
         seed=seed or 0,
     )
-    learnt = _first_learnt(start, schedule.seed)
+    states = [each.state for each in given]
+    source = MapSource(given=states, generated_share=generated if given else 1, table=unit_table)
+    first = _first_learnt(start, schedule.seed)
     settings = asdict(schedule) | {
         "maps": [each.settings for each in given],
+        "generated": source.generated_share,
         "table": _digest(repr(unit_table)),
-        "start": _digest(as_preset(learnt.portfolio, learnt.networks)),
+        "start": _digest(as_preset(first.portfolio, first.networks)),
     }
     checkpoint = out.with_name(f"{out.name}.checkpoint")
     with _reserved(out, checkpoint):
-        learnt = load_checkpoint(checkpoint, settings) if checkpoint.exists() else learnt
-        training = Training([each.state for each in given], unit_table, learnt, schedule)
+        learnt = load_checkpoint(checkpoint, settings) if checkpoint.exists() else replace(first)
+        training = Training(source, first, learnt, schedule)
         with Runner(workers=workers, scheduler=scheduler, timed=False) as runner:
             for name, figures in training.steps(runner.map):
                 save_checkpoint(checkpoint, settings, learnt)

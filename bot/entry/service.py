@@ -6,6 +6,7 @@ import secrets
 import shutil
 import threading
 import time
+from base64 import b64decode
 from collections.abc import Iterator, Mapping
 from contextlib import chdir, closing, contextmanager, suppress
 from pathlib import Path
@@ -20,6 +21,7 @@ from bot.arena.job import GameStats
 from bot.entry.jar import LISTENING
 from bot.entry.packed_agent import unpack
 from bot.processes import private_pipes
+from bot.strategy.study import FOLDER_VARIABLE
 from engine.budget import DEFAULT_BUDGET
 from engine.errors import UserError
 from engine.maps import DEFAULT_MAP, own_map
@@ -67,7 +69,7 @@ def serve(jar: Path) -> None:
     # Nobody reads standard output after the port, so an agent's prints would fill the pipe.
     from_jvm, to_jvm = private_pipes()
     with _own_folder() as folder:
-        threading.Thread(target=_end_with_input, args=[from_jvm, folder], daemon=True).start()
+        threading.Thread(target=_follow_input, args=[from_jvm, to_jvm, folder], daemon=True).start()
         factory = _compiled(jar)
         try:
             _try_agent(factory)
@@ -112,9 +114,16 @@ def _play_a_frame(factory: AgentFactory) -> None:
         orders_of(agent, state, 0, DEFAULT_BUDGET.deadline(time.perf_counter()))
 
 
-def _end_with_input(from_jvm: IO[bytes], folder: Path) -> None:
-    """The JVM holds the other end. Unwinding could wait on a compile or a stuck agent."""
-    from_jvm.read()
+def _follow_input(from_jvm: IO[bytes], to_jvm: IO[bytes], folder: Path) -> None:
+    """Only the JVM holds the other end, so only it can name a folder for studies, a line for each.
+
+    The process ends with its input. Unwinding could wait on a compile or a stuck agent.
+    """
+    for line in from_jvm:
+        os.environ[FOLDER_VARIABLE] = b64decode(line).decode()
+        with suppress(OSError):
+            to_jvm.write(b"\n")
+            to_jvm.flush()
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             child.kill()

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from bot.htn.domain import DOMAIN, GameDomain
-from bot.htn.follower import PlanFollower
+from bot.htn.controller import Controller, Switch
+from bot.htn.domain import DOMAIN, TASKS, GameDomain, Task
+from bot.htn.objective import TaskObjective, annotated
 from bot.htn.settings import PlanningSettings
 from bot.search.agent import SearchAgent, SearchSettings
 from bot.search.settings import TreeSettings
@@ -22,20 +23,32 @@ class HtnAgent(Agent):
     def __init__(self, settings: HtnSettings, seed: int, domain: GameDomain = DOMAIN) -> None:
         tree = settings.model_dump(include=set(TreeSettings.model_fields))
         self._search = SearchAgent(SearchSettings(unrestricted="all", **tree), seed)
-        self.follower = PlanFollower(settings, domain)
+        self._controller = Controller(domain, TASKS[settings.freeze] if settings.freeze else None)
+        self._objective = TaskObjective(settings)
+        self._task: Task | None = None
+        self._frame = 0
+        self.switch: Switch | None = None
+        """The change of task or plan on this frame, if any."""
 
     def prepare(self, state: State, deadline: Deadline) -> None:
         self._search.prepare(state, deadline)
 
     def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
-        self.follower.review(state, player)
-        return self._search.act(state, player, deadline, self.follower.objective(share=1.0))
+        self.switch, self._frame, objective = None, state.time, None
+        if state.idle_units(player):
+            self.switch = self._controller.follow(self._objective.read(state, player))
+            self._task = self.switch.task if self.switch else self._task
+            assert self._task is not None
+            objective = self._objective.of(self._task, share=1.0)
+        return self._search.act(state, player, deadline, objective)
 
     def thoughts(self) -> Thoughts | None:
         thoughts = self._search.thoughts()
         if thoughts and thoughts.value is not None:  # Summed terms have no bound.
             thoughts = replace(thoughts, value=max(-1.0, min(thoughts.value, 1.0)))
-        return thoughts and self.follower.annotate(thoughts)
+        if thoughts is None or self._task is None:
+            return thoughts
+        return annotated(thoughts, self._task, self.switch, self._frame)
 
     def close(self) -> None:
         self._search.close()

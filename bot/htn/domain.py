@@ -1,12 +1,13 @@
-"""The microRTS domain: four tasks, and the methods that put them in order."""
+"""The paper's domain: four tasks, and the methods that put them in order."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bot.htn.planner import Domain, Method, Primitive
 from bot.htn.settings import Conduct, Conducts, Evaluation, SizeSettings, TaskKey
 from bot.htn.situation import Situation
+from bot.strategy.script.plan import FIELDS
 
 PLAY = "Play"
 """The compound task that every plan is for."""
@@ -19,6 +20,14 @@ class Task(Primitive[Situation]):
     is_done: Callable[[Situation], bool]
     evaluation: Callable[[SizeSettings], Evaluation]
     conduct: Callable[[Conducts], Conduct] = lambda _: Conduct()
+
+    # What simulation may tune, in `htn`.
+    parameters: tuple[str, ...] = FIELDS
+    """The fields of the strategy that it may fix."""
+    goals: Callable[[Situation], Sequence[Mapping[str, int]]] = lambda _: ()
+    """The goals at which it may end, named as in `Situation`. Without any, its effect sets one."""
+    durations: tuple[int, ...] = ()
+    """The frames after which it may end in any case."""
 
 
 GameDomain = Domain[Situation, Task]

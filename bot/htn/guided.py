@@ -1,46 +1,121 @@
-"""The hybrid agent on the scripts of `a3n`: each task bounds the strategy and steers the fights."""
+"""The hybrid agent on the layers of `a3n`, whose simulations choose among the planner's plans."""
 
-from bot.htn.domain import DOMAIN, GameDomain
-from bot.htn.follower import PlanFollower
+import random
+from collections.abc import Sequence
+from itertools import dropwhile
+
+from pydantic import Field
+
+from bot.htn.controller import Switch
+from bot.htn.domain import TASKS, GameDomain, Task
+from bot.htn.objective import TaskObjective, annotated
+from bot.htn.options import OPTIONS
+from bot.htn.proposals import Proposals
 from bot.htn.settings import Conducts, PlanningSettings
-from bot.strategy.agent import StrategyAgent, StrategyAgentSettings
+from bot.strategy.agent import Layers, StrategyAgent, StrategyAgentSettings, race_reason
 from bot.strategy.fight.searcher import Guidance
-from engine.agent import Agent, Thoughts
-from engine.budget import Deadline
-from engine.orders import Order
+from bot.strategy.plans import Plan
+from bot.strategy.race import Propose
+from bot.strategy.searcher import StrategySearcher
+from engine.agent import Thoughts
 from engine.state import State
 
 
 class GuidedHtnSettings(StrategyAgentSettings, PlanningSettings):
     conduct: Conducts = Conducts()
+    value_fall: float = Field(default=0.25, gt=0, le=1)
+    """A plan is given up when its value in simulated games, from 0 to 1, falls this far."""
 
     def build(self, seed: int) -> "GuidedHtnAgent":
         return GuidedHtnAgent(self, seed)
 
 
-class GuidedHtnAgent(Agent):
-    def __init__(self, settings: GuidedHtnSettings, seed: int, domain: GameDomain = DOMAIN) -> None:
-        self._a3n, self._conducts = StrategyAgent(settings, seed), settings.conduct
-        self.follower = PlanFollower(settings, domain)
+class GuidedHtnAgent(StrategyAgent):
+    def __init__(
+        self, settings: GuidedHtnSettings, seed: int, domain: GameDomain = OPTIONS
+    ) -> None:
+        super().__init__(settings, seed)
+        self._planning, self._domain, self._portfolio = settings, domain, settings.plans()
+        self._frozen = domain.primitives[TASKS[settings.freeze].name] if settings.freeze else None
+        self._objective = TaskObjective(settings)
+        self._proposals: Proposals
+        self._best_value = 0.0
+        self._frame = 0
+        self.switch: Switch | None = None
+        """The change of task or plan on this frame, if any."""
 
-    def prepare(self, state: State, deadline: Deadline) -> None:
-        self._a3n.prepare(state, deadline)
+    def first_plans(self, state: State, player: int) -> tuple[Sequence[Plan], Propose]:
+        """Before the game the seat is a guess, so the reader for it is not kept."""
+        self._read(TaskObjective(self._planning), state, player)
+        return self._proposals.entrants(), self._propose
 
-    def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
-        believed, guidance = self._a3n.believe(state, player), Guidance()
-        if task := self.follower.review(believed, player):
-            conduct = task.conduct(self._conducts)
-            guidance = Guidance(
-                at_least=conduct.at_least,
-                at_most=conduct.at_most,
-                max_unrestricted=conduct.unrestricted,
-                objective=self.follower.objective(share=1 - conduct.material),
-            )
-        return self._a3n.decide(state, believed, player, deadline, guidance)
+    def review(self, layers: Layers, state: State, player: int) -> Guidance:
+        plans, self.switch, self._frame = layers.plans, None, state.time
+        if not state.idle_units(player) and self._plan:
+            return Guidance()
+        self._read(self._objective, state, player)
+        if (raced := plans.plan) != self._plan:
+            cause = "the game begins" if plans.gain is None else race_reason(plans.gain)
+            self._note(raced, f"{cause}; {_summary(raced)}")
+        layers.follow_plan(player, state.time)
+        if len(plans.plan) < len(raced):
+            self._note(plans.plan, f"{raced[0].task} is done", follows_success=True)
+        if self._frozen is None:
+            self._check_plan(layers.plans)
+            layers.follow_plan(player, state.time)
+        self._plan = plans.plan
+        task = self._task_in(self._plan)
+        conduct = task.conduct(self._planning.conduct)
+        return Guidance(
+            max_unrestricted=conduct.unrestricted,
+            objective=self._objective.of(task, share=1 - conduct.material),
+        )
 
-    def thoughts(self) -> Thoughts | None:
-        thoughts = self._a3n.thoughts()
-        return thoughts and self.follower.annotate(thoughts)
+    def explain(self, thoughts: Thoughts) -> Thoughts:
+        return annotated(thoughts, self._task_in(self._plan), self.switch, self._frame)
 
-    def close(self) -> None:
-        self._a3n.close()
+    def _read(self, reader: TaskObjective, state: State, player: int) -> None:
+        conducts, now = self._planning.conduct, reader.read(state, player)
+        self._proposals = Proposals(self._domain, conducts, self._portfolio, now, self._frozen)
+
+    def _propose(self, leader: Plan, rng: random.Random) -> Plan:
+        return self._proposals.propose(leader, rng)
+
+    def _check_plan(self, plans: StrategySearcher) -> None:
+        """Move on from tasks that are done, and plan anew if a need fails or the value falls."""
+        plan, now = plans.plan, self._proposals.now
+        self._best_value = max(self._best_value, plans.value)
+        left = tuple(dropwhile(lambda phase: self._task_in((phase,)).is_done(now), plan))
+        if left != plan:
+            cause = f"{plan[0].task} is done"
+            if left:
+                plans.impose(left)
+                self._note(left, cause, follows_success=True)
+            else:
+                self._replan(plans, cause, follows_success=True)
+        elif need := self._task_in(plan).unmet_need(now):
+            self._replan(plans, f"{plan[0].task} needs {need}")
+        elif plans.value < self._best_value - self._planning.value_fall:
+            self._best_value = 0.0
+            self._replan(plans, "the plan's value has fallen")
+
+    def _replan(
+        self, plans: StrategySearcher, cause: str, *, follows_success: bool = False
+    ) -> None:
+        first = self._proposals.first()
+        if [phase.task for phase in first] != [phase.task for phase in plans.plan]:
+            plans.impose(first)
+            self._note(first, f"{cause}; {_summary(first)}", follows_success=follows_success)
+
+    def _note(self, plan: Plan, reason: str, *, follows_success: bool = False) -> None:
+        self._best_value, task = 0.0, self._task_in(plan)
+        self.switch = Switch(task=task, reason=reason, follows_success=follows_success)
+
+    def _task_in(self, plan: Plan) -> Task:
+        return self._domain.primitives[plan[0].task]
+
+
+def _summary(plan: Plan) -> str:
+    methods = ", ".join(dict.fromkeys(name for phase in plan for name in phase.methods))
+    tasks = ", ".join(phase.task for phase in plan)
+    return f"new plan ({methods}): {tasks}" if methods else f"{tasks} alone"

@@ -8,6 +8,8 @@ MAX_DEPTH = 200
 """A branch is given up after this many steps and methods, so that recursive methods end."""
 
 PlanState = TypeVar("PlanState")
+_Agenda = tuple[tuple[str, tuple[str, ...]], ...]
+"""The tasks that are left, each with the methods above it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +36,8 @@ class Method(Generic[PlanState]):
     name: str
     applies: Callable[[PlanState], bool]
     subtasks: tuple[str, ...]
+    is_option: bool = False
+    """Whether the methods after it give plans too. Otherwise they do only if it has none."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +45,8 @@ class Plan(Generic[Step]):
     steps: tuple[Step, ...] = ()
     methods: tuple[str, ...] = ()
     """The names of the methods that led to the steps."""
+    paths: tuple[tuple[str, ...], ...] = ()
+    """For each step, the methods above it, outermost first."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,23 +82,34 @@ class Domain(Generic[PlanState, Step]):
 
 def find_plan(domain: Domain[PlanState, Step], state: PlanState, task: str) -> Plan[Step] | None:
     """The first plan for the task in a depth-first search, or `None` if every method fails."""
-    return next(_plans(domain, state, (task,), Plan()), None)
+    return next(all_plans(domain, state, task), None)
+
+
+def all_plans(domain: Domain[PlanState, Step], state: PlanState, task: str) -> Iterator[Plan[Step]]:
+    """That one, and those that options leave open."""
+    return _plans(domain, state, ((task, ()),), Plan())
 
 
 def _plans(
-    domain: Domain[PlanState, Step], state: PlanState, agenda: tuple[str, ...], so_far: Plan[Step]
+    domain: Domain[PlanState, Step], state: PlanState, agenda: _Agenda, so_far: Plan[Step]
 ) -> Iterator[Plan[Step]]:
     if not agenda:
         yield so_far
         return
     if len(so_far.steps) + len(so_far.methods) >= MAX_DEPTH:
         return
-    name, rest = agenda[0], agenda[1:]
-    if name in domain.compounds:
-        for method in domain.compounds[name]:
-            if method.applies(state):
-                chosen = replace(so_far, methods=(*so_far.methods, method.name))
-                yield from _plans(domain, state, method.subtasks + rest, chosen)
-    elif (step := domain.primitives[name]).unmet_need(state) is None:
-        longer = replace(so_far, steps=(*so_far.steps, step))
-        yield from _plans(domain, step.effect(state), rest, longer)
+    (name, path), rest = agenda[0], agenda[1:]
+    if name not in domain.compounds:
+        if (step := domain.primitives[name]).unmet_need(state) is None:
+            longer = replace(so_far, steps=(*so_far.steps, step), paths=(*so_far.paths, path))
+            yield from _plans(domain, step.effect(state), rest, longer)
+        return
+    for method in domain.compounds[name]:
+        if method.applies(state):
+            chosen, is_settled = replace(so_far, methods=(*so_far.methods, method.name)), False
+            subtasks = tuple((each, (*path, method.name)) for each in method.subtasks)
+            for plan in _plans(domain, state, subtasks + rest, chosen):
+                is_settled = not method.is_option
+                yield plan
+            if is_settled:
+                return

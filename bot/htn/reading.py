@@ -11,6 +11,7 @@ from bot.htn.settings import Targets, Thresholds
 from bot.htn.situation import Situation
 from bot.scripts.roles import BARRACKS, BASE, SOLDIER_ROLES, WORKER, Roles, assign_roles
 from bot.search.objective import MAX_BASES
+from bot.strategy.script.building import FAR_PILE
 from engine.compiled_state import regions_of
 from engine.kernels.world import NONE
 from engine.orders import OFFSETS
@@ -69,6 +70,7 @@ class SituationReader:
             base_cost=self._base_cost,
             barracks_cost=self._barracks_cost,
             starting_stock=self._starting_stock,
+            frame=state.time,
             stock=state.stocks[self._player],
             bases=len(bases),
             barracks=own_roles.count(BARRACKS),
@@ -77,6 +79,7 @@ class SituationReader:
             enemy_workers=enemy_roles.count(WORKER),
             enemy_army=sum(role < SOLDIER_ROLES for role in enemy_roles),
             reaches_pile=bool(near_piles),
+            far_piles=sum(_is_far(pile, bases[:MAX_BASES]) for pile in near_piles),
             reaches_enemy=bool(near_enemies),
             reaches_enemy_building=bool(near_enemies and buildings),
             threat_distance=self._threat_distance(bases[:MAX_BASES], mobile),
@@ -115,6 +118,10 @@ class _RegionMap:
 
     def around(self, unit: Unit) -> set[int]:
         return {self._labels[unit.y + 1 + dy][unit.x + 1 + dx] for dx, dy in OFFSETS.values()} - {0}
+
+
+def _is_far(pile: Unit, bases: list[Unit]) -> bool:
+    return all(_manhattan(pile, base) > FAR_PILE for base in bases)
 
 
 def _nearest(home: Unit, units: list[Unit]) -> Unit:

@@ -55,7 +55,7 @@ class Conduct(Settings):
     """How the guided agent plays during one task."""
 
     at_least: StrategyFields = Field(default_factory=dict)
-    """Lower bounds on the fields of the strategy that simulation has chosen."""
+    """Lower bounds on the fields of the strategy."""
     at_most: StrategyFields = Field(default_factory=dict)
     """Upper bounds on them."""
     unrestricted: int = Field(default=MAX_UNRESTRICTED, ge=0, le=MAX_UNRESTRICTED)
@@ -71,6 +71,10 @@ class Conducts(Settings):
     build: Conduct = Conduct()
     prevent: Conduct = Conduct()
     attack: Conduct = Conduct()
+    expand: Conduct = Conduct()
+    dig: Conduct = Conduct()
+    raid: Conduct = Conduct()
+    finish: Conduct = Conduct()
 
 
 class Targets(Settings):

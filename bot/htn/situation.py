@@ -18,6 +18,7 @@ class Situation:
     barracks_cost: int
     starting_stock: int
 
+    frame: int
     stock: int
     bases: int
     barracks: int
@@ -26,6 +27,8 @@ class Situation:
     enemy_workers: int
     enemy_army: int
     reaches_pile: bool
+    far_piles: int
+    """Those within reach that no base is near."""
     reaches_enemy: bool
     reaches_enemy_building: bool
     threat_distance: float

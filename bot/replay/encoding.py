@@ -111,6 +111,7 @@ def _thoughts(thoughts: Thoughts, orders: tuple[Order, ...]) -> Record:
         expected=[(frame, _short(order)) for frame, order in thoughts.expected],
         plan=thoughts.plan and str(thoughts.plan),
         reason=thoughts.reason and str(thoughts.reason),
+        tree=[tuple(node) for node in thoughts.tree],
     )
     if thoughts.value is not None:
         record["value"] = _rounded(thoughts.value)

@@ -1,7 +1,9 @@
 """The project's strongest agent: a strategy chosen by simulation, and guided A3N in fights."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from pydantic import Field
 
@@ -12,10 +14,16 @@ from bot.strategy.fight.searcher import FightResult, FightSearcher, Guidance
 from bot.strategy.fight.workspace import MAX_TRIALS, FightSettings
 from bot.strategy.learnt import LearntSettings
 from bot.strategy.opponents import ModelSettings, OpponentModel
+from bot.strategy.outline import gist, outline
+from bot.strategy.plans import Plan
+from bot.strategy.race import Propose
 from bot.strategy.script.fighting import LONGEST_HOLD
+from bot.strategy.script.workspace import Networks
 from bot.strategy.searcher import StrategySearcher, StrategySearchSettings
+from bot.strategy.simulation import SLICE_FRAMES
 from bot.strategy.simulator import GameSimulator
-from bot.strategy.strategies import Genes, describe
+from bot.strategy.strategies import Fields, variation
+from bot.strategy.study import Study, StudySettings
 from engine.agent import Agent, Thoughts
 from engine.budget import Deadline
 from engine.limits import MAX_NUMBER
@@ -38,6 +46,7 @@ class StrategyAgentSettings(AgentSettings, LearntSettings):
     strategy: StrategySearchSettings = StrategySearchSettings()
     fight: FightSettings = FightSettings()
     opponent: ModelSettings = ModelSettings()
+    study: StudySettings = StudySettings()
 
     def build(self, seed: int) -> Agent:
         return StrategyAgent(self, seed)
@@ -50,25 +59,37 @@ class StrategyAgentSettings(AgentSettings, LearntSettings):
         )
 
 
-class _Layers:
-    """The layers, for one map."""
+class Layers:
+    """The layers of `a3n`, for one map. The race is between these entrants and the proposals."""
 
-    def __init__(self, settings: StrategyAgentSettings, state: State, seed: int) -> None:
-        portfolio = settings.strategies()
-        networks, horizon = settings.weights(), settings.strategy.horizon
+    def __init__(
+        self,
+        settings: StrategyAgentSettings,
+        state: State,
+        networks: Networks,
+        seed: int,
+        entrants: Sequence[Plan],
+        propose: Propose,
+    ) -> None:
+        self._settings, portfolio = settings, settings.plans()
+        horizon = settings.strategy.horizon
         self._simulators = [
             GameSimulator(state, networks, horizon) for _ in range(settings.threads)
         ]
         for simulator in self._simulators:
-            judge = simulator.workspace.judge
-            judge.frame_limit = settings.frame_limit or judge.frame_limit
+            survey = simulator.workspace.judge.survey
+            survey.frame_limit = settings.frame_limit or survey.frame_limit
             simulator.set_plans(0, portfolio, settings.enemy_noise)
-        self.team = ThreadTeam(settings.threads)
-        self.model = OpponentModel(settings.opponent, self._simulators[0], len(portfolio), seed)
-        self.strategies = StrategySearcher(
-            settings.strategy, self._simulators, portfolio, self.model, seed
+        first, self._team = self._simulators[0], ThreadTeam(settings.threads)
+        self._model = OpponentModel(settings.opponent, first, len(portfolio), seed)
+        self._fights = FightSearcher(settings.fight, first, settings.fight_share, seed)
+        self.plans = StrategySearcher(
+            settings.strategy, self._simulators, entrants, propose, self._model, seed
         )
-        self.fights = FightSearcher(settings.fight, self._simulators[0], settings.fight_share, seed)
+        self._followed: Plan = ()
+        self._next_review = 0
+        self.strategy: Fields = {}
+        self._thoughts: Thoughts | None = None
 
     def load(self, state: State) -> None:
         first, *others = self._simulators
@@ -76,45 +97,35 @@ class _Layers:
         for simulator in others:
             simulator.follow(first)
 
-
-class StrategyAgent(Agent):
-    def __init__(self, settings: StrategyAgentSettings, seed: int) -> None:
-        self._settings, self._seed = settings, seed
-        self._layers: _Layers | None = None
-        self._beliefs: Beliefs | None = None
-        self._in_force: Genes | None = None
-        self._thoughts: Thoughts | None = None
-
-    def prepare(self, state: State, deadline: Deadline) -> None:
+    def prepare(self, deadline: Deadline) -> None:
         latest = time.perf_counter() + self._settings.strategy.pregame_seconds
         if deadline.iterations is None:
             deadline = replace(deadline, at=min(deadline.at, latest))
-        self._beliefs = Beliefs(state, is_complete=True)
-        layers = self._layers_for(state)
-        layers.strategies.think(None, deadline, layers.team)
+        self.plans.think(None, deadline, self._team)
 
-    def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
-        return self.decide(state, self.believe(state, player), player, deadline, Guidance())
-
-    def believe(self, seen: State, player: int) -> State:
-        """The state with what fog is thought to hide. Call once a frame."""
-        self._beliefs = self._beliefs or Beliefs(seen, is_complete=False)
-        return self._beliefs.complete(seen, player)
+    def follow_plan(self, player: int, frame: int) -> None:
+        """Drop the phases that have ended and choose the strategy, as often as simulations do."""
+        if self.plans.plan == self._followed and frame < self._next_review:
+            return
+        self._followed, self.strategy = self._simulators[0].follow_now(self.plans.plan, player)
+        self._next_review = frame + SLICE_FRAMES
+        if self._followed != self.plans.plan:
+            self.plans.impose(self._followed)
 
     def decide(
         self, seen: State, state: State, player: int, deadline: Deadline, guidance: Guidance
     ) -> list[Order]:
-        """`state` is what `believe` made of `seen`."""
-        layers = self._layers_for(state)
-        layers.model.observe(seen)
-        thoughts, fight = self._adopt_leader(layers.strategies), FightResult([])
+        """`state`, which is loaded, is `seen` with what fog is thought to hide."""
+        self._model.observe(seen)
+        self._model.apply_plans(1 - player)
+        value, fight = 2 * self.plans.value - 1, FightResult([])
         if state.idle_units(player):
-            strategy, enemies = layers.strategies.strategy, layers.model.draw(MAX_TRIALS)
-            fight = layers.fights.decide(player, strategy, enemies, deadline, guidance)
-        layers.model.expect(state, 1 - player, deadline)
-        slices = layers.strategies.think(player, deadline.after(fight.playouts), layers.team)
-        self._thoughts = replace(
-            thoughts, iterations=fight.playouts + slices, unrestricted=fight.unrestricted
+            enemies = self._model.draw(MAX_TRIALS)
+            fight = self._fights.decide(player, self.strategy, enemies, deadline, guidance)
+        self._model.expect(state, 1 - player, deadline)
+        slices = self.plans.think(player, deadline.after(fight.playouts), self._team)
+        self._thoughts = Thoughts(
+            value=value, iterations=fight.playouts + slices, unrestricted=fight.unrestricted
         )
         orders = fight.orders
         # A unit may reach further than it sees.
@@ -123,35 +134,78 @@ class StrategyAgent(Agent):
         return [_without_long_wait(order) for order in orders]
 
     def thoughts(self) -> Thoughts | None:
-        if not (self._thoughts and self._thoughts.unrestricted and self._layers):
+        if not (self._thoughts and self._thoughts.unrestricted):
             return self._thoughts
-        return replace(self._thoughts, options=self._layers.fights.options())
+        return replace(self._thoughts, options=self._fights.options(), expected=self._fights.line())
+
+    def close(self) -> None:
+        self._team.close()
+
+
+class StrategyAgent(Agent):
+    """A subclass may bring plans of its own, and guide the fights."""
+
+    def __init__(self, settings: StrategyAgentSettings, seed: int) -> None:
+        self._settings, self._seed = settings, seed
+        self._networks = settings.weights()
+        self._layers: Layers | None = None
+        self._beliefs: Beliefs | None = None
+        self._plan: Plan = ()
+        self._reason: str | None = None
+        self._last_outlined: tuple[Plan, Fields] | None = None
+
+    def prepare(self, state: State, deadline: Deadline) -> None:
+        self._beliefs = Beliefs(state, is_complete=True)
+        settings = self._settings
+        study = Study(settings.study, state, self._networks)
+        self._networks = study.networks(settings.plans(), deadline, settings.threads)
+        self._layers_for(state, 0).prepare(deadline)
+
+    def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
+        self._beliefs = self._beliefs or Beliefs(state, is_complete=False)
+        believed = self._beliefs.complete(state, player)
+        layers = self._layers_for(believed, player)
+        guidance = self.review(layers, believed, player)
+        return layers.decide(state, believed, player, deadline, guidance)
+
+    def thoughts(self) -> Thoughts | None:
+        if self._layers is None or (thoughts := self._layers.thoughts()) is None:
+            return None
+        if (followed := (self._plan, self._layers.strategy)) != self._last_outlined:
+            self._last_outlined, thoughts = followed, replace(thoughts, tree=outline(*followed))
+        return self.explain(thoughts)
 
     def close(self) -> None:
         if self._layers is not None:
-            self._layers.team.close()
+            self._layers.close()
         self._layers = None
 
-    def _layers_for(self, state: State) -> _Layers:
+    def first_plans(self, state: State, player: int) -> tuple[Sequence[Plan], Propose]:
+        """The race's entrants, and where further challengers come from."""
+        portfolio = self._settings.plans()
+        return portfolio, partial(variation, portfolio)
+
+    def review(self, layers: Layers, state: State, player: int) -> Guidance:
+        """Put the race's leader in force."""
+        plans, self._reason = layers.plans, None
+        if plans.plan != self._plan:
+            self._plan, self._reason = plans.plan, race_reason(plans.gain)
+        layers.follow_plan(player, state.time)
+        return Guidance()
+
+    def explain(self, thoughts: Thoughts) -> Thoughts:
+        return replace(thoughts, plan=gist(self._plan[0]), reason=self._reason)
+
+    def _layers_for(self, state: State, player: int) -> Layers:
         if self._layers is None:
-            self._layers = _Layers(self._settings, state, self._seed)
+            plans = self.first_plans(state, player)
+            self._layers = Layers(self._settings, state, self._networks, self._seed, *plans)
         self._layers.load(state)
         return self._layers
 
-    def _adopt_leader(self, strategies: StrategySearcher) -> Thoughts:
-        """Put the race's leader in force."""
-        reason = None
-        if strategies.strategy != self._in_force:
-            gain = strategies.gain
-            reason = (
-                "first of the portfolio"
-                if gain is None
-                else f"{gain:.0%} better in simulated games"
-            )
-        self._in_force = strategies.strategy
-        return Thoughts(
-            value=2 * strategies.value - 1, plan=describe(self._in_force), reason=reason
-        )
+
+def race_reason(gain: float | None) -> str:
+    return "first of the portfolio" if gain is None else f"{gain:.0%} better in simulated games"
 
 
 def _target_of(order: Order, state: State) -> tuple[int, int] | None:

@@ -45,23 +45,27 @@ class OpponentModel:
     def __init__(
         self, settings: ModelSettings, simulator: GameSimulator, count: int, seed: int
     ) -> None:
-        self._settings, self._simulator, self._count = settings, simulator, count
+        self._settings, self._simulator, self.count = settings, simulator, count
         self._rng = np.random.default_rng(seed)
         self._errors = np.zeros(count)
         self._danger = np.full(count, 0.5)
         self._expected: tuple[int, list[Unit], NDArray[np.int64]] | None = None
+
+    def apply_plans(self, enemy: int) -> None:
+        """Call for each state loaded, before a prediction or a playout."""
+        self._simulator.apply(enemy, 0, self.count)
 
     def expect(self, state: State, enemy: int, deadline: Deadline) -> None:
         """Predict the enemy's orders in the state loaded, if there is time."""
         units, simulator = state.idle_units(enemy), self._simulator
         if not units or deadline.seconds_left() <= 0:
             return
-        table: Any = np.empty(self._count * len(units), np.int64)
+        table: Any = np.empty(self.count * len(units), np.int64)
         start_timer(simulator.timer, deadline.share(_SHARE_OF_TIME).at)
         if predict(
             simulator.simulation, simulator.workspace, simulator.compiled.world, enemy, table
         ):
-            self._expected = state.time, units, table.reshape(self._count, -1)
+            self._expected = state.time, units, table.reshape(self.count, -1)
 
     def observe(self, state: State) -> None:
         """Compare the last prediction with the orders under way, of the units in `state` only."""
@@ -84,7 +88,7 @@ class OpponentModel:
 
     def belief(self) -> NDArray[np.float64]:
         fit, doubt = np.exp(self._errors.min() - self._errors), self._settings.doubt
-        return np.asarray((1 - doubt) * fit / fit.sum() + doubt / self._count)
+        return np.asarray((1 - doubt) * fit / fit.sum() + doubt / self.count)
 
     def draw(self, count: int) -> list[int]:
         """Plans to prepare for: those that are both likely and dangerous."""

@@ -1,4 +1,4 @@
-"""A racing algorithm, as in F-Race, between the strategy in force and a few challengers.
+"""A racing algorithm, as in F-Race, between the plan in force and a few challengers.
 
 In each trial all play the same enemy plans on common random numbers. Challengers that fall behind
 are replaced at once, and one that stays clearly ahead takes over.
@@ -6,7 +6,7 @@ are replaced at once, and one that stays clearly ahead takes over.
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,12 +14,15 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from bot.settings import Probability, Settings
-from bot.strategy.strategies import Genes, crossed, mutated
+from bot.strategy.plans import Plan
 
 _PRIOR_VARIANCE = 0.03
-_FROM_PORTFOLIO = 0.3
-_CROSSED = 0.15
 _FROM_RIVAL = 0.15
+_PROPOSALS = 20
+"""For one trial. A planner may have fewer plans to offer than the race has room for."""
+
+Propose = Callable[[Plan, random.Random], Plan]
+"""Gives a challenger to a plan."""
 
 
 class RaceSettings(Settings):
@@ -41,7 +44,7 @@ class RaceSettings(Settings):
 
 @dataclass
 class Challenger:
-    genes: Genes
+    plan: Plan
     played: int = 0
     games: float = 0.0
     """This and the sums of gains fade as the game moves on."""
@@ -49,7 +52,7 @@ class Challenger:
     squared_gain: float = 0.0
 
     def bound(self, errors: float) -> float:
-        """The mean gain over the strategy in force, plus so many standard errors."""
+        """The mean gain over the plan in force, plus so many standard errors."""
         mean = self.gain / self.games
         variance = max(self.squared_gain / self.games - mean**2, 0) + _PRIOR_VARIANCE / self.games
         return mean + errors * math.sqrt(variance / self.games)
@@ -57,22 +60,25 @@ class Challenger:
 
 class Race:
     def __init__(
-        self, settings: RaceSettings, leader: Genes, portfolio: Sequence[Genes], rng: random.Random
+        self, settings: RaceSettings, entrants: Sequence[Plan], propose: Propose, rng: random.Random
     ) -> None:
-        self.leader = leader
-        self._settings, self._portfolio, self._rng = settings, portfolio, rng
-        self._untried = list(reversed(portfolio))
+        """The first entrant leads, and the others are tried before any proposal."""
+        self.leader = entrants[0]
+        self._settings, self._propose, self._rng = settings, propose, rng
+        self._untried = list(reversed(entrants))
         self._challengers: list[Challenger] = []
         self._recent_games = 0.0
 
-    def candidates(self) -> list[Genes]:
+    def candidates(self) -> list[Plan]:
         """For the next trial, the leader first."""
-        taken = {self.leader, *(each.genes for each in self._challengers)}
-        while len(self._challengers) < self._settings.challengers:
-            if (genes := self._new_challenger()) not in taken:
-                taken.add(genes)
-                self._challengers.append(Challenger(genes))
-        return [self.leader, *(each.genes for each in self._challengers)]
+        taken = {self.leader, *(each.plan for each in self._challengers)}
+        for _ in range(self._settings.challengers + _PROPOSALS):
+            if len(self._challengers) == self._settings.challengers:
+                break
+            if (plan := self._new_challenger()) not in taken:
+                taken.add(plan)
+                self._challengers.append(Challenger(plan))
+        return [self.leader, *(each.plan for each in self._challengers)]
 
     def record(self, values: NDArray[np.float64]) -> float | None:
         """Take a row of values for each candidate. If the leader changes, return the gain."""
@@ -90,16 +96,20 @@ class Race:
         self._challengers = [each for each in self._challengers if self._may_still_win(each)]
         if best is None or best.bound(-settings.confidence) <= settings.margin:
             return None
-        self.set_leader(best.genes)
+        self.set_leader(best.plan)
         return best.bound(0)
 
-    def set_leader(self, leader: Genes) -> None:
+    def set_leader(self, leader: Plan) -> None:
         """The old leader races on, so that a change by chance is soon undone."""
         self._untried.append(self.leader)
         self.leader = leader
         self._challengers = [
-            Challenger(each.genes) for each in self._challengers if each.genes != leader
+            Challenger(each.plan) for each in self._challengers if each.plan != leader
         ]
+
+    def restart(self, leader: Plan) -> None:
+        """The plans so far no longer fit the game."""
+        self.leader, self._challengers, self._untried = leader, [], []
 
     def forget(self, share: float) -> None:
         """The game has moved on, so what the trials have shown counts for less."""
@@ -122,15 +132,9 @@ class Race:
         errors = settings.hope - spent * (settings.hope + settings.confidence)
         return challenger.bound(errors) > settings.margin and challenger.squared_gain > 0
 
-    def _new_challenger(self) -> Genes:
+    def _new_challenger(self) -> Plan:
         rng = self._rng
         if self._untried:
             return self._untried.pop()
-        roll = rng.random()
-        if roll < _FROM_PORTFOLIO:
-            return rng.choice(self._portfolio)
-        if roll < _FROM_PORTFOLIO + _CROSSED:
-            return crossed(self.leader, rng.choice(self._portfolio), rng)
-        if roll < _FROM_PORTFOLIO + _CROSSED + _FROM_RIVAL and self._challengers:
-            return mutated(self._challengers[0].genes, rng)
-        return mutated(self.leader, rng)
+        is_rival = self._challengers and rng.random() < _FROM_RIVAL
+        return self._propose(self._challengers[0].plan if is_rival else self.leader, rng)

@@ -12,9 +12,9 @@ from pydantic import Field
 from bot.search.threads import ThreadTeam, run_batches
 from bot.settings import Probability
 from bot.strategy.opponents import OpponentModel
-from bot.strategy.race import Race, RaceSettings
+from bot.strategy.plans import Plan
+from bot.strategy.race import Propose, Race, RaceSettings
 from bot.strategy.simulator import OWN_NOISE, SEED_RANGE, GameSimulator
-from bot.strategy.strategies import Genes
 from engine.budget import Deadline
 from engine.kernels.timer import start_timer
 
@@ -45,20 +45,27 @@ class StrategySearcher:
         self,
         settings: StrategySearchSettings,
         simulators: Sequence[GameSimulator],
-        portfolio: Sequence[Genes],
+        entrants: Sequence[Plan],
+        propose: Propose,
         model: OpponentModel,
         seed: int,
     ) -> None:
         # More races give more chances to win by luck, so each asks for more evidence.
         confidence = math.sqrt(settings.confidence**2 + 2 * math.log(len(simulators)))
         self._settings = settings = settings.model_copy(update={"confidence": confidence})
+        rngs = [random.Random(seed + (number << 64)) for number in range(len(simulators))]
         self._racers = [
-            _Racer(settings, simulator, portfolio, model, random.Random(seed + (number << 64)))
-            for number, simulator in enumerate(simulators)
+            _Racer(settings, simulator, Race(settings, entrants, propose, rng), model, rng)
+            for simulator, rng in zip(simulators, rngs, strict=True)
         ]
-        self.strategy = portfolio[0]
+        self.plan = entrants[0]
         self.gain: float | None = None
-        """By how much the strategy in force beat the one before it."""
+        """By how much the plan in force beat the one before it, if it won a race."""
+
+    def impose(self, plan: Plan) -> None:
+        self.plan, self.gain = plan, None
+        for racer in self._racers:
+            racer.restart(plan)
 
     @property
     def value(self) -> float:
@@ -72,11 +79,11 @@ class StrategySearcher:
         if not self._settings.enabled or deadline.iterations == 0 or deadline.seconds_left() <= 0:
             return 0
         slices = sum(team.run([partial(racer.think, seat) for racer in self._racers], deadline))
-        if risen := [racer for racer in self._racers if racer.race.leader != self.strategy]:
+        if risen := [racer for racer in self._racers if racer.race.leader != self.plan]:
             best = max(risen, key=lambda racer: racer.gain)
-            self.strategy, self.gain = best.race.leader, best.gain
+            self.plan, self.gain = best.race.leader, best.gain
             for racer in self._racers:
-                racer.follow(self.strategy)
+                racer.follow(self.plan)
         return slices
 
 
@@ -87,13 +94,12 @@ class _Racer:
         self,
         settings: StrategySearchSettings,
         simulator: GameSimulator,
-        portfolio: Sequence[Genes],
+        race: Race,
         model: OpponentModel,
         rng: random.Random,
     ) -> None:
         self._settings, self._simulator, self._model, self._rng = settings, simulator, model, rng
-        self.race = Race(settings, portfolio[0], portfolio, rng)
-        self._first_candidate = len(portfolio)
+        self.race, self._first_candidate = race, model.count
         self._enemies: list[int] = []
         self.value, self.gain = 0.5, 0.0
 
@@ -101,10 +107,14 @@ class _Racer:
         start_timer(self._simulator.timer, deadline.at)
         return run_batches(deadline, partial(self._work, seat))
 
-    def follow(self, leader: Genes) -> None:
+    def follow(self, leader: Plan) -> None:
         if leader != self.race.leader:
             self.race.set_leader(leader)
             self._enemies = []
+
+    def restart(self, leader: Plan) -> None:
+        self.race.restart(leader)
+        self._enemies = []
 
     def _work(self, seat: int | None, slices: int) -> None:
         while slices > 0:

@@ -6,11 +6,12 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.strategy.script.plan import ScriptPlan
+from bot.strategy.plans import Plan, packed
+from bot.strategy.script.plan import FIELDS, MAX_PLANS, ScriptPlan
 from bot.strategy.script.playing import prepare_root
 from bot.strategy.script.workspace import Networks, new_workspace
-from bot.strategy.simulation import Simulation, simulate
-from bot.strategy.strategies import Genes
+from bot.strategy.simulation import Simulation, apply_plans, simulate
+from bot.strategy.strategies import Fields
 from engine.compiled_state import CompiledState
 from engine.compiler.records import as_numpy
 from engine.kernels import entries
@@ -24,10 +25,12 @@ OWN_NOISE = 0.02
 SEED_RANGE = (2**40, 2**60)
 
 _ALL_SLICES = 2**62
+_SPARE_PLAN = MAX_PLANS - 1
 
 
-def plan_of(genes: Genes, noise: float) -> ScriptPlan:
-    return cast(ScriptPlan, np.array([(genes, noise)], ScriptPlan.DTYPE)[0])
+def script_plan(strategy: Fields, noise: float) -> ScriptPlan:
+    values = tuple(strategy[name] for name in FIELDS)
+    return cast(ScriptPlan, np.array([(values, noise, False, False)], ScriptPlan.DTYPE)[0])
 
 
 class GameSimulator:
@@ -50,9 +53,21 @@ class GameSimulator:
         entries.copy(self.compiled.world, other.compiled.world)
         prepare_root(self.compiled.world, self.workspace)
 
-    def set_plans(self, first: int, strategies: Sequence[Genes], noise: float) -> None:
-        plans = as_numpy(self.simulation.plans)
-        plans[first : first + len(strategies)] = [(genes, noise) for genes in strategies]
+    def set_plans(self, first: int, plans: Sequence[Plan], noise: float) -> None:
+        for number, plan in enumerate(plans, first):
+            self.simulation.plans[number] = packed(plan, noise)
+
+    def apply(self, player: int, first: int, count: int) -> None:
+        """Work out what these plans come to for the player, in the state last loaded."""
+        apply_plans(self.simulation, self.workspace, self.compiled.world, player, first, count)
+
+    def follow_now(self, plan: Plan, player: int) -> tuple[Plan, Fields]:
+        """The phases that are left in the state last loaded, and the strategy for it."""
+        self.set_plans(_SPARE_PLAN, [plan], OWN_NOISE)
+        self.apply(player, _SPARE_PLAN, 1)
+        follower = self.simulation.present[_SPARE_PLAN]
+        values = as_numpy(follower.values.fields).tolist()
+        return plan[follower.phase :], dict(zip(FIELDS, values, strict=True))
 
     def start(self, games: Sequence[Pairing]) -> None:
         """From the state last loaded."""

@@ -1,63 +1,60 @@
-"""Strategies as Python values: what each field may be, some plain ones, and how to vary one."""
+"""Strategies as Python values: some plain ones, how to vary one, and how to describe one."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from bot.scripts.roles import HEAVY, LIGHT, RANGED
-from bot.strategy.script.plan import EAGERLY, GUARD, WHEN_PILES_ARE_FAR, Strategy
+from bot.strategy.plans import Plan, plan_with
+from bot.strategy.script.plan import EAGERLY, FIELDS, GUARD, VALUES, WHEN_PILES_ARE_FAR
 
-Genes = tuple[int, ...]
-"""A strategy's fields, in the order of `FIELDS`."""
+Fields = dict[str, int]
+"""All of a strategy's fields, or only those that the strategy network is not to choose."""
 
-FIELDS = tuple(Strategy.__annotations__)
+DEFAULTS = {name: VALUES[name][0] for name in FIELDS}
 
-VALUES = {name: vars(Strategy)[name].metadata["values"] for name in FIELDS}
-_DEFAULTS = {name: VALUES[name][0] for name in FIELDS}
-_MAX_MUTATIONS = 4
-_SHARES = ("opener", "light_share", "heavy_share", "ranged_share")
+_MAX_MUTATIONS = 3
+_FREED = 0.3
+_MIX = ("opener", "light_share", "heavy_share", "ranged_share")
 _SOLDIERS = ("light", "heavy", "ranged")
+_FROM_PORTFOLIO = 0.3
+_CROSSED = 0.2
 
 
-def genes_of(fields: Mapping[str, int]) -> Genes:
-    return tuple({**_DEFAULTS, **fields}.values())
-
-
-def fields_of(genes: Genes) -> dict[str, int]:
-    """Only the fields that are not at their default."""
-    return {name: gene for name, gene in zip(FIELDS, genes, strict=True) if gene != _DEFAULTS[name]}
-
-
-def with_fields(genes: Genes, **changes: int) -> Genes:
-    return genes_of(fields_of(genes) | changes)
-
-
-def bounded(genes: Genes, at_least: Mapping[str, int], at_most: Mapping[str, int]) -> Genes:
-    if not (at_least or at_most):
-        return genes
-    raised = (max(gene, at_least.get(name, gene)) for name, gene in zip(FIELDS, genes, strict=True))
-    return tuple(
-        min(gene, at_most.get(name, gene)) for name, gene in zip(FIELDS, raised, strict=True)
-    )
-
-
-def mutated(genes: Genes, rng: random.Random) -> Genes:
-    fields = dict(zip(FIELDS, genes, strict=True))
-    for name in rng.sample(FIELDS, rng.randint(1, _MAX_MUTATIONS)):
+def mutated(fields: Mapping[str, int], rng: random.Random, names: Sequence[str] = FIELDS) -> Fields:
+    """A few of the named fields get a value, or are left to the network."""
+    result = dict(fields)
+    for name in rng.sample(names, rng.randint(1, min(_MAX_MUTATIONS, len(names)))):
+        is_freed = name in result and rng.random() < _FREED
         # The mix of soldiers changes as a whole, since one share alone seldom changes anything.
-        for each in _SHARES if name in _SHARES else (name,):
-            fields[each] = rng.choice(VALUES[each])
-    return genes_of(fields)
+        for each in _MIX if name in _MIX else (name,):
+            result[each] = rng.choice(VALUES[each])
+            if is_freed:
+                del result[each]
+    return result
 
 
-def crossed(one: Genes, other: Genes, rng: random.Random) -> Genes:
+def crossed(one: Mapping[str, int], other: Mapping[str, int], rng: random.Random) -> Fields:
     """A run of neighbouring fields, which belong together, is taken from the other."""
     start, end = sorted(rng.sample(range(len(FIELDS) + 1), 2))
-    return one[:start] + other[start:end] + one[end:]
+    taken = FIELDS[start:end]
+    kept = {name: value for name, value in one.items() if name not in taken}
+    return kept | {name: other[name] for name in taken if name in other}
 
 
-def describe(genes: Genes) -> str:
-    """The gist of a strategy, for logs and replays."""
-    fields = dict(zip(FIELDS, genes, strict=True))
+def variation(
+    portfolio: Sequence[Plan], leader: Plan, rng: random.Random, names: Sequence[str] = FIELDS
+) -> Plan:
+    """A challenger of one phase."""
+    roll, fields, other = rng.random(), dict(leader[0].fixed), rng.choice(portfolio)
+    if roll < _FROM_PORTFOLIO:
+        return other
+    if roll < _FROM_PORTFOLIO + _CROSSED:
+        return plan_with(crossed(fields, dict(other[0].fixed), rng))
+    return plan_with(mutated(fields, rng, names))
+
+
+def describe(fields: Mapping[str, int]) -> str:
+    """The gist of a whole strategy, for logs and replays."""
     parts = [f"{fields['harvesters']} harvesting"]
     if fields["militia"]:
         parts.append("worker rush" if fields["militia"] > 10 else f"{fields['militia']} militia")
@@ -77,7 +74,7 @@ def describe(genes: Genes) -> str:
 
 _WORKER_RUSH = {"barracks": 0, "militia": 40}
 _ARMY = {"militia_stance": GUARD, "attack_size": 4, "attack_odds": 110, "local_odds": 95}
-_PLAIN_STRATEGIES: list[dict[str, int]] = [
+_PLAIN_STRATEGIES: list[Fields] = [
     _WORKER_RUSH | {"harvesters": 1},
     _WORKER_RUSH,
     {"harvesters": 1, "workers_before_barracks": 1, "opener": LIGHT},
@@ -91,6 +88,6 @@ _PLAIN_STRATEGIES: list[dict[str, int]] = [
     _ARMY
     | {"harvesters": 4, "barracks": 3, "light_share": 1, "ranged_share": 1, "expansion": EAGERLY},
 ]
-RECKLESS_ARCHETYPES = [genes_of(fields | {"caution": 0}) for fields in _PLAIN_STRATEGIES]
-ARCHETYPES = [*map(genes_of, _PLAIN_STRATEGIES), *RECKLESS_ARCHETYPES]
+RECKLESS_ARCHETYPES = [plan_with(DEFAULTS | each | {"caution": 0}) for each in _PLAIN_STRATEGIES]
+ARCHETYPES = [*(plan_with(DEFAULTS | each) for each in _PLAIN_STRATEGIES), *RECKLESS_ARCHETYPES]
 """Where the league starts: plain strategies, each fought with care and without."""

@@ -5,12 +5,13 @@ from bot.scripts.catalog import Script, play_out
 from bot.scripts.context import Context, timer_of
 from bot.search.playout import material_balance, play_randomly
 from bot.search.settings import Material
-from bot.strategy.value import Judge, win_chance
+from bot.strategy.judge import Judge, assess
 from engine.compiler.jit import entry, inline
 from engine.compiler.records import Array, Record
 from engine.kernels.copying import copy_world
 from engine.kernels.distances import PILE_TOLL, UNREACHABLE, distance, update_distances
 from engine.kernels.paths import first_step
+from engine.kernels.regions import Regions, label_regions, update_regions
 from engine.kernels.rng import below, random_seed
 from engine.kernels.tiles import PILE, has_mark
 from engine.kernels.world import NONE, World, cell_manhattan
@@ -31,6 +32,7 @@ class Playouts(Record):
     is_learnt: bool
     material: Material
     judge: Judge
+    regions: Regions
     context: Context
 
 
@@ -67,6 +69,9 @@ def production_order(world: World, slot: int, product: int) -> int:
 @entry
 def play_many(root: World, world: World, playouts: Playouts, values: Array[float]) -> None:
     context = playouts.context
+    if playouts.is_learnt:
+        update_distances(context.paths.distances, root)
+        label_regions(playouts.regions, root)
     for index in range(len(values)):
         copy_world(world, root)
         if playouts.script0 == _RANDOM and playouts.script1 == _RANDOM:
@@ -84,7 +89,9 @@ def _value(world: World, playouts: Playouts) -> float:
     if own.count == 0 or enemy.count == 0:
         return float(min(own.count, 1) - min(enemy.count, 1))
     if playouts.is_learnt:
-        return 2 * win_chance(playouts.judge, world, playouts.player) - 1
+        update_regions(playouts.regions, world)
+        chance = assess(playouts.judge, world, playouts.context.paths.distances, playouts.regions)
+        return 2 * abs(playouts.player - chance) - 1
     # Half the difference, because the balance of two sides that are worth nothing is not 0.
     balance = material_balance(world, playouts.material, playouts.player)
     return (balance - material_balance(world, playouts.material, 1 - playouts.player)) / 2

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from bot.scripts.catalog import Script, choose_orders
 from bot.scripts.context import listed, set_up_context
 from bot.search.settings import Material
-from bot.strategy.learnt import shipped_value
-from bot.strategy.value import set_up_judge
+from bot.strategy.judge import set_up_judge
+from bot.strategy.learnt import shipped_strategy_network
 from bot.toolkit.kernels import Playouts, play_many
 from engine.compiled_state import CompiledState
 from engine.errors import InputError
@@ -112,7 +112,7 @@ class _Workspace(threading.local):
         self.playouts = Playouts.new()
         self.playouts.material = Material.packed(Material(whole_health=False))
         set_up_context(self.playouts.context, shared.terrain.table)
-        set_up_judge(self.playouts.judge, shared.terrain, shipped_value())
+        set_up_judge(self.playouts.judge, shared.terrain, shipped_strategy_network())
 
 
 _workspace_for = lru_cache(maxsize=4)(_Workspace)

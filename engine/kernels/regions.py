@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.compiler.jit import inline, kernel
 from engine.compiler.records import Array, Record, array, widen
-from engine.kernels.distances import DIGGABLE, FLOOR, ground_at
+from engine.kernels.distances import DIGGABLE, FLOOR, Distances, ground_at, update_distances
 from engine.kernels.tiles import PILE, has_mark
 from engine.kernels.world import MAX_CELLS, NOBODY, World
 from engine.limits import MAX_UNITS
@@ -26,6 +26,16 @@ class Regions(Record):
     label_of: Array[int] = array(np.int32, MAX_CELLS)
     region_of_label: Array[int] = array(np.int32, MAX_CELLS)
     stack: Array[int] = array(np.int32, MAX_CELLS)
+
+
+@kernel
+def update_terrain(regions: Regions, distances: Distances, world: World) -> None:
+    """Call for each real state. Simulations from it keep its fields and labels."""
+    before = distances.piles_digest
+    update_distances(distances, world)
+    if distances.piles_digest != before:
+        label_regions(regions, world)
+    update_regions(regions, world)
 
 
 @kernel

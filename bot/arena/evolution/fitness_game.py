@@ -138,7 +138,7 @@ class _TaskTimer(Agent):
         self._agent.prepare(state, deadline)
 
     def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
-        orders, switch = self._agent.act(state, player, deadline), self._agent.follower.switch
+        orders, switch = self._agent.act(state, player, deadline), self._agent.switch
         if switch is None:
             return orders
         if self.started is None:

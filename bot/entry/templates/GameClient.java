@@ -30,14 +30,17 @@ final class GameClient {
         isReady(table, Budget.NEVER);
     }
 
-    /** Zero or less sets no limit, here and on the wire. */
-    void preGameAnalysis(GameState state, long milliseconds, Budget budget) {
+    /** Zero or less sets no limit, here and on the wire. The folder may be null. */
+    void preGameAnalysis(GameState state, long milliseconds, String folder, Budget budget) {
         long due = milliseconds > 0 ? Budget.now() + Math.min(milliseconds, Integer.MAX_VALUE) : Budget.NEVER;
         pregameState = null;
         boolean isReady = isReady(state.getUnitTypeTable(), Budget.NEVER);
         try {
             pregameState = json(state);
             if (isReady) {
+                if (folder != null && !folder.isEmpty()) {
+                    service.nameFolder(folder);
+                }
                 send(budget);
                 long left = milliseconds > 0 ? Math.max(due - Budget.now(), 1) : 0;
                 connection.request("preGameAnalysis " + left + "\n" + pregameState, due);

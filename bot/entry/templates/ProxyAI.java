@@ -48,10 +48,14 @@ public abstract class ProxyAI extends AIWithComputationBudget {
         client.connect(table);
     }
 
-    /** The form with a folder comes here too, without it. */
     @Override
     public void preGameAnalysis(GameState state, long milliseconds) {
-        client.preGameAnalysis(state, milliseconds, budget());
+        preGameAnalysis(state, milliseconds, null);
+    }
+
+    @Override
+    public void preGameAnalysis(GameState state, long milliseconds, String folder) {
+        client.preGameAnalysis(state, milliseconds, folder, budget());
     }
 
     @Override

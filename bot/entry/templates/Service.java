@@ -1,15 +1,18 @@
 package {{ support }};
 
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.URISyntaxException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * The microrts-bot process, which all copies of the bot share.
@@ -25,11 +28,14 @@ final class Service {
             + "=PATH or in the environment variable " + VARIABLE + ".";
     private static final int START_MINUTES = 15;
     private static final int EXIT_SECONDS = 2;
+    private static final int RECEIPT_MS = 200;
+    private static final int POLL_NANOS = 200_000;
 
     private static Service current;
 
     private final CompletableFuture<Integer> port = new CompletableFuture<>();
     private volatile Process process;
+    private volatile BufferedReader output;
     private volatile boolean isMarkedFailed;
 
     static {
@@ -83,6 +89,21 @@ final class Service {
         return port.join();
     }
 
+    /** By its input and not by the socket, which other programs can reach too. */
+    synchronized void nameFolder(String folder) throws IOException {
+        byte[] path = new File(folder).getAbsolutePath().getBytes(StandardCharsets.UTF_8);
+        process.getOutputStream().write(Base64.getEncoder().encode(path));
+        process.getOutputStream().write('\n');
+        process.getOutputStream().flush();
+        long due = Budget.now() + RECEIPT_MS;
+        while (!output.ready() && Budget.now() < due) {
+            LockSupport.parkNanos(POLL_NANOS);
+        }
+        while (output.ready()) {
+            output.read();
+        }
+    }
+
     void markFailed() {
         isMarkedFailed = true;
     }
@@ -118,7 +139,7 @@ final class Service {
     }
 
     private int announcedPort() throws IOException {
-        var output = new BufferedReader(new InputStreamReader(process.getInputStream(), StandardCharsets.UTF_8));
+        output = new BufferedReader(new InputStreamReader(process.getInputStream(), StandardCharsets.UTF_8));
         for (String line = output.readLine(); line != null; line = output.readLine()) {
             if (line.startsWith(LISTENING)) {
                 return Integer.parseInt(line.substring(LISTENING.length()));

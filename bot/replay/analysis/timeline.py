@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bot.replay.model import Frame, Replay
+from engine.agent import PlanNode, Thoughts
 from engine.fog import visible_cells
 from engine.orders import Action, Order
 from engine.outcome import Turn
@@ -65,6 +66,7 @@ class PlayerTimeline:
     builds: list[Build] = field(default_factory=list)
     decisions: list[DecisionStats] = field(default_factory=list)
     plans: list[Annotation] = field(default_factory=list)
+    trees: list[tuple[int, tuple[PlanNode, ...]]] = field(default_factory=list)
     incidents: list[Annotation] = field(default_factory=list)
     """Late frames, illegal orders and faults."""
     plan: str | None = None
@@ -217,16 +219,23 @@ def is_decision(turn: Turn) -> bool:
     return bool(turn.orders or turn.late or searched)
 
 
+def _has_new_tree(thoughts: Thoughts) -> bool:
+    """A new plan may begin with the same task as the old one."""
+    return bool(thoughts.tree and thoughts.reason)
+
+
 def _note_turn(side: PlayerTimeline, time: int, turn: Turn) -> None:
     thoughts = turn.thoughts
     if is_decision(turn):
         iterations, value = (thoughts.iterations, thoughts.value) if thoughts else (0, None)
         side.decisions.append(DecisionStats(time, turn.milliseconds, iterations, value))
-    if thoughts and thoughts.plan and thoughts.plan != side.plan:
+    if thoughts and thoughts.plan and (thoughts.plan != side.plan or _has_new_tree(thoughts)):
         side.plan = thoughts.plan
         side.plans.append(
             Annotation(time, ": ".join(filter(None, (thoughts.plan, thoughts.reason))))
         )
+    if thoughts and thoughts.tree:
+        side.trees.append((time, thoughts.tree))
     side.late += turn.late
     side.rejections.update(reason for _, reason in turn.illegal)
     side.faults += turn.fault is not None

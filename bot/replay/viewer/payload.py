@@ -14,6 +14,7 @@ from bot.replay.model import Frame, Replay
 from bot.replay.viewer.decisions import Decision
 from bot.replay.viewer.glossary import explain
 from bot.replay.viewer.tracks import Tracks
+from engine.agent import PlanNode
 
 Record = dict[str, Any]
 
@@ -130,7 +131,13 @@ def _player(timeline: Timeline, player: int, details: list[Record]) -> Record:
         "plans": [
             {"time": time, "text": text, "terms": explain(text)} for time, text in side.plans
         ],
+        "trees": [_tree(time, nodes) for time, nodes in side.trees],
     }
+
+
+def _tree(time: int, nodes: tuple[PlanNode, ...]) -> Record:
+    terms = explain("\n".join(node.text for node in nodes))
+    return {"time": time, "nodes": [tuple(node) for node in nodes], "terms": terms}
 
 
 def _marks(timeline: Timeline) -> tuple[list[Record], list[Record]]:

@@ -3,9 +3,10 @@
 from bot.search.terms import task_value
 from bot.strategy.fight.workspace import FightSearch
 from bot.strategy.script.material import worth
+from bot.strategy.script.plan import ScriptPlan
 from bot.strategy.script.playing import enter_game, forget_summaries, issue_orders, play_until
 from bot.strategy.script.turn import take_turn
-from bot.strategy.script.workspace import ScriptWorkspace
+from bot.strategy.script.workspace import ScriptWorkspace, assess_position
 from engine.compiler.jit import inline, kernel
 from engine.kernels.copying import copy_world
 from engine.kernels.legality import fits
@@ -21,21 +22,33 @@ _FIRST_TURN_SEED = 2**50 + 1
 @kernel
 def play_trial(fight: FightSearch, workspace: ScriptWorkspace, root: World, world: World) -> float:
     """The player's lead in resources, averaged over the playout's checkpoints."""
-    player, seed = fight.player, fight.seeds[fight.trial]
-    own, enemy = fight.own_plan, fight.enemy_plans[fight.enemy_of_trial[fight.trial]]
-    copy_world(world, root)
-    enter_game(workspace, world)
-    workspace.context.orders.count = 0
-    workspace.seed = world.rng.state = seed
-    take_turn(world, workspace, enemy, 1 - player)
-    take_own_turn(fight, workspace, world)
+    player, own = fight.player, fight.own_plan
+    enemy = start_trial(fight, workspace, root, world, fight.trial)
     issue_orders(world, workspace)
     lead = 0.0
     for checkpoint in range(1, _CHECKPOINTS + 1):
         frame = root.time + fight.settings.playout_frames * checkpoint // _CHECKPOINTS
         play_until(world, workspace, own, enemy, player, frame)
         lead += _lead(fight, workspace, world)
-    return lead / _CHECKPOINTS
+    lead /= _CHECKPOINTS
+    if fight.settings.win_worth > 0:
+        lead += fight.settings.win_worth * (abs(player - assess_position(workspace, world)) - 0.5)
+    return lead
+
+
+@inline
+def start_trial(
+    fight: FightSearch, workspace: ScriptWorkspace, root: World, world: World, trial: int
+) -> ScriptPlan:
+    """Leave both players' first orders in the context, and return the enemy's plan."""
+    enemy = fight.enemies[fight.enemy_of_trial[trial]].script
+    copy_world(world, root)
+    enter_game(workspace, world)
+    workspace.context.orders.count = 0
+    workspace.seed = world.rng.state = fight.seeds[trial]
+    take_turn(world, workspace, enemy, 1 - fight.player)
+    take_own_turn(fight, workspace, world)
+    return enemy
 
 
 @inline

@@ -13,7 +13,8 @@ from engine.kernels.copying import copy_world
 from engine.kernels.legality import fits, list_legal_orders
 from engine.kernels.packing import action_of, wait
 from engine.kernels.rng import random_seed
-from engine.kernels.world import MOVE, NONE, PRODUCE, WAIT, World
+from engine.kernels.starting import duration
+from engine.kernels.world import MOVE, NONE, PRODUCE, WAIT, UnitRecord, World
 
 _SHORT_WAITS = (2, 6)
 _TRIALS_GROWTH = 3
@@ -92,7 +93,7 @@ def _start_sweep(fight: FightSearch, root: World, trials: int) -> None:
 
 @kernel
 def _start_unit(fight: FightSearch, root: World, index: int) -> None:
-    """List the unit's other orders. Building is left to the plan, whose view is longer."""
+    """List the unit's other orders."""
     fight.current, fight.trial, fight.next_option, fight.option_count = index, 0, 0, 0
     unit, choices = root.units[fight.units[index].slot], fight.choices
     for frames in _SHORT_WAITS:
@@ -102,8 +103,16 @@ def _start_unit(fight: FightSearch, root: World, index: int) -> None:
     list_legal_orders(root, unit, choices)
     for choice in range(choices.count - 1, -1, -1):
         order = choices.orders[choice]
-        if action_of(order) not in (WAIT, PRODUCE) and fits(root, unit, order):
+        if _is_worth_trying(fight, root, unit, order) and fits(root, unit, order):
             _add_option(fight, order)
+
+
+@inline
+def _is_worth_trying(fight: FightSearch, root: World, unit: UnitRecord, order: int) -> bool:
+    """What would not be finished within a playout is left to the plan, whose view is longer."""
+    if action_of(order) == PRODUCE:
+        return duration(root, unit, order) < fight.settings.playout_frames
+    return action_of(order) != WAIT
 
 
 @inline

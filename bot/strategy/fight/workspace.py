@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from bot.search.objective import Objective
 from bot.settings import KernelSettings
+from bot.strategy.phases import Follower
 from bot.strategy.script.plan import MAX_PLANS, ScriptPlan
 from engine.compiler.records import Array, Record, array
 from engine.kernels.legality import Choices
@@ -25,6 +26,10 @@ class FightSettings(KernelSettings):
     """A unit is unrestricted this many steps outside its own or an armed enemy's range."""
     playout_frames: int = Field(default=90, ge=2, le=10_000)
     """The length of a playout."""
+    win_worth: float = Field(default=0.0, ge=0)
+    """In resources: what the learnt chance to win adds to material, at the end of a playout."""
+    searches_buildings: bool = False
+    """Whether a building near a fight is unrestricted too."""
     first_trials: int = Field(default=4, ge=1, le=MAX_TRIALS)
     """Of each order, in the first sweep over the units."""
     max_trials: int = Field(default=108, ge=1, le=MAX_TRIALS)
@@ -91,5 +96,5 @@ class FightSearch(Record):
     incumbent_values: Array[float] = array(float, MAX_TRIALS)
     seeds: Array[int] = array(int, MAX_TRIALS)
     enemy_of_trial: Array[int] = array(int, MAX_TRIALS)
-    enemy_plans: Array[ScriptPlan] = array(ScriptPlan, MAX_PLANS)
+    enemies: Array[Follower] = array(Follower, MAX_PLANS)
     choices: Choices

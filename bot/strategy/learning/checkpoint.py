@@ -8,10 +8,10 @@ import numpy as np
 import orjson
 
 from bot.files import whole_file
+from bot.strategy.learning.adam import Progress
 from bot.strategy.learning.league import Member
-from bot.strategy.learning.sampling import Sample
 from bot.strategy.learning.training import Learnt
-from bot.strategy.script.workspace import Networks
+from bot.strategy.plans import plan_with
 from engine.errors import InputError
 
 FORMAT_VERSION = 1
@@ -22,17 +22,14 @@ def save_checkpoint(path: Path, settings: dict[str, Any], learnt: Learnt) -> Non
         "version": FORMAT_VERSION,
         "settings": settings,
         "steps_done": learnt.steps_done,
-        "portfolio": learnt.portfolio,
-        "leagues": [[tuple(member) for member in league] for league in learnt.leagues],
+        "portfolio": [dict(plan[0].fixed) for plan in learnt.portfolio],
+        "leagues": [
+            [(dict(plan[0].fixed), *rest) for plan, *rest in league] for league in learnt.leagues
+        ],
     }
     with whole_file(path) as draft, draft.open("wb") as file:
-        np.savez(
-            file,
-            *(samples.view(np.uint8) for samples in learnt.samples),
-            facts=np.frombuffer(orjson.dumps(facts), np.uint8),
-            fighters=learnt.networks.fighters,
-            value=learnt.networks.value,
-        )
+        arrays = _named("fighters", learnt.fighters) | _named("judge", learnt.judge)
+        np.savez(file, facts=np.frombuffer(orjson.dumps(facts), np.uint8), **arrays)
 
 
 def load_checkpoint(path: Path, settings: dict[str, Any]) -> Learnt:
@@ -43,13 +40,11 @@ def load_checkpoint(path: Path, settings: dict[str, Any]) -> Learnt:
             _check(path, facts, settings)
             return Learnt(
                 steps_done=facts["steps_done"],
-                networks=Networks(arrays["fighters"], arrays["value"]),
-                samples=[
-                    arrays[name].view(Sample.DTYPE) for name in arrays if name.startswith("arr_")
-                ],
-                portfolio=list(map(tuple, facts["portfolio"])),
+                fighters=_progress("fighters", arrays),
+                judge=_progress("judge", arrays),
+                portfolio=list(map(plan_with, facts["portfolio"])),
                 leagues=[
-                    [Member(tuple(genes), *rest) for genes, *rest in league]
+                    [Member(plan_with(fields), *rest) for fields, *rest in league]
                     for league in facts["leagues"]
                 ],
             )
@@ -57,6 +52,16 @@ def load_checkpoint(path: Path, settings: dict[str, Any]) -> Learnt:
         raise
     except (BadZipFile, EOFError, KeyError, ValueError) as error:
         raise InputError(f"{path} is damaged; name a new --out") from error
+
+
+def _named(network: str, progress: Progress) -> dict[str, Any]:
+    parts = (*progress[:3], *progress.covariances)
+    return {f"{network}_{number}": part for number, part in enumerate(parts)}
+
+
+def _progress(network: str, arrays: Any) -> Progress:
+    weights, direction, scale, *rest = (arrays[name] for name in arrays if name.startswith(network))
+    return Progress(weights, direction, scale, tuple(rest))
 
 
 def _check(path: Path, facts: dict[str, Any], settings: dict[str, Any]) -> None:

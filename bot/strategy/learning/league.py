@@ -3,16 +3,18 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linprog
 
+from bot.strategy.plans import Plan
 from bot.strategy.race import Race, RaceSettings
 from bot.strategy.script.workspace import Networks
 from bot.strategy.simulator import SEED_RANGE, GameSimulator
-from bot.strategy.strategies import Genes
+from bot.strategy.strategies import variation
 from engine.state import State
 
 _NOISE = 0.05
@@ -29,7 +31,7 @@ _GAMES_TO_WIN = 18
 
 
 class Member(NamedTuple):
-    genes: Genes
+    plan: Plan
     share: float
     """Of the mixture."""
     has_won: bool
@@ -45,7 +47,7 @@ class LeagueJob:
 
     start: State
     earlier: League
-    known: Sequence[Genes]
+    known: Sequence[Plan]
     """Strategies from all maps, which new members may borrow from."""
     networks: Networks
     newcomers: int
@@ -55,13 +57,13 @@ class LeagueJob:
 
 def grow_league(job: LeagueJob) -> League:
     """Largest share first. Those who have ever won stay, so that old weaknesses are not reborn."""
-    league, winners = _League(job), {each.genes for each in job.earlier if each.has_won}
+    league, winners = _League(job), {each.plan for each in job.earlier if each.has_won}
     for _ in range(job.newcomers):
         winners |= league.winners()
         league.admit(league.best_reply())
     winners |= league.winners()
     shares = zip(league.members, league.mixture().tolist(), strict=True)
-    members = (Member(genes, share, genes in winners) for genes, share in shares)
+    members = (Member(plan, share, plan in winners) for plan, share in shares)
     ranked = sorted(members, key=lambda each: -each.share)
     staying = (each for rank, each in enumerate(ranked) if each.has_won or rank < _FIRST_MEMBERS)
     return list(staying)[:_MAX_MEMBERS]
@@ -78,15 +80,15 @@ class _League:
     def __init__(self, job: LeagueJob) -> None:
         self._job, self._rng = job, random.Random(job.seed)
         self._simulator = GameSimulator(job.start, job.networks)
-        self.members: list[Genes] = []
+        self.members: list[Plan] = []
         self._payoffs = np.zeros((0, 0))
-        for genes in [each.genes for each in job.earlier] or self._best_known():
-            self.admit(genes)
+        for plan in [each.plan for each in job.earlier] or self._best_known():
+            self.admit(plan)
 
-    def winners(self) -> set[Genes]:
+    def winners(self) -> set[Plan]:
         return {self.members[index] for index in np.flatnonzero(equilibrium(self._payoffs))}
 
-    def _best_known(self) -> list[Genes]:
+    def _best_known(self) -> list[Plan]:
         """By a few games each, since a table of them all would take longer than the league."""
         known, rng = list(dict.fromkeys(self._job.known)), self._rng
         self._simulator.set_plans(0, known, _NOISE)
@@ -96,12 +98,12 @@ class _League:
         scores = self._simulator.play(games).reshape(len(known), -1).mean(axis=1)
         return [known[index] for index in np.argsort(-scores, kind="stable")[:_FIRST_MEMBERS]]
 
-    def admit(self, genes: Genes) -> None:
-        if genes in self.members:
+    def admit(self, plan: Plan) -> None:
+        if plan in self.members:
             return
         count = len(self.members)
-        self.members.append(genes)
-        self._simulator.set_plans(count, [genes], _NOISE)
+        self.members.append(plan)
+        self._simulator.set_plans(count, [plan], _NOISE)
         games = [
             (count, other, game % 2, self._rng.randrange(*SEED_RANGE))
             for other in range(count)
@@ -116,11 +118,12 @@ class _League:
         merit = np.exp(_SHARPNESS * (self._payoffs @ balance + self._payoffs.mean(axis=1)) / 2)
         return np.asarray((1 - _DOUBT) * balance + _DOUBT * merit / merit.sum())
 
-    def best_reply(self) -> Genes:
+    def best_reply(self) -> Plan:
         rng, mixture, first = self._rng, self.mixture().tolist(), len(self.members)
         (leader,) = rng.choices(self.members, mixture)
         known = rng.sample(self._job.known, min(len(self._job.known), _MAX_BORROWED))
-        race = Race(RaceSettings(games_to_win=_GAMES_TO_WIN), leader, known, rng)
+        settings = RaceSettings(games_to_win=_GAMES_TO_WIN)
+        race = Race(settings, [leader, *known], partial(variation, known), rng)
         for _ in range(self._job.trials):
             candidates = race.candidates()
             self._simulator.set_plans(first, candidates, _NOISE)

@@ -1,4 +1,4 @@
-"""The whole offline loop: rollout policy iteration for fights, outcomes for the value, and PSRO.
+"""The whole offline loop: actor-critic for the networks, and PSRO for the portfolio.
 
 Each step draws its own random numbers, so a run that is resumed ends as one that was not.
 """
@@ -8,40 +8,45 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from statistics import fmean
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from bot.strategy.learning.fitting import fit, untrained
+from bot.strategy.judge import layers_of
+from bot.strategy.learning.actor_critic import (
+    GAMES_PER_UPDATE,
+    LearnerJob,
+    dense_layers_of,
+    learn,
+    rates_at,
+    untrained,
+)
+from bot.strategy.learning.adam import Progress, averaged, first_progress
 from bot.strategy.learning.league import League, LeagueJob, grow_league
-from bot.strategy.learning.maps import ALL_SIDES, SMALL_SIDES, draw_map
-from bot.strategy.learning.outcomes import OutcomeJob, collect_outcomes, fit_value, untrained_value
-from bot.strategy.learning.sampling import SamplingJob, collect_samples
+from bot.strategy.learning.maps import SMALL_SIDES, MapSource, generated_map
 from bot.strategy.learnt import LearntSettings
+from bot.strategy.plans import FREE, Plan
 from bot.strategy.script.workspace import Networks
-from bot.strategy.strategies import ARCHETYPES, RECKLESS_ARCHETYPES, Genes
-from engine.state import State
-from engine.table import Table
+from bot.strategy.strategies import ARCHETYPES
 
 MapJobs = Callable[[Callable[[Any], Any], list[Any]], Sequence[Any]]
 """Applies a function to each job, wherever it likes."""
-Figures = dict[str, int]
+Figures = dict[str, float]
 
-_PORTFOLIO_SIZE = 48
-_GAMES_PER_MAP = 40
-_GENERATED_MAPS = 24
-_REFITS_REMEMBERED = 4
+_PORTFOLIO_SIZE = 36
+_GENERATED_LEAGUES = 24
+_UPDATES_APART = 100
+"""How many updates the learners make before their weights are averaged."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingSchedule:
     rounds: int
     refits: int
-    """In a round; each collects `samples` on all maps together, and refits the fight networks."""
-    samples: int
+    """In a round. In each, the learners play `games` games between them."""
     games: int
-    """In a round, for the value."""
+    learners: int
     newcomers: int
     """To each map's league in a round, each after a race of `trials` trials."""
     trials: int
@@ -53,36 +58,43 @@ class Learnt:
     """All that a run needs to go on."""
 
     steps_done: int = 0
-    networks: Networks
-    portfolio: list[Genes]
+    fighters: Progress
+    judge: Progress
+    portfolio: list[Plan]
     leagues: list[League] = field(default_factory=list)
-    samples: list[NDArray[Any]] = field(default_factory=list)
-    """Of the last few refits."""
+
+    @property
+    def networks(self) -> Networks:
+        return Networks(self.fighters.weights, self.judge.weights)
 
 
 def first_learnt(start: LearntSettings | None, seed: int) -> Learnt:
+    """What the start lacks is untrained."""
+    networks, portfolio = untrained(np.random.default_rng(seed)), [FREE, *ARCHETYPES]
     if start is not None:
-        return Learnt(networks=start.weights(), portfolio=start.strategies())
-    rng = np.random.default_rng(seed)
-    return Learnt(networks=Networks(untrained(rng), untrained_value(rng)), portfolio=ARCHETYPES)
+        given, portfolio = start.weights(), start.plans()
+        networks = given if start.strategy_network else given._replace(judge=networks.judge)
+    return Learnt(
+        fighters=first_progress(networks.fighters, dense_layers_of),
+        judge=first_progress(networks.judge, layers_of),
+        portfolio=portfolio,
+    )
 
 
 class Training:
     def __init__(
-        self, maps: Sequence[State], table: Table, learnt: Learnt, schedule: TrainingSchedule
+        self, maps: MapSource, first: Learnt, learnt: Learnt, schedule: TrainingSchedule
     ) -> None:
-        """Without maps it generates its own."""
-        self.learnt, self._maps, self._table, self._schedule = learnt, maps, table, schedule
-        rng = self._rng("maps")
-        self._league_maps = maps or [
-            draw_map(rng, SMALL_SIDES, table) for _ in range(_GENERATED_MAPS)
-        ]
+        """`learnt` is how far a run from `first` has come."""
+        self.learnt, self._maps, self._schedule = learnt, maps, schedule
+        self._first_fighters, self._first_portfolio = first.fighters.weights, first.portfolio
+        rng, count = self._rng("maps"), round(_GENERATED_LEAGUES * maps.generated_share)
+        generated = [generated_map(rng, SMALL_SIDES, maps.table) for _ in range(count)]
+        self._league_maps = [*maps.given, *generated]
         self._steps: list[tuple[str, Callable[[MapJobs], Figures]]] = []
         for number in range(schedule.rounds):
             refits = range(number * schedule.refits, (number + 1) * schedule.refits)
-            self._steps += [("fights", partial(self._refit_fighters, each)) for each in refits]
-            if schedule.games:
-                self._steps.append(("value", partial(self._fit_value, number)))
+            self._steps += [("networks", partial(self._refit, each)) for each in refits]
             if schedule.newcomers:
                 self._steps.append(("league", partial(self._grow_leagues, number)))
 
@@ -96,49 +108,32 @@ class Training:
             self.learnt.steps_done += 1
             yield name, figures
 
-    def _refit_fighters(self, number: int, run: MapJobs) -> Figures:
-        learnt, rng, maps = self.learnt, self._rng("fights", number), self._league_maps
-        leagues = [[(each.genes, each.share) for each in league] for league in learnt.leagues]
-        jobs = [
-            SamplingJob(
-                start=start,
-                members=leagues[index] if leagues else [(genes, 1.0) for genes in learnt.portfolio],
-                networks=learnt.networks,
-                samples=self._schedule.samples // len(maps) + 1,
-                seed=rng.getrandbits(32),
-            )
-            for index, start in enumerate(maps)
-        ]
-        learnt.samples = [*learnt.samples, np.concatenate(run(collect_samples, jobs))][
-            -_REFITS_REMEMBERED:
-        ]
-        samples, generator = (
-            np.concatenate(learnt.samples),
-            np.random.default_rng(rng.getrandbits(32)),
-        )
-        fighters = fit(learnt.networks.fighters, samples, generator)
-        learnt.networks = learnt.networks._replace(fighters=fighters)
-        return {"samples": len(samples)}
-
-    def _fit_value(self, number: int, run: MapJobs) -> Figures:
-        learnt, rng = self.learnt, self._rng("value", number)
-        left = range(self._schedule.games, 0, -_GAMES_PER_MAP)
-        jobs = [
-            OutcomeJob(
-                start=start,
-                strategies=learnt.portfolio,
-                networks=learnt.networks,
-                games=min(games, _GAMES_PER_MAP),
-                seed=rng.getrandbits(32),
-            )
-            for games, start in zip(left, self._draw_maps(rng, len(left)), strict=True)
-        ]
-        samples = np.concatenate(run(collect_outcomes, jobs))
-        value = fit_value(
-            learnt.networks.value, samples, np.random.default_rng(rng.getrandbits(32))
-        )
-        learnt.networks = learnt.networks._replace(value=value)
-        return {"positions": len(samples)}
+    def _refit(self, number: int, run: MapJobs) -> Figures:
+        learnt, schedule, rng = self.learnt, self._schedule, self._rng("networks", number)
+        updates = min(1 + schedule.games // schedule.learners // GAMES_PER_UPDATE, _UPDATES_APART)
+        games, scores = 0, []
+        while games < schedule.games:
+            share_done = (number + games / schedule.games) / (schedule.rounds * schedule.refits)
+            jobs = [
+                LearnerJob(
+                    fighters=learnt.fighters,
+                    judge=learnt.judge,
+                    earlier_fighters=self._first_fighters,
+                    portfolio=[*self._first_portfolio, *learnt.portfolio],
+                    maps=self._maps,
+                    rates=rates_at(share_done),
+                    updates=updates,
+                    seed=rng.getrandbits(32),
+                )
+                for _ in range(schedule.learners)
+            ]
+            results = run(learn, jobs)
+            learnt.fighters = averaged([each.fighters for each in results])
+            learnt.judge = averaged([each.judge for each in results])
+            games += sum(each.games for each in results)
+            scores += [score for each in results for score in each.scores]
+        against = {"score_against_portfolio": round(100 * fmean(scores), 1)} if scores else {}
+        return {"games": games} | against
 
     def _grow_leagues(self, number: int, run: MapJobs) -> Figures:
         learnt, rng = self.learnt, self._rng("league", number)
@@ -146,7 +141,7 @@ class Training:
             LeagueJob(
                 start=start,
                 earlier=learnt.leagues[index] if learnt.leagues else [],
-                known=[*learnt.portfolio, *ARCHETYPES],
+                known=[FREE, *learnt.portfolio, *ARCHETYPES],
                 networks=learnt.networks,
                 newcomers=self._schedule.newcomers,
                 trials=self._schedule.trials,
@@ -161,17 +156,12 @@ class Training:
     def _rng(self, *step: object) -> random.Random:
         return random.Random(":".join(map(str, (self._schedule.seed, *step))))
 
-    def _draw_maps(self, rng: random.Random, count: int) -> list[State]:
-        if self._maps:
-            return rng.choices(self._maps, k=count)
-        return [draw_map(rng, ALL_SIDES, self._table) for _ in range(count)]
 
-
-def _portfolio(leagues: Sequence[League]) -> list[Genes]:
-    """The strategies with the largest shares, and the plain ones that many real bots resemble."""
-    shares: defaultdict[Genes, float] = defaultdict(float)
+def _portfolio(leagues: Sequence[League]) -> list[Plan]:
+    """The network alone, those with the largest shares, and plain ones that real bots resemble."""
+    shares: defaultdict[Plan, float] = defaultdict(float)
     for league in leagues:
         for member in league:
-            shares[member.genes] += member.share
-    best = sorted(shares, key=lambda genes: -shares[genes])[:_PORTFOLIO_SIZE]
-    return list(dict.fromkeys([*best, *RECKLESS_ARCHETYPES]))
+            shares[member.plan] += member.share
+    best = sorted(shares, key=lambda plan: -shares[plan])[:_PORTFOLIO_SIZE]
+    return list(dict.fromkeys([FREE, *best, *ARCHETYPES]))

@@ -1,10 +1,11 @@
-"""What a fighter means to do: attack, defend, or wait at the rally point out of the way."""
+"""What a fighter means to do: attack, raid, defend, or wait at the rally point out of the way."""
 
 from bot.strategy.script.features import Intent
 from bot.strategy.script.fighting import hold
 from bot.strategy.script.neighbours import power_near
-from bot.strategy.script.plan import Strategy
+from bot.strategy.script.plan import AT_ONCE, WITH_ARMY, WORKERS_FIRST, Strategy
 from bot.strategy.script.roster import next_cell
+from bot.strategy.script.summary import front_attacks
 from bot.strategy.script.targeting import find_intruder, find_target
 from bot.strategy.script.walking import any_free_neighbour, head_for, touches_loaded_friend
 from bot.strategy.script.workspace import NO_WAY, ScriptWorkspace, steps, summary_of
@@ -23,19 +24,16 @@ _SUPPORT_RADIUS = 5
 
 @kernel
 def soldier_intent(
-    world: World,
-    workspace: ScriptWorkspace,
-    strategy: Strategy,
-    unit: UnitRecord,
-    home: int,
-    attacks: bool,
+    world: World, workspace: ScriptWorkspace, strategy: Strategy, unit: UnitRecord, home: int
 ) -> Intent:
     scan = workspace.scan
     if scan.victim != NONE:
         victim = world.units[scan.victim]
         return Intent(attack(victim.cell), victim.cell)
-    target = _choose_target(world, workspace, strategy, unit, home, attacks)
+    target = _choose_target(world, workspace, strategy, unit, home)
     if target != NONE and _awaits_support(world, workspace, strategy, unit, home):
+        if strategy.falls_back:
+            return head_for(world, workspace, unit, home, 1)
         return Intent(hold(world, scan), NONE)
     if target != NONE:
         return _close_in(world, workspace, unit, world.units[target])
@@ -46,15 +44,14 @@ def soldier_intent(
 
 @inline
 def _choose_target(
-    world: World,
-    workspace: ScriptWorkspace,
-    strategy: Strategy,
-    unit: UnitRecord,
-    home: int,
-    attacks: bool,
+    world: World, workspace: ScriptWorkspace, strategy: Strategy, unit: UnitRecord, home: int
 ) -> int:
-    find_target(world, workspace, strategy, unit)
     aim = workspace.aim
+    if _is_raider(world, workspace, strategy, unit):
+        find_target(world, workspace, WORKERS_FIRST, unit)
+        return aim.target
+    find_target(world, workspace, strategy.targeting, unit)
+    attacks = _attacks(world, workspace, strategy, unit)
     if home == NONE or (attacks and strategy.recall == 0):
         return aim.target
     if not attacks and workspace.scan.pressing != NONE:
@@ -62,6 +59,27 @@ def _choose_target(
     farthest = min(aim.cost + strategy.recall, NO_WAY) if attacks else NO_WAY
     intruder = find_intruder(world, workspace, strategy, unit, home, farthest - 1)
     return aim.target if attacks and intruder == NONE else intruder
+
+
+@inline
+def _is_raider(
+    world: World, workspace: ScriptWorkspace, strategy: Strategy, unit: UnitRecord
+) -> bool:
+    is_senior = summary_of(workspace).seniority[unit.slot] < strategy.raiders
+    return is_senior and not type_of(world, unit).can_harvest
+
+
+@inline
+def _attacks(
+    world: World, workspace: ScriptWorkspace, strategy: Strategy, unit: UnitRecord
+) -> bool:
+    summary = summary_of(workspace)
+    if type_of(world, unit).can_harvest:
+        if strategy.militia_stance != WITH_ARMY:
+            return summary.is_all_in or strategy.militia_stance == AT_ONCE
+    elif summary.seniority[unit.slot] >= summary.soldiers - strategy.guards:
+        return summary.is_all_in
+    return front_attacks(workspace, strategy, unit)
 
 
 @inline

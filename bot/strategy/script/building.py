@@ -3,7 +3,7 @@
 from bot.scripts.roles import BARRACKS, BASE
 from bot.strategy.script.features import Intent
 from bot.strategy.script.harvesting import can_harvest_from, nearest_pile, steps_to_pile
-from bot.strategy.script.plan import EAGERLY, ONLY_TO_REBUILD, Strategy
+from bot.strategy.script.plan import BEFORE_BARRACKS, EAGERLY, ONLY_TO_REBUILD, Strategy
 from bot.strategy.script.summary import frames_until_income
 from bot.strategy.script.walking import head_for
 from bot.strategy.script.workspace import (
@@ -34,13 +34,15 @@ from engine.kernels.world import (
 
 _SITE_RADIUS = 3
 _BUILDER_RADIUS = 7
-_FAR_PILE = 7
+FAR_PILE = 7
 """A pile further than this from every base is worth a base of its own."""
-_MAX_BASES = 4
+_MAX_BASES = 8
 _WORTHWHILE_PILES = 14
 _SAFE_LEAD = 4
 _EARLY_START = 2
 """A builder sets out when the stock is this much short of a base."""
+_STEPS_PER_LOAD = 10
+"""A builder walks about this far while a harvester brings in a load."""
 
 # What speaks against a place for the next barracks.
 _HOMELESS_COST = 1
@@ -61,20 +63,33 @@ _LANE_COST = 12
 def choose_project(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> None:
     """Set the summary's project, which the stock is saved for, and its builder if it can start."""
     summary = summary_of(workspace)
-    summary.project = summary.builder = NONE
+    summary.project, summary.builder, summary.saved = NONE, NONE, 0
     wants_barracks = _wants_barracks(world, workspace, strategy)
     if _may_expand(workspace, strategy, wants_barracks):
         _plan_base(world, workspace, strategy)
     if summary.project == NONE and wants_barracks:
         _plan_barracks(world, workspace, strategy)
-    if summary.project != NONE:
-        short = world.types[summary.project].cost - spendable(world.sides[workspace.player])
-        if short > (
-            _EARLY_START
-            if summary.project == type_for(workspace, BASE) and summary.home_count
-            else 0
-        ):
-            summary.builder = NONE
+    if summary.project == NONE:
+        return
+    summary.saved, allowance = world.types[summary.project].cost, 0
+    if summary.project == type_for(workspace, BASE) and summary.home_count > 0:
+        summary.saved, allowance = (
+            summary.saved - _income_on_the_way(world, workspace),
+            _EARLY_START,
+        )
+    if summary.saved - allowance > spendable(world.sides[workspace.player]):
+        summary.builder = NONE
+
+
+@inline
+def _income_on_the_way(world: World, workspace: ScriptWorkspace) -> int:
+    """Until the builder arrives, and at most the project's price."""
+    summary = summary_of(workspace)
+    if summary.builder == NONE:
+        return 0
+    way = steps(workspace, world, world.units[summary.builder].cell, summary.project_place)
+    harvesters = min(summary.harvesters_wanted, summary.workers - 1)
+    return min(way * harvesters // _STEPS_PER_LOAD, world.types[summary.project].cost)
 
 
 @kernel
@@ -115,19 +130,17 @@ def _may_expand(workspace: ScriptWorkspace, strategy: Strategy, wants_barracks: 
         return False
     if summary.home_count == 0:
         return True
-    return (
-        strategy.expansion != ONLY_TO_REBUILD
-        and summary.home_count < _MAX_BASES
-        and not (wants_barracks and summary.barracks == 0)
-    )
+    if strategy.expansion == ONLY_TO_REBUILD or summary.home_count >= _MAX_BASES:
+        return False
+    return strategy.expansion == BEFORE_BARRACKS or not (wants_barracks and summary.barracks == 0)
 
 
 @inline
 def _plan_base(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> None:
     summary, base_type = summary_of(workspace), type_for(workspace, BASE)
-    for number in range(summary.home_count):
+    for number in range(summary.home_count if strategy.expansion != BEFORE_BARRACKS else 0):
         home = summary.homes[number]
-        is_fed = home.pile != NONE and steps(workspace, world, home.cell, home.pile) <= _FAR_PILE
+        is_fed = home.pile != NONE and steps(workspace, world, home.cell, home.pile) <= FAR_PILE
         if is_fed and (strategy.expansion != EAGERLY or summary.barracks < strategy.barracks):
             return
     if summary.home_count == 0 and not can_afford(world, workspace.player, base_type):
@@ -157,7 +170,7 @@ def _unserved_pile(world: World, workspace: ScriptWorkspace, origin: int) -> int
         pile, is_served = member(world, piles, index), False
         for number in range(summary.home_count):
             is_served |= (
-                steps_to_pile(workspace, world, summary.homes[number].cell, pile) <= _FAR_PILE
+                steps_to_pile(workspace, world, summary.homes[number].cell, pile) <= FAR_PILE
             )
         way = steps_to_pile(workspace, world, origin, pile)
         is_free = not is_served and can_harvest_from(world, workspace, origin, pile)

@@ -6,6 +6,7 @@ when it starts. Features are scaled to lie within about 0 and 1.
 
 from typing import NamedTuple
 
+from bot.scripts.roles import WORKER
 from bot.strategy.script import network as net
 from bot.strategy.script.neighbours import frames_into_range, note_friends, squared_length
 from bot.strategy.script.summary import hp_left
@@ -22,9 +23,20 @@ from engine.compiler.records import Array, either
 from engine.kernels.packing import action_of, target_of
 from engine.kernels.starting import duration
 from engine.kernels.tiles import EMPTY, direction_count, directions_with, has_mark, surroundings
-from engine.kernels.world import ATTACK, MOVE, NONE, WAIT, TypeRecord, UnitRecord, World, type_of
+from engine.kernels.world import (
+    ATTACK,
+    MOVE,
+    NOBODY,
+    NONE,
+    WAIT,
+    TypeRecord,
+    UnitRecord,
+    World,
+    type_of,
+)
 
 _NEVER = 2**40
+_NEAR = 4
 _FORESIGHT = 25
 """An attack that is this many frames away does not show in the features."""
 
@@ -52,19 +64,16 @@ def describe_order(
     workspace: ScriptWorkspace,
     unit: UnitRecord,
     intent: Intent,
-    order: int,
-    features: Array[float],
+    candidate: net.Candidate,
 ) -> None:
+    order, features, scan = candidate.order, candidate.features, workspace.scan
     action, frames = action_of(order), duration(world, unit, order)
     cell = target_of(order) if action == MOVE else unit.cell
     after = _AfterOrder(world.column[cell], world.row[cell], world.time + frames, action == MOVE)
-    gain = 0
-    if action == MOVE and intent.goal != NONE:
-        gain = steps(workspace, world, unit.cell, intent.goal) - steps(
-            workspace, world, cell, intent.goal
-        )
     features[net.IS_INTENDED] = order == intent.order
-    features[net.PROGRESS] = max(min(gain, 1), -1)
+    features[net.PROGRESS] = _progress(world, workspace, unit.cell, cell, intent.goal)
+    features[net.HOMEWARD] = _progress(world, workspace, unit.cell, cell, scan.home)
+    features[net.FORWARD] = _progress(world, workspace, unit.cell, cell, scan.enemy_home)
     features[net.WAITS] = action == WAIT
     features[net.MOVES] = action == MOVE
     features[net.ATTACKS] = action == ATTACK
@@ -72,10 +81,44 @@ def describe_order(
     features[net.ROOM] = direction_count(directions_with(surroundings(world, cell), EMPTY)) / 4
     _describe_hit(world, workspace, unit, action == ATTACK, features)
     _describe_danger(world, workspace, unit, after, features)
-    _describe_prospects(world, workspace.scan, unit, after, features)
-    _describe_place(workspace.scan, after, features)
+    _describe_prospects(world, scan, unit, after, features)
+    _describe_place(scan, after, features)
     _describe_duels(world, workspace, unit, after, features)
-    _describe_escapes(world, workspace.scan, cell, features)
+    _describe_escapes(world, scan, cell, features)
+    _list_threat_rows(workspace, after, candidate)
+
+
+@inline
+def _progress(world: World, workspace: ScriptWorkspace, start: int, end: int, goal: int) -> int:
+    if start == end or goal == NONE:
+        return 0
+    gain = steps(workspace, world, start, goal) - steps(workspace, world, end, goal)
+    return max(min(gain, 1), -1)
+
+
+@inline
+def _list_threat_rows(
+    workspace: ScriptWorkspace, after: _AfterOrder, candidate: net.Candidate
+) -> None:
+    scan, count = workspace.scan, 0
+    for index in range(scan.threat_count):
+        threat = scan.threats[index]
+        dx, dy = abs(threat.x - after.x), abs(threat.y - after.y)
+        long, short = max(dx, dy), min(dx, dy)
+        if long <= net.WIDEST_OFFSET and count < net.MAX_THREAT_ROWS:
+            role = min(workspace.context.roles.of_type[threat.type], WORKER)
+            place = role * net.OFFSETS + long * (long + 1) // 2 + short
+            candidate.rows[count] = place * net.DELAYS + _delay_class(threat.ready - after.ready)
+            count += 1
+    candidate.row_count = count
+
+
+@inline
+def _delay_class(frames: int) -> int:
+    """By how long after the unit an enemy is ready."""
+    half = net.MOVE_FRAMES // 2
+    early = int(frames > 1 - net.MOVE_FRAMES) + (frames > -half) + (frames >= 0)
+    return early + (frames > 0) + (frames >= half)
 
 
 @inline
@@ -123,7 +166,7 @@ def _describe_hit(
     attacks: bool,
     features: Array[float],
 ) -> None:
-    features[net.DAMAGE_DEALT] = features[net.KILLS] = 0.0
+    features[net.DAMAGE_DEALT] = features[net.KILLS] = features[net.HITS_BUILDING] = 0.0
     if attacks:
         unit_type, victim = type_of(world, unit), world.units[workspace.scan.victim]
         left = hp_left(workspace, victim)
@@ -132,6 +175,8 @@ def _describe_hit(
             worth * min(unit_type.max_damage / left, 1.0) * type_of(world, victim).can_attack
         )
         features[net.KILLS] = worth * (unit_type.max_damage >= left)
+        if not type_of(world, victim).can_move:
+            features[net.HITS_BUILDING] = 0.5 + min(unit_type.max_damage / left, 1.0)
 
 
 @inline
@@ -242,7 +287,7 @@ def describe_situation(
     features[net.IS_DOOMED] = scan.damage_due >= unit.hp
     features[net.IS_LOADED] = unit.resources > 0
     features[net.IS_ATTACKING] = summary_of(workspace).is_attacking
-    features[net.ITS_POWER] = min(workspace.judge.power_of_type[threat.type] / 5, 2.0)
+    features[net.ITS_POWER] = min(workspace.judge.survey.power_of_type[threat.type] / 5, 2.0)
     features[net.ITS_TOUGHNESS] = min(threat.hp / max(unit_type.max_damage, 1), 4.0) / 4
     features[net.IT_SHOOTS] = its_type.attack_range > 1
     features[net.IT_IS_FASTER] = its_type.move_time < unit_type.move_time
@@ -252,6 +297,36 @@ def describe_situation(
     features[net.ITS_CHALLENGERS] = min(_challengers_of(workspace, threat, world.time), 3) / 2
     features[net.IT_IS_BUSY] = threat.ready > world.time and not threat.is_moving
     features[net.IT_HARVESTS] = its_type.can_harvest
+    features[net.TOUGHNESS] = min(unit.hp / 4, 2.0)
+    features[net.SLOWNESS] = min(unit_type.move_time / net.MOVE_FRAMES, 2.0)
+    _describe_stakes(world, workspace, unit, features)
+
+
+@inline
+def _describe_stakes(
+    world: World, workspace: ScriptWorkspace, unit: UnitRecord, features: Array[float]
+) -> None:
+    """Where the fight is, and whom a trade or a delay would serve."""
+    scan, own, enemy = workspace.scan, summary_of(workspace), workspace.summaries[1 - unit.owner]
+    scan.enemy_home = enemy.outpost
+    features[net.NEAR_HOME] = _nearness(world, workspace, unit.cell, scan.home)
+    features[net.NEAR_ITS_HOME] = _nearness(world, workspace, unit.cell, scan.enemy_home)
+    features[net.WHOLE_ODDS] = _odds(own.power, enemy.power)
+    features[net.WORKER_ODDS] = _odds(own.workers, enemy.workers)
+    features[net.BARRACKS_ODDS] = _odds(own.barracks, enemy.barracks)
+    features[net.IS_ALL_IN] = own.is_all_in
+    features[net.IS_LATE] = min(world.time / workspace.judge.survey.frame_limit, 1.0)
+    features[net.IS_DRY] = world.sides[NOBODY].count == 0
+
+
+@inline
+def _nearness(world: World, workspace: ScriptWorkspace, cell: int, home: int) -> float:
+    return 0.0 if home == NONE else 2 * _NEAR / (_NEAR + steps(workspace, world, cell, home))
+
+
+@inline
+def _odds(own: float, enemy: float) -> float:
+    return 2 * (own - enemy) / (own + enemy + 1)
 
 
 @inline

@@ -1,10 +1,11 @@
-"""Choosing an order near the enemy, by a network that was fitted to playouts."""
+"""Choosing an order near the enemy, by a network that was learnt in self-play."""
 
 import math
 
 from bot.strategy.script.features import Intent, describe_order, describe_situation
-from bot.strategy.script.network import FightChoice, value_of, weigh_situation
+from bot.strategy.script.network import FIGHTER_CLASSES, FightChoice, value_of, weigh_situation
 from bot.strategy.script.plan import ScriptPlan
+from bot.strategy.script.trajectory import explore
 from bot.strategy.script.workspace import EnemyScan, ScriptWorkspace, summary_of
 from engine.compiler.jit import inline, kernel
 from engine.kernels.packing import attack, move, wait
@@ -31,8 +32,9 @@ def choose_fight_order(
     intent: Intent,
 ) -> int:
     """The best of the intended order, an attack, holding and the four moves."""
-    choice, network = workspace.choice, workspace.networks[fighter_class]
-    choice.slot, choice.fighter_class = unit.slot, fighter_class
+    choice, rng = workspace.choice, workspace.context.rng
+    network = workspace.networks[plan.is_earlier * FIGHTER_CLASSES + fighter_class]
+    choice.fighter_class = fighter_class
     _list_candidates(world, workspace, unit, intent.order)
     describe_situation(world, workspace, unit, choice.situation)
     weigh_situation(network, choice, workspace.activations)
@@ -41,12 +43,16 @@ def choose_fight_order(
     best, highest = intent.order, -math.inf
     for index in range(choice.candidate_count):
         candidate = choice.candidates[index]
-        describe_order(world, workspace, unit, intent, candidate.order, candidate.features)
-        value = value_of(network, candidate, workspace.activations) + bonus * (index == 0)
-        value += plan.noise * uniform(workspace.context.rng)
+        describe_order(world, workspace, unit, intent, candidate)
+        candidate.value = value_of(network, candidate, workspace.activations) + bonus * (index == 0)
+        value = candidate.value + plan.noise * uniform(rng)
         if value > highest:
             best, highest = candidate.order, value
-    return best
+    return (
+        explore(workspace.trajectory, choice, world.time, unit.owner, rng)
+        if plan.explores
+        else best
+    )
 
 
 @kernel

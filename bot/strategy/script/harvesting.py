@@ -162,7 +162,7 @@ def _join_cluster(
         cluster_of(workspace, number).workers += home.workers
     if home.pile != NONE:
         extra = cell_manhattan(world, home.cell, home.pile) // _STEPS_PER_EXTRA_HARVESTER
-        wanted = strategy.harvesters + min(extra, strategy.harvesters - 1)
+        wanted = strategy.harvesters + max(min(extra, strategy.harvesters - 1), 0)
         cluster_of(workspace, number).quota += wanted
         summary.harvesters_wanted += wanted
 

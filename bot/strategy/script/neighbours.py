@@ -87,7 +87,7 @@ def power_near(
     for index in range(found.count):
         unit = world.units[found.slots[index]]
         is_near = cell_manhattan(world, unit.cell, cell) <= radius
-        power += workspace.judge.power_of_type[unit.type] * is_near
+        power += workspace.judge.survey.power_of_type[unit.type] * is_near
     return power
 
 
@@ -101,7 +101,7 @@ def list_side_near(
 
 @inline
 def _power(world: World, workspace: ScriptWorkspace, unit: UnitRecord) -> float:
-    return workspace.judge.power_of_type[unit.type] * (
+    return workspace.judge.survey.power_of_type[unit.type] * (
         0.5 + 0.5 * unit.hp / max(type_of(world, unit).hp, 1)
     )
 

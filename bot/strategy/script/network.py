@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from bot.scripts.roles import WORKER
 from engine.compiler.jit import inline
 from engine.compiler.records import Array, Record, array, multiply
-from engine.compiler.vectors import load, rectified, total
+from engine.compiler.vectors import Vector, load, rectified, total
 
 # Who uses which network.
 HARVESTER, MILITIA, MELEE, SHOOTER = range(4)
@@ -12,11 +13,12 @@ FIGHTER_CLASSES = 4
 
 HIDDEN = 32
 MAX_CANDIDATES = 7
+MAX_THREAT_ROWS = 8
 MOVE_FRAMES = 10
 """The scale of features that are times."""
 
 # Features of the situation, the same for all of a unit's orders. "It" is the nearest threat.
-SITUATION_FEATURES = 17
+SITUATION_FEATURES = 27
 (
     ALWAYS,
     ODDS,
@@ -35,10 +37,20 @@ SITUATION_FEATURES = 17
     ITS_CHALLENGERS,
     IT_IS_BUSY,
     IT_HARVESTS,
+    TOUGHNESS,
+    SLOWNESS,
+    NEAR_HOME,
+    NEAR_ITS_HOME,
+    WHOLE_ODDS,
+    WORKER_ODDS,
+    BARRACKS_ODDS,
+    IS_ALL_IN,
+    IS_LATE,
+    IS_DRY,
 ) = range(SITUATION_FEATURES)
 
 # Features of an order.
-ORDER_FEATURES = 32
+ORDER_FEATURES = 35
 (
     IS_INTENDED,
     PROGRESS,
@@ -72,7 +84,22 @@ ORDER_FEATURES = 32
     TARGETS,
     NEIGHBOURS,
     ESCAPES,
+    HOMEWARD,
+    FORWARD,
+    HITS_BUILDING,
 ) = range(ORDER_FEATURES)
+
+# Each threat close to where an order leads adds one row: for its role, its offset and its delay.
+WIDEST_OFFSET = 5
+OFFSETS = (WIDEST_OFFSET + 1) * (WIDEST_OFFSET + 2) // 2
+"""Those that mirroring or turning makes equal count once."""
+DELAYS = 6
+THREAT_ROWS = (WORKER + 1) * OFFSETS * DELAYS
+ROWS = SITUATION_FEATURES + ORDER_FEATURES + THREAT_ROWS + 1
+
+
+class Row(Record):
+    lanes: Array[float] = array(np.float32, HIDDEN)
 
 
 class Network(Record):
@@ -80,18 +107,21 @@ class Network(Record):
 
     situation_weights: Array[float] = array(np.float32, SITUATION_FEATURES * HIDDEN)
     order_weights: Array[float] = array(np.float32, ORDER_FEATURES * HIDDEN)
+    threat_rows: Array[Row] = array(Row, THREAT_ROWS)
     output_weights: Array[float] = array(np.float32, HIDDEN)
 
 
 class Candidate(Record):
     order: int
+    value: float
+    row_count: int
+    rows: Array[int] = array(np.int16, MAX_THREAT_ROWS)
     features: Array[float] = array(np.float32, ORDER_FEATURES)
 
 
 class FightChoice(Record):
-    """The last choice that a unit made in a fight. Training reads its samples from here."""
+    """The last choice that a unit made in a fight."""
 
-    slot: int
     fighter_class: int
     situation: Array[float] = array(np.float32, SITUATION_FEATURES)
     candidate_count: int
@@ -109,8 +139,16 @@ def weigh_situation(network: Network, choice: FightChoice, activations: Activati
 
 
 @inline
-def value_of(network: Network, candidate: Candidate, activations: Activations) -> float:
-    """In resources, up to a constant that all of the choice's candidates share."""
+def hidden_layer(network: Network, candidate: Candidate, activations: Activations) -> Vector:
     multiply(activations.of_order, candidate.features, network.order_weights)
-    hidden = rectified(load(activations.of_situation) + load(activations.of_order))
+    sums = load(activations.of_situation) + load(activations.of_order)
+    for index in range(candidate.row_count):
+        sums = sums + load(network.threat_rows[candidate.rows[index]].lanes)
+    return rectified(sums)
+
+
+@inline
+def value_of(network: Network, candidate: Candidate, activations: Activations) -> float:
+    """Up to a constant that all of the choice's candidates share."""
+    hidden = hidden_layer(network, candidate, activations)
     return float(total(hidden * load(network.output_weights)))

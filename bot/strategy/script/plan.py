@@ -14,9 +14,9 @@ MAX_PLANS = 256
 # Values of `Strategy.militia_stance`.
 GUARD, WITH_ARMY, AT_ONCE = range(3)
 # Values of `Strategy.targeting`.
-NEAREST, ARMED_FIRST, BUILDINGS_FIRST, FRAIL_FIRST = range(4)
+NEAREST, ARMED_FIRST, BUILDINGS_FIRST, FRAIL_FIRST, WORKERS_FIRST = range(5)
 # Values of `Strategy.expansion`.
-ONLY_TO_REBUILD, WHEN_PILES_ARE_FAR, EAGERLY = range(3)
+ONLY_TO_REBUILD, WHEN_PILES_ARE_FAR, EAGERLY, BEFORE_BARRACKS = range(4)
 
 
 def _one_of(*values: int) -> Any:
@@ -25,12 +25,12 @@ def _one_of(*values: int) -> Any:
 
 
 class Strategy(Record):
-    harvesters: int = _one_of(2, 1, 3, 4, 6)
+    harvesters: int = _one_of(2, 1, 3, 4, 6, 0)
     """For each base."""
     militia: int = _one_of(0, 1, 2, 4, 40)
     """Workers beyond the harvesters."""
-    expansion: int = _one_of(ONLY_TO_REBUILD, WHEN_PILES_ARE_FAR, EAGERLY)
-    barracks: int = _one_of(1, 0, 2, 3, 5)
+    expansion: int = _one_of(ONLY_TO_REBUILD, WHEN_PILES_ARE_FAR, EAGERLY, BEFORE_BARRACKS)
+    barracks: int = _one_of(1, 0, 2, 3, 4, 5, 8)
     """How many are wanted in all."""
     workers_before_barracks: int = _one_of(2, 1, 3, 4, 6, 10)
     """No barracks is begun with fewer workers."""
@@ -54,7 +54,7 @@ class Strategy(Record):
     all_in: int = _one_of(1, 0)
     """Whether to attack regardless once resources or time run out."""
     militia_stance: int = _one_of(AT_ONCE, WITH_ARMY, GUARD)
-    targeting: int = _one_of(NEAREST, ARMED_FIRST, BUILDINGS_FIRST, FRAIL_FIRST)
+    targeting: int = _one_of(NEAREST, ARMED_FIRST, BUILDINGS_FIRST, FRAIL_FIRST, WORKERS_FIRST)
     rally_distance: int = _one_of(3, 2, 5, 8, 14)
     """Those who wait stand this far from their base, towards the enemy."""
     guard_radius: int = _one_of(6, 3, 9, 14)
@@ -67,11 +67,39 @@ class Strategy(Record):
     """A base trains extra workers against stronger enemies that are this near."""
     digs: int = _one_of(0, 1)
     """Whether harvesters open a wall of piles before the army is ready."""
+    falls_back: int = _one_of(0, 1)
+    """Whether attackers that lack the local odds walk home, or halt."""
+    raiders: int = _one_of(0, 1, 2, 4)
+    """So many of the oldest soldiers go for the enemy's workers, whatever the army does."""
+    guards: int = _one_of(0, 1, 2, 4)
+    """So many of the youngest stay at home, unless all is at stake."""
     caution: int = _one_of(100, 0, 30, 60, 200)
     """How readily, in percent, a unit in a fight leaves its intent. With 0 it never does."""
+
+
+FIELDS = tuple(Strategy.__annotations__)
+VALUES: dict[str, tuple[int, ...]] = {
+    name: vars(Strategy)[name].metadata["values"] for name in FIELDS
+}
+FIELD_COUNT = len(FIELDS)
+
+LEARNT_FIELDS = FIELD_COUNT - 1
+"""The strategy network chooses all but `caution`, which would only let it shirk exploring."""
+USUAL_CAUTION = VALUES["caution"][0]
+
+_LEARNT_VALUES = list(VALUES.values())[:LEARNT_FIELDS]
+CHOICES = np.concatenate(_LEARNT_VALUES)
+"""The values of those fields in a row, as the strategy network has them."""
+CHOICE_COUNT = len(CHOICES)
+FIRST_CHOICE = np.cumsum([0, *map(len, _LEARNT_VALUES)])
+"""For each field, and for the end of the last."""
 
 
 class ScriptPlan(Record):
     strategy: Strategy
     noise: float
     """The spread of a random term in the value of each order in a fight."""
+    explores: bool
+    """In training: whether orders in fights are drawn from the policy, and noted."""
+    is_earlier: bool
+    """In training: whether it fights by the networks that the run began with."""

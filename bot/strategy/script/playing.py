@@ -4,19 +4,18 @@ from bot.scripts.context import issue_given, timer_of
 from bot.strategy.script.plan import ScriptPlan
 from bot.strategy.script.roster import follow_unit
 from bot.strategy.script.turn import take_turn
-from bot.strategy.script.workspace import ScriptWorkspace, update_terrain
+from bot.strategy.script.workspace import ScriptWorkspace
 from engine.compiler.jit import entry, inline, kernel
 from engine.kernels.advancing import advance_to_decision, is_running
 from engine.kernels.packing import action_of
-from engine.kernels.regions import update_regions
+from engine.kernels.regions import update_regions, update_terrain
 from engine.kernels.world import NOBODY, NONE, PRODUCE, World
 
 
 @entry
 def prepare_root(world: World, workspace: ScriptWorkspace) -> None:
     """Call for each real state, before any other kernel of the script."""
-    update_terrain(workspace, world)
-    update_regions(workspace.regions, world)
+    update_terrain(workspace.regions, workspace.context.paths.distances, world)
 
 
 @inline

@@ -84,9 +84,7 @@ def until_income(world: World, workspace: ScriptWorkspace) -> int:
 @inline
 def _spare(world: World, workspace: ScriptWorkspace) -> int:
     """The stock that is not being saved for a building."""
-    summary = summary_of(workspace)
-    saved = 0 if summary.project == NONE else world.types[summary.project].cost
-    return spendable(world.sides[workspace.player]) - saved
+    return spendable(world.sides[workspace.player]) - summary_of(workspace).saved
 
 
 @inline

@@ -4,6 +4,7 @@ from bot.scripts.roles import BARRACKS, SOLDIER_ROLES
 from bot.strategy.script.plan import Strategy
 from bot.strategy.script.roster import fill_roster
 from bot.strategy.script.workspace import (
+    MAX_FRONTS,
     MAX_HOMES,
     ScriptWorkspace,
     Summary,
@@ -12,7 +13,7 @@ from bot.strategy.script.workspace import (
 )
 from engine.compiler.jit import inline, kernel
 from engine.kernels.packing import action_of, product_of, target_of
-from engine.kernels.regions import refresh_regions
+from engine.kernels.regions import refresh_regions, region_of
 from engine.kernels.tiles import has_mark, owned_by, unit_at
 from engine.kernels.world import (
     ATTACK,
@@ -21,6 +22,7 @@ from engine.kernels.world import (
     NONE,
     PRODUCE,
     RETURN,
+    TypeRecord,
     UnitRecord,
     World,
     member,
@@ -42,13 +44,40 @@ def start_turn(world: World, workspace: ScriptWorkspace, strategy: Strategy, pla
     workspace.player, workspace.has_incoming = player, False
     summary, enemy_power = workspace.summaries[player], workspace.summaries[1 - player].power
     has_run_dry = world.sides[NOBODY].count == 0 or summary.home_count + summary.bases_rising == 0
-    is_late = world.time > _LATE_GAME * workspace.judge.frame_limit
+    is_late = world.time > _LATE_GAME * workspace.judge.survey.frame_limit
     is_crushing = summary.power > _CRUSHING_RATIO * enemy_power + _CRUSHING_LEAD
     summary.is_all_in = is_crushing or (strategy.all_in != 0 and (has_run_dry or is_late))
-    summary.is_attacking = summary.is_all_in or (
-        summary.soldiers >= strategy.attack_size
-        and summary.power * 100 >= strategy.attack_odds * enemy_power
+    summary.is_attacking = summary.is_all_in or _is_ready(
+        strategy, summary.soldiers, summary.power, enemy_power
     )
+
+
+@inline
+def front_attacks(workspace: ScriptWorkspace, strategy: Strategy, unit: UnitRecord) -> bool:
+    """Where walls part a player's armies, each that faces an enemy decides for itself."""
+    own, enemy = summary_of(workspace), workspace.summaries[1 - unit.owner]
+    if own.front_count == 1 or own.is_all_in:
+        return own.is_attacking
+    region = region_of(workspace.regions, unit.cell)
+    ours, theirs = _front_in(own, region), _front_in(enemy, region)
+    if ours == own.front_count or theirs == enemy.front_count:
+        return own.is_attacking
+    front = own.fronts[ours]
+    return _is_ready(strategy, front.soldiers, front.power, enemy.fronts[theirs].power)
+
+
+@inline
+def _is_ready(strategy: Strategy, soldiers: int, power: float, enemy_power: float) -> bool:
+    return soldiers >= strategy.attack_size and power * 100 >= strategy.attack_odds * enemy_power
+
+
+@inline
+def _front_in(summary: Summary, region: int) -> int:
+    """Its number, or the count of fronts."""
+    number = 0
+    while number < summary.front_count and summary.fronts[number].region != region:
+        number += 1
+    return number
 
 
 @inline
@@ -77,7 +106,7 @@ def note_new_order(world: World, workspace: ScriptWorkspace, unit: UnitRecord, o
         # The order may never be issued, so the next turn counts again.
         summary.unit_count, summary.planned_stock = NONE, spendable(world.sides[unit.owner])
         if product_of(order) == summary.project:
-            summary.project = summary.builder = NONE
+            summary.project, summary.builder, summary.saved = NONE, NONE, 0
 
 
 @kernel
@@ -140,9 +169,10 @@ def _count_side(world: World, workspace: ScriptWorkspace, player: int) -> None:
     fill_roster(workspace.rosters[player], world, side)
     for index in range(side.count):
         unit = member(world, side, index)
-        summary.power += workspace.judge.power_of_type[unit.type]
+        summary.power += workspace.judge.survey.power_of_type[unit.type]
         _count_type(world, workspace, summary, unit.type)
         _note_unit(world, summary, unit)
+        _join_front(world, workspace, summary, unit)
         if unit.action == PRODUCE:
             _count_type(world, workspace, summary, unit.product)
             summary.bases_rising += world.types[unit.product].is_stockpile
@@ -151,7 +181,7 @@ def _count_side(world: World, workspace: ScriptWorkspace, player: int) -> None:
 @inline
 def _clear(summary: Summary) -> None:
     summary.outpost = summary.next_income = summary.roles_until = NONE
-    summary.workers = summary.soldiers = summary.barracks = 0
+    summary.workers = summary.soldiers = summary.barracks = summary.front_count = 0
     summary.bases_rising = summary.home_count = summary.homes_digest = 0
     summary.power = 0.0
     for role in range(SOLDIER_ROLES):
@@ -168,9 +198,31 @@ def _count_type(world: World, workspace: ScriptWorkspace, summary: Summary, unit
 
 
 @inline
+def _join_front(
+    world: World, workspace: ScriptWorkspace, summary: Summary, unit: UnitRecord
+) -> None:
+    region = region_of(workspace.regions, unit.cell)
+    number = _front_in(summary, region)
+    if number == MAX_FRONTS:
+        return
+    front = summary.fronts[number]
+    if number == summary.front_count:
+        front.region, front.soldiers, front.power = region, 0, 0.0
+        summary.front_count += 1
+    front.soldiers += _is_soldier(type_of(world, unit))
+    front.power += workspace.judge.survey.power_of_type[unit.type]
+
+
+@inline
+def _is_soldier(unit_type: TypeRecord) -> bool:
+    return unit_type.can_attack & (not unit_type.can_harvest)
+
+
+@inline
 def _note_unit(world: World, summary: Summary, unit: UnitRecord) -> None:
     unit_type = type_of(world, unit)
-    summary.soldiers += unit_type.can_attack & (not unit_type.can_harvest)
+    summary.seniority[unit.slot] = summary.soldiers
+    summary.soldiers += _is_soldier(unit_type)
     if unit_type.can_move and not unit_type.is_stockpile:
         return
     summary.outpost = unit.cell

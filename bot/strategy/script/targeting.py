@@ -3,7 +3,13 @@
 import math
 
 from bot.strategy.script.neighbours import list_side_near, note_threats
-from bot.strategy.script.plan import ARMED_FIRST, BUILDINGS_FIRST, FRAIL_FIRST, Strategy
+from bot.strategy.script.plan import (
+    ARMED_FIRST,
+    BUILDINGS_FIRST,
+    FRAIL_FIRST,
+    WORKERS_FIRST,
+    Strategy,
+)
 from bot.strategy.script.roster import least_gap, next_cell
 from bot.strategy.script.summary import add_up_incoming, hp_left, will_be_hit
 from bot.strategy.script.workspace import BATTLE_RADIUS, NO_WAY, ScriptWorkspace, steps, summary_of
@@ -23,6 +29,7 @@ from engine.kernels.world import (
 
 _PRESSING_STEPS = 2
 _PREFERENCE_STEPS = 4
+_RAIDING_STEPS = 14
 _SHOOTING_ACROSS = 6
 _LONGEST_DETOUR = 4
 _NO_MERIT = -math.inf
@@ -68,16 +75,14 @@ def _note_in_battle(
 
 
 @kernel
-def find_target(
-    world: World, workspace: ScriptWorkspace, strategy: Strategy, unit: UnitRecord
-) -> None:
+def find_target(world: World, workspace: ScriptWorkspace, targeting: int, unit: UnitRecord) -> None:
     """Fill `workspace.aim`, after the unit's scan."""
     aim, roster, enemies = workspace.aim, workspace.rosters[1 - unit.owner], enemies_of(world, unit)
     aim.target, aim.cost, aim.enemy_cell, aim.enemy_distance = NONE, NO_WAY, unit.cell, 2 * NO_WAY
     radius = least_gap(roster, world, enemies, unit.cell)
-    _weigh_targets(world, workspace, strategy, unit, radius)
+    _weigh_targets(world, workspace, targeting, unit, radius)
     if aim.cost > radius:
-        _weigh_targets(world, workspace, strategy, unit, aim.cost - 1)
+        _weigh_targets(world, workspace, targeting, unit, aim.cost - 1)
 
 
 @inline
@@ -88,7 +93,7 @@ def is_walled_off(
     summary, region = summary_of(workspace), region_of(workspace.regions, unit.cell)
     if region == summary.contested_region:
         return False
-    find_target(world, workspace, strategy, unit)
+    find_target(world, workspace, strategy.targeting, unit)
     if workspace.aim.target != NONE:
         summary.contested_region = region
     return workspace.aim.target == NONE
@@ -118,7 +123,7 @@ def find_intruder(
 
 @kernel
 def _weigh_targets(
-    world: World, workspace: ScriptWorkspace, strategy: Strategy, unit: UnitRecord, radius: int
+    world: World, workspace: ScriptWorkspace, targeting: int, unit: UnitRecord, radius: int
 ) -> None:
     aim, found = workspace.aim, workspace.found
     list_side_near(world, workspace, 1 - unit.owner, unit.cell, radius)
@@ -128,7 +133,7 @@ def _weigh_targets(
         if distance < aim.enemy_distance:
             aim.enemy_cell, aim.enemy_distance = next_cell(enemy), distance
         way = _way_to_fight(world, workspace, unit, enemy)
-        cost = way + _reluctance(world, strategy, enemy, way)
+        cost = way + _reluctance(world, targeting, enemy, way)
         if cost < aim.cost:
             aim.target, aim.cost = enemy.slot, cost
 
@@ -148,15 +153,17 @@ def _way_to_fight(
 
 
 @inline
-def _reluctance(world: World, strategy: Strategy, enemy: UnitRecord, way: int) -> int:
+def _reluctance(world: World, targeting: int, enemy: UnitRecord, way: int) -> int:
     """The extra steps that the strategy would rather walk to another enemy."""
     unit_type = type_of(world, enemy)
-    if strategy.targeting == ARMED_FIRST:
+    if targeting == ARMED_FIRST:
         return _PREFERENCE_STEPS * (not unit_type.can_attack)
-    if strategy.targeting == BUILDINGS_FIRST:
+    if targeting == BUILDINGS_FIRST:
         return _PREFERENCE_STEPS * (unit_type.can_move and way > _PRESSING_STEPS)
-    if strategy.targeting == FRAIL_FIRST:
+    if targeting == FRAIL_FIRST:
         return _PREFERENCE_STEPS * (unit_type.hp > 1)
+    if targeting == WORKERS_FIRST:
+        return _RAIDING_STEPS * (not unit_type.can_harvest)
     return 0
 
 
@@ -176,6 +183,8 @@ def _merit_as_victim(
     rising = world.types[enemy.product].cost if enemy.action == PRODUCE else 0
     is_armed = type_of(world, enemy).can_attack
     gain = (
-        workspace.judge.power_of_type[enemy.type] + _MERIT_OF_ANY + _MERIT_PER_RISING_COST * rising
+        workspace.judge.survey.power_of_type[enemy.type]
+        + _MERIT_OF_ANY
+        + _MERIT_PER_RISING_COST * rising
     )
     return is_armed + gain / max(hits, 1)

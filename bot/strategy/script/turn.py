@@ -10,7 +10,7 @@ from bot.strategy.script.plan import ScriptPlan, Strategy
 from bot.strategy.script.production import barracks_order, base_order, until_income
 from bot.strategy.script.summary import note_new_order, start_turn
 from bot.strategy.script.targeting import find_target, scan_enemies
-from bot.strategy.script.workers import militia_attacks, plan_economy, work_intent
+from bot.strategy.script.workers import plan_economy, work_intent
 from bot.strategy.script.workspace import ScriptWorkspace, summary_of
 from engine.compiler.jit import inline, kernel
 from engine.kernels.legality import can_afford
@@ -61,16 +61,15 @@ def _order_for(world: World, workspace: ScriptWorkspace, plan: ScriptPlan, unit:
         if action_of(order) == PRODUCE or not unit_type.can_attack:
             return order
     home = _home_cell(world, workspace, unit)
-    post = home if home != NONE else _outpost(workspace, unit)
+    workspace.scan.home = post = home if home != NONE else _outpost(workspace, unit)
     scan_enemies(world, workspace, unit, 0)
     fighter_class = SHOOTER if unit_type.attack_range > 1 else MELEE
-    intent, attacks = Intent(NONE, NONE), summary_of(workspace).is_attacking
+    intent = Intent(NONE, NONE)
     if unit_type.can_harvest:
         intent = work_intent(world, workspace, strategy, unit, home)
         fighter_class = MILITIA if intent.order == NONE else HARVESTER
-        attacks = militia_attacks(workspace, strategy)
     if intent.order == NONE:
-        intent = soldier_intent(world, workspace, strategy, unit, post, attacks)
+        intent = soldier_intent(world, workspace, strategy, unit, post)
     if workspace.scan.threat_count == 0 or strategy.caution == 0:
         return intent.order
     return choose_fight_order(world, workspace, plan, unit, fighter_class, intent)
@@ -85,7 +84,7 @@ def _building_order(
         return until_income(world, workspace)
     plan_economy(world, workspace, strategy)
     scan_enemies(world, workspace, unit, strategy.muster_radius)
-    find_target(world, workspace, strategy, unit)
+    find_target(world, workspace, strategy.targeting, unit)
     if unit_type.is_stockpile:
         return base_order(world, workspace, strategy, unit)
     return barracks_order(world, workspace, strategy, unit)

@@ -4,7 +4,7 @@ from bot.strategy.script.building import build_intent, choose_project
 from bot.strategy.script.features import Intent
 from bot.strategy.script.fighting import hold
 from bot.strategy.script.harvesting import assign_harvesters, harvest_intent, is_harvester
-from bot.strategy.script.plan import AT_ONCE, WITH_ARMY, Strategy
+from bot.strategy.script.plan import Strategy
 from bot.strategy.script.targeting import find_target, is_walled_off
 from bot.strategy.script.workspace import NO_WAY, ScriptWorkspace, summary_of
 from engine.compiler.jit import inline
@@ -23,7 +23,7 @@ def work_intent(
     scan, summary = workspace.scan, summary_of(workspace)
     plan_economy(world, workspace, strategy)
     if worker.slot == summary.builder and scan.armed_distance >= _SAFE_TO_BUILD:
-        find_target(world, workspace, strategy, worker)
+        find_target(world, workspace, strategy.targeting, worker)
         intent = build_intent(world, workspace, strategy, worker)
         if intent.order != NONE:
             return intent
@@ -46,12 +46,6 @@ def _has_work(workspace: ScriptWorkspace, worker: UnitRecord, home: int) -> bool
     return (worker.resources > 0 and summary_of(workspace).harvesters_wanted == 0) or is_harvester(
         workspace, worker
     )
-
-
-@inline
-def militia_attacks(workspace: ScriptWorkspace, strategy: Strategy) -> bool:
-    summary, stance = summary_of(workspace), strategy.militia_stance
-    return stance == AT_ONCE or summary.is_all_in or (stance == WITH_ARMY and summary.is_attacking)
 
 
 @inline

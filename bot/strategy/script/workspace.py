@@ -8,14 +8,15 @@ from numpy.typing import NDArray
 
 from bot.scripts.context import Context, set_up_context
 from bot.scripts.roles import SOLDIER_ROLES
+from bot.strategy.judge import Judge, assess, set_up_judge
 from bot.strategy.script.network import FIGHTER_CLASSES, Activations, FightChoice, Network
 from bot.strategy.script.roster import Found, Roster
-from bot.strategy.value import Judge, set_up_judge
-from engine.compiler.jit import inline, kernel
+from bot.strategy.script.trajectory import Trajectory
+from engine.compiler.jit import inline
 from engine.compiler.records import Array, Record, array, as_numpy
 from engine.compiler.vectors import Vector
-from engine.kernels.distances import distance, update_distances
-from engine.kernels.regions import Regions, label_regions
+from engine.kernels.distances import distance
+from engine.kernels.regions import Regions, refresh_regions
 from engine.kernels.world import MAX_CELLS, World
 from engine.limits import MAX_NUMBER, MAX_TYPES, MAX_UNITS
 from engine.state import State
@@ -26,6 +27,7 @@ NO_WAY = 30_000
 MAX_COST = 8 * NO_WAY
 """A site or a pile that costs this much is never chosen."""
 MAX_HOMES = 64
+MAX_FRONTS = 4
 MAX_NEIGHBOURS = 24
 REACH_SIDE = 16
 BATTLE_RADIUS = 6
@@ -38,7 +40,8 @@ _CROWD_RADIUS = 5
 class Networks(NamedTuple):
     fighters: Vector
     """For each class of fighter: a row for each feature, and then the output's weights."""
-    value: Vector
+    judge: Vector
+    """The strategy network's."""
 
 
 class Home(Record):
@@ -54,6 +57,14 @@ class Home(Record):
     workers: int
     """In a cluster's first base: the harvesters wanted, and the workers near or in training."""
     barracks: int
+
+
+class Front(Record):
+    """A player's armed units in one region."""
+
+    region: int
+    soldiers: int
+    power: float
 
 
 class NearestHome(Record):
@@ -85,6 +96,10 @@ class Summary(Record):
     """One that is known to hold an enemy, or `NONE`."""
     next_income: int
     is_all_in: bool
+    front_count: int
+    fronts: Array[Front] = array(Front, MAX_FRONTS)
+    seniority: Array[int] = array(int, MAX_UNITS)
+    """For each soldier's slot: how many are older."""
     is_attacking: bool
     home_count: int
     homes_digest: int
@@ -98,6 +113,8 @@ class Summary(Record):
     project: int
     """The type of the building that is wanted next, or `NONE`."""
     project_place: int
+    saved: int
+    """What is put aside for it."""
     builder: int
     rank_count: int
     ranks: Array[int] = array(int, MAX_UNITS)
@@ -141,6 +158,9 @@ class EnemyScan(Record):
     """Of those in the battle."""
     damage_due: int
     """From attacks on the unit's cell that are under way."""
+    home: int
+    enemy_home: int
+    """The cells of a building of each side, or `NONE`."""
     nearest_threat: int
     threat_count: int
     friend_count: int
@@ -169,7 +189,8 @@ class NearestPile(Record):
 
 class ScriptWorkspace(Record):
     # Vectors come first, where they are aligned.
-    networks: Array[Network] = array(Network, FIGHTER_CLASSES)
+    networks: Array[Network] = array(Network, 2 * FIGHTER_CLASSES)
+    """The second set is for the earlier player in training."""
     activations: Activations
     rosters: Array[Roster] = array(Roster, 2)
     judge: Judge
@@ -190,6 +211,7 @@ class ScriptWorkspace(Record):
     summaries: Array[Summary] = array(Summary, 2)
     regions: Regions
     nearest_piles: Array[NearestPile] = array(NearestPile, MAX_CELLS)
+    trajectory: Trajectory
     context: Context
 
 
@@ -199,22 +221,23 @@ def new_workspace(state: State, networks: Networks) -> ScriptWorkspace:
     context = workspace.context
     set_up_context(context, state.table)
     context.paths.lookahead, context.paths.crowd_radius = _LOOKAHEAD, _CROWD_RADIUS
-    as_numpy(workspace.networks).view(np.float32)[:] = networks.fighters.ravel()
-    set_up_judge(workspace.judge, state, networks.value)
+    load_fighters(workspace, networks.fighters)
+    set_up_judge(workspace.judge, state, networks.judge)
     workspace.sight = BATTLE_RADIUS + max(each.attack_range for each in types)
     for number, unit_type in enumerate(types):
         as_numpy(workspace.reaches[number].frames)[:] = _frames_into_range(unit_type)
     return workspace
 
 
-@kernel
-def update_terrain(workspace: ScriptWorkspace, world: World) -> None:
-    """Call for each real state. Simulations from it keep its fields and labels."""
-    distances = workspace.context.paths.distances
-    before = distances.piles_digest
-    update_distances(distances, world)
-    if distances.piles_digest != before:
-        label_regions(workspace.regions, world)
+def load_fighters(workspace: ScriptWorkspace, weights: Vector, *, is_earlier: bool = False) -> None:
+    as_numpy(workspace.networks).view(np.float32).reshape(2, -1)[int(is_earlier)] = weights.ravel()
+
+
+@inline
+def assess_position(workspace: ScriptWorkspace, world: World) -> float:
+    """Player 0's chance to win. The judge keeps each player's outputs."""
+    refresh_regions(workspace.regions, world)
+    return assess(workspace.judge, world, workspace.context.paths.distances, workspace.regions)
 
 
 @inline

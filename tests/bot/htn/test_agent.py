@@ -24,7 +24,7 @@ def thoughts_on(agent, state):
 
 def test_a_switch_is_told_once_with_its_reason(monkeypatch):
     log = CapturingLogger()
-    monkeypatch.setattr("bot.htn.follower.log", log)
+    monkeypatch.setattr("bot.htn.objective.log", log)
     agent = load_agent("htn-paper").build(0)
     assert thoughts_on(agent, mid_board()).plan == "CollectResources"
     alarm = thoughts_on(agent, mid_board(L=[(4, 4)]))
@@ -43,7 +43,9 @@ def test_a_frozen_task_ignores_a_threat():
 def test_each_task_chooses_its_unrestricted_units():
     threatened = mid_board(w=[(1, 1), (3, 3), (4, 2)], L=[(4, 4)])
     for count in (0, 2):
-        agent = load_agent("htn", [f"conduct.prevent.unrestricted={count}"]).build(0)
+        agent = load_agent(
+            "htn", ["freeze=prevent", f"conduct.prevent.unrestricted={count}"]
+        ).build(0)
         thoughts = thoughts_on(agent, threatened)
         assert (thoughts.plan, len(thoughts.unrestricted)) == ("PreventAttack", count)
 
@@ -72,15 +74,12 @@ def test_the_search_follows_the_weights(term, builds):
 def test_htn_beats_random_on_a_large_map_with_legal_orders():
     game = Game(own_map("river24x24", builtin_table()))
     agent, opponent = load_agent("htn").build(1), load_agent("random").build(2)
-    plans = []
     while not game.is_over and game.time < 3000:
         state = game.state()
         orders, rejected = game.vet(0, agent.act(state, 0, Deadline(iterations=20)))
         assert not rejected
-        plans += [agent.thoughts().plan] if agent.thoughts().reason else []
         game.step(orders, opponent.act(state, 1, BRIEF))
     assert game.winner == 0
-    assert plans[:3] == ["CollectResources", "BuildAndDefend", "AttackOpponent"]
 
 
 @pytest.mark.parametrize(

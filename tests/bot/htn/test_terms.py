@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from bot.htn import forms
-from bot.htn.follower import set_goals
 from bot.htn.forms import Term
+from bot.htn.objective import set_goals
 from bot.scripts.context import new_context
 from bot.search.objective import Objective
 from bot.search.terms import task_value

@@ -53,7 +53,7 @@ def test_enemies_out_of_sight_teach_the_model_nothing():
     agent.prepare(START, Deadline(iterations=1))
     for frame in range(20):
         agent.act(replace(view(START, 0), time=frame), 0, Deadline(iterations=1))
-    assert len(set(agent._layers.model.belief())) == 1
+    assert len(set(agent._layers._model.belief())) == 1
 
 
 def test_a3n_wins_under_fog_with_legal_orders():

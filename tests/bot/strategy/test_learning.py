@@ -1,4 +1,4 @@
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 import pytest
@@ -6,24 +6,23 @@ from typer.testing import CliRunner
 
 from bot.agents import load_agent
 from bot.cli.main import app
-from bot.strategy.learning.fitting import fit, untrained
+from bot.strategy.judge import RATING, layers_of
+from bot.strategy.learning import actor_critic
+from bot.strategy.learning.adam import Adam, first_progress
 from bot.strategy.learning.league import LeagueJob, equilibrium, grow_league
-from bot.strategy.learning.sampling import Sample
+from bot.strategy.learning.maps import MapSource
+from bot.strategy.learning.self_play import Step
+from bot.strategy.learning.strategy_gradient import inputs_of, strategy_gradient
 from bot.strategy.learning.training import Training
-from bot.strategy.script.network import (
-    HIDDEN,
-    MAX_CANDIDATES,
-    Activations,
-    Network,
-    value_of,
-    weigh_situation,
-)
-from bot.strategy.strategies import ARCHETYPES
+from bot.strategy.plans import FREE, plan_with
+from bot.strategy.script.plan import FIRST_CHOICE
+from bot.strategy.simulator import GameSimulator
+from bot.strategy.strategies import ARCHETYPES, DEFAULTS
 from engine.errors import InputError
-from engine.maps import own_map
+from engine.maps import from_drawing, own_map
 from engine.table import builtin_table
 
-SIZES = "--rounds=2 --drills=1 --lessons=1500 --games=5 --newcomers=1 --heats=2 --workers=1"
+SIZES = "--rounds=2 --drills=1 --lessons=100 --newcomers=1 --heats=2 --workers=1"
 
 
 def league(out, *more):
@@ -36,27 +35,60 @@ def test_the_equilibrium_leaves_out_what_is_dominated():
     assert equilibrium(payoffs) == pytest.approx([1 / 3, 1 / 3, 1 / 3, 0], abs=1e-6)
 
 
-def test_the_compiled_network_gives_what_was_fitted():
-    """The right order depends on the situation, which no linear model could learn."""
-    rng = np.random.default_rng(0)
-    samples = np.zeros(2000, Sample.DTYPE)
-    choices = samples["choice"]
-    choices["candidate_count"], choices["situation"][:, 0] = 2, 1
-    flags = choices["situation"][:, 1] = rng.integers(2, size=len(samples))
-    choices["candidates"]["features"][:, 0, 0] = 1
-    samples["outcomes"] = rng.normal(0, 0.3, (len(samples), MAX_CANDIDATES))
-    samples["outcomes"][:, 0] += 2 * flags - 1
+def outputs_of(weights, positions):
+    *hidden, last = layers_of(weights)
+    values = inputs_of(positions)
+    for layer in hidden:
+        values = (values @ layer).clip(0)
+    return values @ last
 
-    fitted = fit(untrained(rng), samples, rng)[0]
 
-    assert fitted.shape[1] == HIDDEN
-    network, activations = fitted.ravel().view(Network.DTYPE)[0], Activations.new()
-    for sample, flag in zip(samples[:6], flags[:6], strict=True):
-        weigh_situation(network, sample.choice, activations)
-        first, second = (
-            value_of(network, each, activations) for each in sample.choice.candidates[:2]
-        )
-        assert first - second == pytest.approx(2 * flag - 1, abs=0.1)
+def test_the_kernel_runs_the_network_that_training_fits():
+    networks = load_agent("a3n").values.weights()
+    simulator = GameSimulator(from_drawing("$ w b . . L\n. r . . B W", stocks=(9, 1)), networks)
+    simulator.follow_now(FREE, 0)
+    judge, step = simulator.workspace.judge, np.zeros(1, Step.DTYPE)
+    step[0]["position"] = judge.survey.position
+    expected = outputs_of(networks.judge, step["position"])[0]
+    assert judge.outputs["lanes"] == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_strategy_network_learns_values_and_choices_that_depend_on_the_position():
+    """One feature tells who wins, and which of the first field's first two values pays."""
+    rng, steps = np.random.default_rng(0), np.zeros(64, Step.DTYPE)
+    flags = np.arange(64) % 2
+    steps["position"]["game"][:, 0] = 1
+    steps["position"]["sides"]["features"][:, 0, 0] = flags
+    steps["outcome"], steps["drawn"]["choices"][:, 1, 0] = 0.5 + 0.3 * flags, -1
+    adam = Adam(first_progress(actor_critic.untrained(rng).judge, layers_of), layers_of, 1e-3)
+    for _ in range(300):
+        logits = outputs_of(adam.progress.weights, steps["position"])[:, 0]
+        noisy = logits + rng.gumbel(size=logits.shape)
+        for field, (first, end) in enumerate(pairwise(FIRST_CHOICE)):
+            steps["drawn"]["choices"][:, 0, field] = first + noisy[:, first:end].argmax(axis=1)
+        steps["strategy_advantage"] = 0.2 * (steps["drawn"]["choices"][:, 0, 0] == flags) - 0.1
+        adam.descend(strategy_gradient(adam.progress.weights, steps, 0.001))
+    plain, flagged = outputs_of(adam.progress.weights, steps["position"][:2])
+    assert (plain[0, :2].argmax(), flagged[0, :2].argmax()) == (0, 1)
+    lead = flagged[0, RATING] - flagged[1, RATING]
+    assert 0.5 + 0.5 * lead / np.hypot(1, lead) == pytest.approx(0.8, abs=0.05)
+
+
+def test_self_play_teaches_untrained_fighters_to_beat_reckless_ones():
+    start = from_drawing("r . . . . . . R\nl . . . . . . L\nw . . . . . . W\n. . . . . . . .")
+    networks = actor_critic.untrained(np.random.default_rng(0))
+    job = actor_critic.LearnerJob(
+        fighters=first_progress(networks.fighters, actor_critic.dense_layers_of),
+        judge=first_progress(networks.judge, layers_of),
+        earlier_fighters=networks.fighters,
+        portfolio=[plan_with(DEFAULTS | {"caution": 0})],
+        maps=MapSource(given=[start], generated_share=0, table=start.table),
+        rates=actor_critic.rates_at(0),
+        updates=200,
+        seed=0,
+    )
+    scores = actor_critic.learn(job).scores
+    assert np.mean(scores[-500:]) > np.mean(scores[:200]) + 0.2
 
 
 def test_a_league_keeps_all_that_have_ever_won(monkeypatch):
@@ -73,8 +105,8 @@ def test_a_league_keeps_all_that_have_ever_won(monkeypatch):
             seed=seed,
         )
         members = grow_league(job)
-        winners |= {each.genes for each in members if each.has_won}
-    assert {each.genes for each in members if each.has_won} == winners
+        winners |= {each.plan for each in members if each.has_won}
+    assert {each.plan for each in members if each.has_won} == winners
     assert len(winners) > 1
 
 
@@ -85,13 +117,13 @@ def test_a_league_that_is_broken_off_ends_the_same_and_never_replaces_a_preset(
     assert league(whole).exit_code == 0
     learnt = load_agent(str(whole)).values
     assert learnt.weights().fighters[:, -1].any()
-    assert learnt.weights().value[-32:].any()
-    assert learnt.strategies() != ARCHETYPES
+    assert learnt.weights().judge[-128:].any()
+    assert learnt.plans()[0] == FREE
     with pytest.raises(InputError, match="exists"):
         league(whole)
 
     def break_off(training, run, steps=Training.steps):
-        yield from islice(steps(training, run), 4)
+        yield from islice(steps(training, run), 3)
         raise InputError("broken off")
 
     with monkeypatch.context() as patch, pytest.raises(InputError, match="broken off"):
@@ -114,4 +146,4 @@ def test_a_damaged_league_checkpoint_is_named_and_kept(tmp_path, content):
 
 def test_a_league_with_nothing_to_do_is_refused(tmp_path):
     with pytest.raises(InputError, match="nothing to learn"):
-        league(tmp_path / "a.toml", "--drills=0", "--games=0", "--newcomers=0")
+        league(tmp_path / "a.toml", "--drills=0", "--newcomers=0")

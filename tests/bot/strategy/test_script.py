@@ -10,7 +10,7 @@ from bot.agents import load_agent
 from bot.scripts.roles import (
     RANGED,
 )
-from bot.strategy.strategies import ARCHETYPES, fields_of
+from bot.strategy.strategies import ARCHETYPES
 from engine.budget import Deadline
 from engine.game import Game
 from engine.generator import generate_map
@@ -134,6 +134,40 @@ def test_a_lone_attacker_waits_for_support(local_odds, action):
     assert orders[-1].action == action
 
 
+def test_an_attacker_that_lacks_support_may_fall_back():
+    state = from_drawing("b . . . . . . . l . . . . H H $")
+    assert script(local_odds=95, falls_back=1, caution=0).act(state, 0, AT_ONCE)[-1] == Order.move(
+        1, LEFT
+    )
+
+
+def soldiers_after(frames, rows, **fields):
+    """Their cells, oldest first."""
+    game = play(script(caution=0, all_in=0, **fields), from_drawing("\n".join(rows)), frames)
+    return [(unit.x, unit.y) for unit in game.state().units_of(0) if unit.type == "Light"]
+
+
+def test_raiders_go_for_workers_while_guards_stay_and_the_rest_attack():
+    empty = ". " * 25
+    rows = [
+        "l l l" + " ." * 17 + " H H H H K",
+        "b" + " ." * 24,
+        *[empty] * 7,
+        ". " * 20 + "W . . . $",
+    ]
+    raider, attacker, guard = soldiers_after(170, rows, raiders=1, guards=1)
+    assert raider[1] > 2 and raider[0] + raider[1] > 15
+    assert attacker[1] < 2 and attacker[0] > 15
+    assert guard[0] < 7
+
+
+def test_each_front_decides_for_itself_whether_to_attack():
+    gap = " ." * 16
+    rows = [f"b . l l{gap} W B", ". " * 21 + "$", "# " * 22, f"b . . l{gap} H H", ". " * 21 + "B"]
+    *strong, weak = soldiers_after(100, rows, attack_odds=110, barracks=0)
+    assert min(strong)[0] > 10 > weak[0]
+
+
 def test_a_lost_base_is_rebuilt():
     start = from_drawing("$ . . w .\n. . . . .\n# # # # #\nB . . . .", stocks=(10, 0))
     assert types_of(play(script(), start, 300))["Base"] == 1
@@ -142,7 +176,9 @@ def test_a_lost_base_is_rebuilt():
 @pytest.mark.parametrize("seed", range(6))
 def test_any_strategy_stays_legal_under_any_rules(seed):
     start = generate_map(9, 8, seed, builtin_table(1 + seed % 3, 1 + seed // 2))
-    own, enemy = (script(**fields_of(ARCHETYPES[number])) for number in (seed + 3, 2 * seed + 1))
+    own, enemy = (
+        script(**dict(ARCHETYPES[number][0].fixed)) for number in (seed + 3, 2 * seed + 1)
+    )
     assert play(own, start, 500, enemy).time > 100
 
 

@@ -1,6 +1,7 @@
 import random
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,9 +9,11 @@ import pytest
 from bot.agents import load_agent
 from bot.bench.duels import _lead_at
 from bot.strategy.opponents import ModelSettings, OpponentModel
+from bot.strategy.plans import FREE, plan_with
 from bot.strategy.race import Race, RaceSettings
-from bot.strategy.simulator import GameSimulator, plan_of
-from bot.strategy.strategies import ARCHETYPES, FIELDS, VALUES, crossed, genes_of, mutated
+from bot.strategy.script.plan import VALUES
+from bot.strategy.simulator import GameSimulator, script_plan
+from bot.strategy.strategies import ARCHETYPES, DEFAULTS, variation
 from engine.budget import Deadline
 from engine.errors import InputError
 from engine.game import Game
@@ -21,16 +24,20 @@ from engine.table import builtin_table
 
 NETWORKS = load_agent("a3n").values.weights()
 DUEL = own_map("duel8x8", builtin_table())
-WORKER_RUSH = genes_of({"barracks": 0, "militia": 40, "harvesters": 1, "caution": 0})
-IDLER = genes_of({"barracks": 0, "harvesters": 1, "militia_stance": 0, "muster_radius": 0})
+WORKER_RUSH = plan_with(DEFAULTS | {"barracks": 0, "militia": 40, "harvesters": 1, "caution": 0})
+IDLER = plan_with(
+    DEFAULTS | {"barracks": 0, "harvesters": 1, "militia_stance": 0, "muster_radius": 0}
+)
 SEED = 2**45
 
 
 def test_varied_strategies_keep_to_their_values():
-    rng, genes = random.Random(0), ARCHETYPES[0]
+    rng, plan, sizes = random.Random(0), FREE, set()
     for _ in range(300):
-        genes = crossed(mutated(genes, rng), rng.choice(ARCHETYPES), rng)
-        assert all(value in VALUES[name] for name, value in zip(FIELDS, genes, strict=True))
+        plan = variation([FREE, *ARCHETYPES], plan, rng)
+        assert all(value in VALUES[name] for name, value in plan[0].fixed)
+        sizes.add(len(plan[0].fixed))
+    assert len(sizes) > 10
 
 
 def test_simulated_games_are_the_same_whole_or_in_slices():
@@ -52,7 +59,7 @@ def value_of_a_standoff(horizon, frame_limit):
     simulator = GameSimulator(
         from_drawing("b . . . # B .\n. . . . # . .", stocks=(30, 0)), NETWORKS, horizon
     )
-    simulator.workspace.judge.frame_limit = frame_limit
+    simulator.workspace.judge.survey.frame_limit = frame_limit
     simulator.set_plans(0, [IDLER], 0.0)
     simulator.start([(0, 0, 0, SEED)])
     left, (value,) = simulator.resume(100)
@@ -70,29 +77,28 @@ def test_a_lead_counts_for_less_in_a_game_that_stalls_or_runs_out_than_in_an_ope
 
 def run_race(merit, trials, **settings):
     rng, noise = random.Random(0), np.random.default_rng(0)
-    race, changes = Race(RaceSettings(**settings), IDLER, ARCHETYPES, rng), 0
+    propose = partial(variation, ARCHETYPES)
+    race, changes = Race(RaceSettings(**settings), [IDLER, *ARCHETYPES], propose, rng), 0
     for _ in range(trials):
-        chances = np.array([[merit(genes)] * 2 for genes in race.candidates()])
+        chances = np.array([[merit(dict(plan[0].fixed))] * 2 for plan in race.candidates()])
         changes += race.record(1.0 * (noise.random(chances.shape) < chances)) is not None
-    return dict(zip(FIELDS, race.leader, strict=True)), changes
+    return dict(race.leader[0].fixed), changes
 
 
 def test_a_race_finds_what_wins_through_the_noise():
-    rally = FIELDS.index("rally_distance")
-    assert (
-        run_race(lambda genes: 0.9 if genes[rally] == 14 else 0.3, 1000)[0]["rally_distance"] == 14
-    )
+    found, _ = run_race(lambda fields: 0.9 if fields.get("rally_distance") == 14 else 0.3, 1000)
+    assert found["rally_distance"] == 14
 
 
 @pytest.mark.parametrize("check", ["confidence", "thoroughness"])
 def test_each_check_keeps_a_race_among_equals_from_changing_its_leader_by_luck(check):
-    careful, careless = (run_race(lambda genes: 0.5, 2000, **each)[1] for each in ({}, {check: 0}))
+    careful, careless = (run_race(lambda _: 0.5, 2000, **each)[1] for each in ({}, {check: 0}))
     assert 1.5 * careful < careless
 
 
 def test_the_model_comes_to_believe_the_plan_that_predicts_the_orders():
     simulator, game = GameSimulator(DUEL, NETWORKS), Game(DUEL)
-    simulator.set_plans(0, [genes_of({"opener": 0}), WORKER_RUSH, IDLER], 0.0)
+    simulator.set_plans(0, [plan_with(DEFAULTS | {"opener": 0}), WORKER_RUSH, IDLER], 0.0)
     model, enemy = (
         OpponentModel(ModelSettings(), simulator, 3, seed=0),
         load_agent("worker-rush").build(0),
@@ -100,6 +106,7 @@ def test_the_model_comes_to_believe_the_plan_that_predicts_the_orders():
     for _ in range(200):
         simulator.load(game.state())
         model.observe(game.state())
+        model.apply_plans(1)
         model.expect(game.state(), 1, Deadline(iterations=1))
         game.step([], enemy.act(game.state(), 1, Deadline(iterations=1)))
     assert model.belief().argmax() == 1
@@ -167,7 +174,9 @@ def test_a_deadline_in_the_past_still_gives_every_unit_an_order():
         ("portfolio=[{opener=3}]", "opener must be from 0 to 2"),
         ("portfolio=[{tanks=3}]", "no field 'tanks'"),
         ("portfolio=[]", "portfolio"),
-        ("value=AAAAAAAA", "value.*not the [0-9]+ weights"),
+        ("portfolio=[{learnt=2}]", "learnt must be 0 or 1"),
+        ("networks.melee=AAAAAAAA", "melee.*not the [0-9]+ weights"),
+        ("strategy_network=AAAAAAAA", "strategy_network.*not the [0-9]+ weights"),
         ("fight.max_trials=2", "max_trials must not be below first_trials"),
         ("networks.melee=[[1.0]]", "networks.melee"),
     ],
@@ -189,6 +198,17 @@ def test_thoughts_have_each_unrestricted_units_legal_options():
         assert Game(state).vet(0, [option.order])[1] == []
 
 
+def test_the_expected_line_begins_with_a_legal_reply_of_the_enemy():
+    state = from_drawing("l . . . H\nr . . . .\nl . . L .", stocks=(0, 0))
+    agent = load_agent("a3n", ["strategy.enabled=false", "portfolio=[{caution=0}]"]).build(0)
+    agent.act(state, 0, Deadline(iterations=200))
+    line = agent.thoughts().expected
+    reply = [order for frame, order in line if frame == 0]
+    assert {state.by_id[order.unit_id].player for order in reply} == {1}
+    assert Game(state).vet(1, reply)[1] == []
+    assert {state.by_id[order.unit_id].player for frame, order in line if frame > 0} == {0, 1}
+
+
 def test_threads_share_the_iterations_and_agree_on_a_better_strategy():
     portfolio = "portfolio=[{barracks=0, muster_radius=0}, {barracks=0, militia=40}]"
     with closing(load_agent("a3n", [portfolio, "threads=3"]).build(0)) as agent:
@@ -204,7 +224,7 @@ def test_a_simulation_counts_what_either_seat_has_just_begun(seat):
     rows = "$ . . . . # B\n. . w . . # .\nb . . . . # .\n. . w . . # .\n. . . . . # ."
     start = from_drawing(rows.swapcase() if seat else rows, stocks=(30, 30))
     simulator = GameSimulator(start, NETWORKS)
-    plans = [plan_of(IDLER, 0)] * 2
-    plans[seat] = plan_of(genes_of({"barracks": 1}), 0)
+    plans = [script_plan(dict(IDLER[0].fixed), 0)] * 2
+    plans[seat] = script_plan(DEFAULTS | {"barracks": 1}, 0)
     _lead_at(simulator.compiled.world, simulator.workspace, *plans, 200)
     assert [unit.type for unit in simulator.compiled.read()[0].units].count("Barracks") == 1

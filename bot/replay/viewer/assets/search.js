@@ -26,8 +26,8 @@ class Decisions {
 
   show({ time, selected }) {
     const { game, player } = this;
-    const [decision, plan] = [latest(player.choices, time), latest(player.plans, time)];
-    const key = `${decision?.time} ${plan?.time} ${selected?.place} ${this.drawsLine}`;
+    const [decision, plan, tree] = [player.choices, player.plans, player.trees].map((each) => latest(each, time));
+    const key = `${decision?.time} ${plan?.time} ${tree?.time} ${selected?.place} ${this.drawsLine}`;
     if (key === this.#shown) return;
     this.#shown = key;
     const when = element("span", "muted", decision ? `frame ${decision.time}` : "");
@@ -35,15 +35,30 @@ class Decisions {
     replaceKeepingFocus(
       this.box,
       element("div", "heading", element("span", "name", player.name), when),
-      ...(plan ? [this.#plan(plan)] : []),
+      ...(plan || tree ? [this.#plan(plan, tree)] : []),
       ...(decision ? this.#decision(decision, selected) : [element("p", "muted", absence)]),
     );
   }
 
-  #plan({ text, terms }) {
+  #plan(plan, tree) {
+    const terms = [...new Map([...(plan?.terms ?? []), ...(tree?.terms ?? [])])];
     const meanings = () => terms.flatMap(([words, meaning]) => [element("dt", "", words), element("dd", "", meaning)]);
     const glossary = terms.length > 0 && this.#fold("plan", "What this means", () => [element("dl", "glossary", ...meanings())]);
-    return element("div", "plan", element("p", "", text), glossary);
+    const parts = [plan && element("p", "", plan.text), tree && this.#tree(tree.nodes), glossary];
+    return element("div", "plan", ...parts.filter(Boolean));
+  }
+
+  #tree(nodes) {
+    const root = element("ul", "tree");
+    const open = [{ depth: -1, list: root }];
+    for (const [depth, text, isInForce] of nodes) {
+      while (open.at(-1).depth >= depth) open.pop();
+      const [label, list] = [element("span", "", text), element("ul", "")];
+      if (isInForce) label.ariaCurrent = "step";
+      open.at(-1).list.append(element("li", "", label, list));
+      open.push({ depth, list });
+    }
+    return root;
   }
 
   #decision(decision, selected) {

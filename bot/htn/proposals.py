@@ -1,0 +1,127 @@
+"""Turning the planner's decompositions into plans that simulation can play, and varying those."""
+
+import math
+import random
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+
+from bot.htn import planner
+from bot.htn.domain import ATTACK, PLAY, GameDomain, Task
+from bot.htn.settings import Conducts
+from bot.htn.situation import Situation
+from bot.strategy.phases import MAX_PHASES
+from bot.strategy.plans import MEASURES, NEVER, Numbers, Phase, Plan, numbers
+from bot.strategy.strategies import Fields, mutated, variation
+
+_MAX_DECOMPOSITIONS = 64
+_NEW_PLAN = 0.55
+_NEW_END = 0.3
+"""Of the changes to one phase; the others are to its parameters."""
+_BORROWED, _MUTATED = 0.35, 0.35
+"""How a new plan gets its parameters. Otherwise the strategy network chooses them all."""
+
+
+class Proposals:
+    """For one situation. With `frozen`, every plan has that task alone."""
+
+    def __init__(
+        self,
+        domain: GameDomain,
+        conducts: Conducts,
+        portfolio: Sequence[Plan],
+        now: Situation,
+        frozen: Task | None = None,
+    ) -> None:
+        self._domain, self._conducts, self._portfolio = domain, conducts, portfolio
+        self.now, self._frozen = now, frozen
+
+    def first(self) -> Plan:
+        """The planner's first choice, with the parameters of the portfolio's first strategy."""
+        return self._plan(self._decompositions[0], dict(self._portfolio[0][0].fixed), None)
+
+    def entrants(self) -> list[Plan]:
+        """That choice with the parameters of each strategy of the portfolio."""
+        first = self._decompositions[0]
+        return [self._plan(first, dict(each[0].fixed), None) for each in self._portfolio]
+
+    def propose(self, leader: Plan, rng: random.Random) -> Plan:
+        if len(self._decompositions) > 1 and rng.random() < _NEW_PLAN:
+            return self._new_plan(leader, rng)
+        number = min(rng.randrange(len(leader)), rng.randrange(len(leader)))
+        phase, task = leader[number], self._domain.primitives[leader[number].task]
+        if number < len(leader) - 1 and rng.random() < _NEW_END:
+            start = leader[number - 1].until if number else self.now.frame
+            phase = phase._replace(goal=_goal(task, self.now, rng), until=_until(task, start, rng))
+        elif task.parameters:
+            fields = dict(variation(self._portfolio, (phase,), rng, task.parameters)[0].fixed)
+            phase = phase._replace(fixed=_parameters(task, fields))
+        return (*leader[:number], phase, *leader[number + 1 :])
+
+    @cached_property
+    def _decompositions(self) -> list[planner.Plan[Task]]:
+        found = []
+        if self._frozen is None:
+            plans = islice(planner.all_plans(self._domain, self.now, PLAY), _MAX_DECOMPOSITIONS)
+            found = [
+                each for each in plans if not all(step.is_done(self.now) for step in each.steps)
+            ]
+        only = self._frozen or self._domain.primitives[ATTACK.name]
+        return found or [planner.Plan(steps=(only,), paths=((),))]
+
+    def _new_plan(self, leader: Plan, rng: random.Random) -> Plan:
+        """Where it ends in the leader's last task, it may keep what was found for that."""
+        decomposition, roll, fields = rng.choice(self._decompositions), rng.random(), Fields()
+        if roll < _BORROWED:
+            fields = dict(rng.choice(self._portfolio)[0].fixed)
+        elif roll < _BORROWED + _MUTATED and decomposition.steps[0].parameters:
+            fields = mutated(dict(leader[0].fixed), rng, decomposition.steps[0].parameters)
+        *earlier, last = self._plan(decomposition, fields, rng)
+        if last.task == leader[-1].task:
+            last = last._replace(fixed=rng.choice((leader[-1].fixed, ())))
+        return (*earlier, last)
+
+    def _plan(
+        self, decomposition: planner.Plan[Task], fields: Fields, rng: random.Random | None
+    ) -> Plan:
+        now, start = self.now, self.now.frame
+        phases: list[Phase] = []
+        for task, path in zip(decomposition.steps, decomposition.paths, strict=True):
+            if phases or task is decomposition.steps[-1] or not task.is_done(now):
+                conduct, start = task.conduct(self._conducts), _until(task, start, rng)
+                phase = Phase(
+                    fixed=_parameters(task, fields),
+                    at_least=numbers(conduct.at_least),
+                    at_most=numbers(conduct.at_most),
+                    goal=_goal(task, now, rng),
+                    until=start,
+                    task=task.name,
+                    methods=path,
+                )
+                phases.append(phase)
+            now = task.effect(now)
+        *earlier, last = phases[:MAX_PHASES]
+        return (*earlier, last._replace(goal=(), until=NEVER))
+
+
+def _parameters(task: Task, fields: Fields) -> Numbers:
+    return numbers({name: value for name, value in fields.items() if name in task.parameters})
+
+
+def _goal(task: Task, now: Situation, rng: random.Random | None) -> Numbers:
+    """One that the task offers, or else what its effect promises."""
+    if goals := task.goals(now):
+        return numbers(rng.choice(goals) if rng else goals[0])
+    after, radius = task.effect(now), math.floor(now.span / now.thresholds.prevent_divisor)
+    promised = {
+        name: getattr(after, name) for name in MEASURES if getattr(after, name) > getattr(now, name)
+    }
+    return numbers(
+        {name: radius if amount == math.inf else int(amount) for name, amount in promised.items()}
+    )
+
+
+def _until(task: Task, start: int, rng: random.Random | None) -> int:
+    if not task.durations or start == NEVER:
+        return NEVER
+    return start + (rng.choice(task.durations) if rng else task.durations[-1])

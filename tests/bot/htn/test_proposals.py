@@ -1,0 +1,104 @@
+"""The plans that `htn` gives to simulation, and how it follows them."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from bot.agents import load_agent
+from bot.htn.domain import DOMAIN, PLAY
+from bot.htn.guided import GuidedHtnAgent
+from bot.htn.options import OPTIONS
+from bot.htn.planner import Method, all_plans
+from bot.htn.proposals import Proposals
+from bot.strategy.phases import MAX_PHASES
+from bot.strategy.plans import NEVER
+from engine.budget import Deadline
+from tests.bot.htn.boards import mid_board, situation
+
+HTN = load_agent("htn").values
+WALL = [(8, y) for y in range(16)]
+NO_SEARCH = load_agent("htn", ["strategy.enabled=false"]).values
+
+
+def first_tasks(state, domain=OPTIONS):
+    return {plan.steps[0].name for plan in all_plans(domain, situation(state), PLAY)}
+
+
+@pytest.mark.parametrize(
+    ("task", "changes"),
+    [
+        ("Expand", {"piles": [(0, 0), (15, 0)]}),
+        ("DigThrough", {"piles": WALL}),
+        ("RaidWorkers", {"l": [(4, 4)]}),
+        ("PreventAttack", {"L": [(4, 4)]}),
+    ],
+)
+def test_a_task_is_offered_only_where_it_fits(task, changes):
+    assert task in first_tasks(mid_board(**changes)) - first_tasks(mid_board())
+
+
+def test_a_method_that_is_no_option_shuts_out_the_later_ones():
+    rule = Method(name="rule", applies=lambda now: now.stock > 5, subtasks=("AttackOpponent",))
+    domain = OPTIONS.with_method(PLAY, rule, before="play on")
+    assert first_tasks(mid_board(stock=6), domain) == {"AttackOpponent"}
+    assert len(first_tasks(mid_board(), domain)) > 2
+    assert len(list(all_plans(DOMAIN, situation(mid_board()), PLAY))) == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_proposals_keep_to_their_tasks_and_all_but_the_last_phase_end(seed):
+    now = situation(mid_board(l=[(4, 4)], piles=[(0, 0), (15, 0)]))
+    proposals, rng = Proposals(OPTIONS, HTN.conduct, HTN.plans(), now), random.Random(seed)
+    plan, lengths = proposals.first(), set()
+    for _ in range(300):
+        plan = proposals.propose(plan, rng)
+        lengths.add(len(plan))
+        assert plan[-1].task == "Finish"
+        assert all(phase.until < NEVER for phase in plan[:-1])
+        for phase in plan:
+            assert dict(phase.fixed).keys() <= set(OPTIONS.primitives[phase.task].parameters)
+    assert {1, 2, 3} <= lengths <= set(range(1, MAX_PHASES + 1))
+
+
+def test_a_task_without_goals_ends_where_its_effect_leads():
+    now = situation(mid_board())
+    collect, *_ = Proposals(DOMAIN, HTN.conduct, HTN.plans(), now).first()
+    assert (collect.task, collect.goal) == ("CollectResources", (("workers", now.targets.workers),))
+
+
+def told(agent, state):
+    agent.act(state, 0, Deadline(iterations=1))
+    return agent.thoughts()
+
+
+def ruled_by(*tasks):
+    rule = Method(name="rule", applies=lambda now: now.frame == 0, subtasks=tasks)
+    return GuidedHtnAgent(NO_SEARCH, 0, OPTIONS.with_method(PLAY, rule, before="play on"))
+
+
+def test_a_task_that_reaches_its_goal_gives_way_to_the_next():
+    agent = ruled_by("CollectResources", "Finish")
+    first = told(agent, mid_board())
+    assert first.reason == "the game begins; new plan (rule): CollectResources, Finish"
+    assert [node.text.split()[0] for node in first.tree if node.is_in_force] == [first.plan]
+    unchanged = told(agent, replace(mid_board(), time=1))
+    assert (unchanged.reason, unchanged.tree) == (None, ())
+    later = told(agent, replace(mid_board(w=[(1, 1), (1, 2)]), time=50))
+    assert (later.plan, later.reason) == ("Finish", "CollectResources is done")
+
+
+def test_a_failed_need_brings_a_new_plan():
+    agent = ruled_by("CollectResources", "Finish")
+    told(agent, mid_board())
+    alarm = told(agent, replace(mid_board(L=[(4, 4)]), time=1))
+    assert alarm.reason == "CollectResources needs no threat to a base; new plan (play on): Finish"
+
+
+def test_a_fall_in_value_brings_a_new_plan(monkeypatch):
+    agent, searcher = ruled_by("BuildAndDefend", "Finish"), "bot.strategy.searcher.StrategySearcher"
+    reasons = []
+    for frame, value in enumerate((0.8, 0.8, 0.6, 0.5)):
+        monkeypatch.setattr(f"{searcher}.value", value)
+        reasons.append(told(agent, replace(mid_board(), time=frame)).reason)
+    assert reasons[1:] == [None, None, "the plan's value has fallen; new plan (play on): Finish"]
