@@ -35,6 +35,9 @@ def league(
     start: Annotated[
         str | None, Option("--from", metavar="AGENT", help="Go on from what this agent has learnt.")
     ] = None,
+    new_strategy_network: Annotated[
+        bool, Option("--new-strategy-network", help="With --from: train that one from nothing.")
+    ] = False,
     rounds: Annotated[
         int, Option(min=1, max=1000, help="Each refits the networks, then adds strategies.")
     ] = 3,
@@ -82,7 +85,7 @@ def league(
     )
     states = [each.state for each in given]
     source = MapSource(given=states, generated_share=generated if given else 1, table=unit_table)
-    first = _first_learnt(start, schedule.seed)
+    first = _first_learnt(start, schedule.seed, keeps_judge=not new_strategy_network)
     settings = asdict(schedule) | {
         "maps": [each.settings for each in given],
         "generated": source.generated_share,
@@ -130,7 +133,7 @@ def _reserved(out: Path, checkpoint: Path) -> Iterator[None]:
                 lock.unlink()
 
 
-def _first_learnt(spec: str | None, seed: int) -> "Learnt":
+def _first_learnt(spec: str | None, seed: int, *, keeps_judge: bool) -> "Learnt":
     from bot.agents import PresetFactory, load_agent
     from bot.strategy.learning.training import first_learnt
     from bot.strategy.learnt import LearntSettings
@@ -140,4 +143,4 @@ def _first_learnt(spec: str | None, seed: int) -> "Learnt":
     factory = load_agent(spec)
     if not (isinstance(factory, PresetFactory) and isinstance(factory.values, LearntSettings)):
         raise InputError(f"{spec} has no portfolio to go on from; a3n has")
-    return first_learnt(factory.values, seed)
+    return first_learnt(factory.values, seed, keeps_judge=keeps_judge)

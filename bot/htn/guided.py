@@ -12,8 +12,9 @@ from bot.htn.objective import TaskObjective, annotated
 from bot.htn.options import OPTIONS
 from bot.htn.proposals import Proposals
 from bot.htn.settings import Conducts, PlanningSettings
-from bot.strategy.agent import Layers, StrategyAgent, StrategyAgentSettings, race_reason
+from bot.strategy.agent import StrategyAgent, StrategyAgentSettings, race_reason
 from bot.strategy.fight.searcher import Guidance
+from bot.strategy.layers import Layers
 from bot.strategy.plans import Plan
 from bot.strategy.race import Propose
 from bot.strategy.searcher import StrategySearcher
@@ -84,7 +85,7 @@ class GuidedHtnAgent(StrategyAgent):
     def _check_plan(self, plans: StrategySearcher) -> None:
         """Move on from tasks that are done, and plan anew if a need fails or the value falls."""
         plan, now = plans.plan, self._proposals.now
-        self._best_value = max(self._best_value, plans.value)
+        self._best_value = max(self._best_value, plans.steady_value)
         left = tuple(dropwhile(lambda phase: self._task_in((phase,)).is_done(now), plan))
         if left != plan:
             cause = f"{plan[0].task} is done"
@@ -95,14 +96,14 @@ class GuidedHtnAgent(StrategyAgent):
                 self._replan(plans, cause, follows_success=True)
         elif need := self._task_in(plan).unmet_need(now):
             self._replan(plans, f"{plan[0].task} needs {need}")
-        elif plans.value < self._best_value - self._planning.value_fall:
+        elif plans.steady_value < self._best_value - self._planning.value_fall:
             self._best_value = 0.0
             self._replan(plans, "the plan's value has fallen")
 
     def _replan(
         self, plans: StrategySearcher, cause: str, *, follows_success: bool = False
     ) -> None:
-        first = self._proposals.first()
+        first = self._proposals.successor(plans.plan)
         if [phase.task for phase in first] != [phase.task for phase in plans.plan]:
             plans.impose(first)
             self._note(first, f"{cause}; {_summary(first)}", follows_success=follows_success)

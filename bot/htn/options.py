@@ -5,10 +5,12 @@ from dataclasses import replace
 
 from bot.htn.domain import ATTACK, BUILD, COLLECT, PLAY, PREVENT, GameDomain, Task
 from bot.htn.planner import Method
+from bot.htn.settings import Conduct
 from bot.htn.situation import Situation
+from bot.strategy.script.plan import BEFORE_BARRACKS
 
 _ECONOMY = ("harvesters", "militia", "barracks", "workers_before_barracks", "stock_before_barracks")
-_MIX = ("opener", "opener_count", "light_share", "heavy_share", "ranged_share")
+_SOLDIERS = ("opener", "opener_count", "light_share", "heavy_share", "ranged_share")
 _DEFENCE = ("militia_stance", "rally_distance", "guard_radius", "alarm_radius", "muster_radius")
 _OFFENCE = ("militia", "militia_stance", "local_odds", "falls_back", "targeting", "caution")
 _SHORT, _LONG = (100, 200, 400), (300, 600, 1200)
@@ -24,6 +26,11 @@ def _always(_: Situation) -> bool:
 
 def _unchanged(now: Situation) -> Situation:
     return now
+
+
+def _raised(conduct: Conduct, **at_least: int) -> Conduct:
+    """With the bounds that make a task what it is."""
+    return conduct.model_copy(update={"at_least": at_least | conduct.at_least})
 
 
 def _option(
@@ -47,15 +54,17 @@ _BUILD = replace(
     BUILD,
     needs={words: holds for words, holds in BUILD.needs.items() if "threat" not in words},
     is_done=_never,
-    parameters=_ECONOMY + _MIX + _DEFENCE + ("barracks_forward", "youngest_builds"),
+    parameters=_ECONOMY + _SOLDIERS + _DEFENCE + ("barracks_forward", "youngest_builds"),
     goals=lambda now: [{"army": now.army + more} for more in (1, 2, 4, 7)],
     durations=_LONG,
 )
-_PREVENT = replace(PREVENT, parameters=_DEFENCE + _MIX + ("militia", "caution"), durations=_SHORT)
+_PREVENT = replace(
+    PREVENT, parameters=_DEFENCE + _SOLDIERS + ("militia", "caution"), durations=_SHORT
+)
 _ATTACK = replace(
     ATTACK,
     needs={"an enemy within reach": ATTACK.needs["an enemy within reach"]},
-    parameters=_OFFENCE + _ECONOMY + _MIX + ("guards",),
+    parameters=_OFFENCE + _ECONOMY + _SOLDIERS + ("guards",),
     durations=_SHORT + _LONG,
 )
 _EXPAND = Task(
@@ -67,7 +76,7 @@ _EXPAND = Task(
     is_done=_never,
     effect=lambda now: replace(now, bases=now.bases + 1),
     evaluation=lambda size: size.collect,
-    conduct=lambda conducts: conducts.expand,
+    conduct=lambda conducts: _raised(conducts.expand, expansion=BEFORE_BARRACKS),
     parameters=_ECONOMY + _DEFENCE,
     durations=_LONG,
 )
@@ -77,8 +86,8 @@ _DIG = Task(
     is_done=lambda now: now.reaches_enemy,
     effect=lambda now: replace(now, reaches_enemy=True),
     evaluation=lambda size: size.collect,
-    conduct=lambda conducts: conducts.dig,
-    parameters=_ECONOMY + _MIX,
+    conduct=lambda conducts: _raised(conducts.dig, digs=1),
+    parameters=_ECONOMY + _SOLDIERS,
     durations=_LONG,
 )
 _RAID = Task(
@@ -90,8 +99,8 @@ _RAID = Task(
     is_done=lambda now: now.enemy_workers == 0,
     effect=_unchanged,
     evaluation=lambda size: size.attack,
-    conduct=lambda conducts: conducts.raid,
-    parameters=("raiders", "guards", "attack_odds", "caution", *_MIX),
+    conduct=lambda conducts: _raised(conducts.raid, raiders=1),
+    parameters=("raiders", "guards", "attack_odds", "caution", *_SOLDIERS),
     durations=_SHORT,
 )
 FINISH = Task(

@@ -14,6 +14,8 @@ from bot.strategy.phases import MAX_PHASES
 from bot.strategy.plans import MEASURES, NEVER, Numbers, Phase, Plan, numbers
 from bot.strategy.strategies import Fields, mutated, variation
 
+_Decomposition = planner.Plan[Task]
+
 _MAX_DECOMPOSITIONS = 64
 _NEW_PLAN = 0.55
 _NEW_END = 0.3
@@ -36,9 +38,9 @@ class Proposals:
         self._domain, self._conducts, self._portfolio = domain, conducts, portfolio
         self.now, self._frozen = now, frozen
 
-    def first(self) -> Plan:
-        """The planner's first choice, with the parameters of the portfolio's first strategy."""
-        return self._plan(self._decompositions[0], dict(self._portfolio[0][0].fixed), None)
+    def successor(self, failed: Plan) -> Plan:
+        """The planner's first choice, with the parameters found for the failed plan's end."""
+        return self._plan(self._decompositions[0], dict(failed[-1].fixed), None)
 
     def entrants(self) -> list[Plan]:
         """That choice with the parameters of each strategy of the portfolio."""
@@ -51,15 +53,14 @@ class Proposals:
         number = min(rng.randrange(len(leader)), rng.randrange(len(leader)))
         phase, task = leader[number], self._domain.primitives[leader[number].task]
         if number < len(leader) - 1 and rng.random() < _NEW_END:
-            start = leader[number - 1].until if number else self.now.frame
-            phase = phase._replace(goal=_goal(task, self.now, rng), until=_until(task, start, rng))
-        elif task.parameters:
+            return self._with_new_end(leader, number, rng)
+        if task.parameters:
             fields = dict(variation(self._portfolio, (phase,), rng, task.parameters)[0].fixed)
             phase = phase._replace(fixed=_parameters(task, fields))
         return (*leader[:number], phase, *leader[number + 1 :])
 
     @cached_property
-    def _decompositions(self) -> list[planner.Plan[Task]]:
+    def _decompositions(self) -> list[_Decomposition]:
         found = []
         if self._frozen is None:
             plans = islice(planner.all_plans(self._domain, self.now, PLAY), _MAX_DECOMPOSITIONS)
@@ -68,6 +69,17 @@ class Proposals:
             ]
         only = self._frozen or self._domain.primitives[ATTACK.name]
         return found or [planner.Plan(steps=(only,), paths=((),))]
+
+    def _with_new_end(self, plan: Plan, number: int, rng: random.Random) -> Plan:
+        """Later phases keep their lengths. Only the first can get a goal from the present."""
+        phase, task = plan[number], self._domain.primitives[plan[number].task]
+        until = _until(task, plan[number - 1].until if number else self.now.frame, rng)
+        goal = phase.goal if number else _goal(task, self.now, rng)
+        later = (
+            each._replace(until=each.until + until - phase.until) if each.until < NEVER else each
+            for each in plan[number + 1 :]
+        )
+        return (*plan[:number], phase._replace(goal=goal, until=until), *later)
 
     def _new_plan(self, leader: Plan, rng: random.Random) -> Plan:
         """Where it ends in the leader's last task, it may keep what was found for that."""
@@ -82,7 +94,7 @@ class Proposals:
         return (*earlier, last)
 
     def _plan(
-        self, decomposition: planner.Plan[Task], fields: Fields, rng: random.Random | None
+        self, decomposition: _Decomposition, fields: Fields, rng: random.Random | None
     ) -> Plan:
         now, start = self.now, self.now.frame
         phases: list[Phase] = []

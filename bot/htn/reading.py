@@ -79,7 +79,9 @@ class SituationReader:
             enemy_workers=enemy_roles.count(WORKER),
             enemy_army=sum(role < SOLDIER_ROLES for role in enemy_roles),
             reaches_pile=bool(near_piles),
-            far_piles=sum(_is_far(pile, bases[:MAX_BASES]) for pile in near_piles),
+            far_piles=sum(
+                _is_free(pile, bases[:MAX_BASES], buildings[:MAX_BASES]) for pile in near_piles
+            ),
             reaches_enemy=bool(near_enemies),
             reaches_enemy_building=bool(near_enemies and buildings),
             threat_distance=self._threat_distance(bases[:MAX_BASES], mobile),
@@ -120,8 +122,11 @@ class _RegionMap:
         return {self._labels[unit.y + 1 + dy][unit.x + 1 + dx] for dx, dy in OFFSETS.values()} - {0}
 
 
-def _is_far(pile: Unit, bases: list[Unit]) -> bool:
-    return all(_manhattan(pile, base) > FAR_PILE for base in bases)
+def _is_free(pile: Unit, bases: list[Unit], enemy_buildings: list[Unit]) -> bool:
+    own = min((_manhattan(pile, base) for base in bases), default=None)
+    return own is None or FAR_PILE < own < min(
+        (_manhattan(pile, each) for each in enemy_buildings), default=math.inf
+    )
 
 
 def _nearest(home: Unit, units: list[Unit]) -> Unit:

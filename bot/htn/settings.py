@@ -74,7 +74,7 @@ class Conducts(Settings):
     expand: Conduct = Conduct()
     dig: Conduct = Conduct()
     raid: Conduct = Conduct()
-    finish: Conduct = Conduct()
+    finish: Conduct = Conduct(material=1)
 
 
 class Targets(Settings):

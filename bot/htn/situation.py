@@ -28,7 +28,7 @@ class Situation:
     enemy_army: int
     reaches_pile: bool
     far_piles: int
-    """Those within reach that no base is near."""
+    """Those within reach that no base is near, and that are not nearer the enemy."""
     reaches_enemy: bool
     reaches_enemy_building: bool
     threat_distance: float

@@ -1,51 +1,30 @@
 """The project's strongest agent: a strategy chosen by simulation, and guided A3N in fights."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from pydantic import Field
-
-from bot.search.threads import ThreadTeam
-from bot.settings import AgentSettings, Probability
+from bot.settings import AgentSettings
 from bot.strategy.beliefs import Beliefs
-from bot.strategy.fight.searcher import FightResult, FightSearcher, Guidance
-from bot.strategy.fight.workspace import MAX_TRIALS, FightSettings
-from bot.strategy.learnt import LearntSettings
-from bot.strategy.opponents import ModelSettings, OpponentModel
+from bot.strategy.fight.searcher import Guidance
+from bot.strategy.fight.workspace import FightSettings
+from bot.strategy.layers import Layers, LayerSettings
 from bot.strategy.outline import gist, outline
 from bot.strategy.plans import Plan
 from bot.strategy.race import Propose
-from bot.strategy.script.fighting import LONGEST_HOLD
-from bot.strategy.script.workspace import Networks
-from bot.strategy.searcher import StrategySearcher, StrategySearchSettings
-from bot.strategy.simulation import SLICE_FRAMES
-from bot.strategy.simulator import GameSimulator
+from bot.strategy.searcher import StrategySearchSettings
 from bot.strategy.strategies import Fields, variation
 from bot.strategy.study import Study, StudySettings
 from engine.agent import Agent, Thoughts
 from engine.budget import Deadline
-from engine.limits import MAX_NUMBER
 from engine.maps import from_drawing
-from engine.orders import Action, Order
+from engine.orders import Order
 from engine.state import State
 
 _UNITS_IN_CONTACT = "b w . W B"
 
 
-class StrategyAgentSettings(AgentSettings, LearntSettings):
-    enemy_noise: float = Field(default=0.05, ge=0)
-    """How erratic simulated enemies are in fights."""
-    fight_share: Probability = 0.75
-    """The most of a frame's budget that a fight may take; the rest goes to strategy."""
-    threads: int = Field(default=1, ge=1, le=64)
-    """Each has a race of strategies of its own. Fights are searched on one."""
-    frame_limit: int | None = Field(default=None, ge=1, le=MAX_NUMBER)
-    """Servers never tell it. Without it, the competitions' usual one for the width is assumed."""
-    strategy: StrategySearchSettings = StrategySearchSettings()
-    fight: FightSettings = FightSettings()
-    opponent: ModelSettings = ModelSettings()
+class StrategyAgentSettings(AgentSettings, LayerSettings):
     study: StudySettings = StudySettings()
 
     def build(self, seed: int) -> Agent:
@@ -57,89 +36,6 @@ class StrategyAgentSettings(AgentSettings, LearntSettings):
         AgentSettings.call_all_kernels(
             self.model_copy(update=every_layer), from_drawing(_UNITS_IN_CONTACT), deadline
         )
-
-
-class Layers:
-    """The layers of `a3n`, for one map. The race is between these entrants and the proposals."""
-
-    def __init__(
-        self,
-        settings: StrategyAgentSettings,
-        state: State,
-        networks: Networks,
-        seed: int,
-        entrants: Sequence[Plan],
-        propose: Propose,
-    ) -> None:
-        self._settings, portfolio = settings, settings.plans()
-        horizon = settings.strategy.horizon
-        self._simulators = [
-            GameSimulator(state, networks, horizon) for _ in range(settings.threads)
-        ]
-        for simulator in self._simulators:
-            survey = simulator.workspace.judge.survey
-            survey.frame_limit = settings.frame_limit or survey.frame_limit
-            simulator.set_plans(0, portfolio, settings.enemy_noise)
-        first, self._team = self._simulators[0], ThreadTeam(settings.threads)
-        self._model = OpponentModel(settings.opponent, first, len(portfolio), seed)
-        self._fights = FightSearcher(settings.fight, first, settings.fight_share, seed)
-        self.plans = StrategySearcher(
-            settings.strategy, self._simulators, entrants, propose, self._model, seed
-        )
-        self._followed: Plan = ()
-        self._next_review = 0
-        self.strategy: Fields = {}
-        self._thoughts: Thoughts | None = None
-
-    def load(self, state: State) -> None:
-        first, *others = self._simulators
-        first.load(state)
-        for simulator in others:
-            simulator.follow(first)
-
-    def prepare(self, deadline: Deadline) -> None:
-        latest = time.perf_counter() + self._settings.strategy.pregame_seconds
-        if deadline.iterations is None:
-            deadline = replace(deadline, at=min(deadline.at, latest))
-        self.plans.think(None, deadline, self._team)
-
-    def follow_plan(self, player: int, frame: int) -> None:
-        """Drop the phases that have ended and choose the strategy, as often as simulations do."""
-        if self.plans.plan == self._followed and frame < self._next_review:
-            return
-        self._followed, self.strategy = self._simulators[0].follow_now(self.plans.plan, player)
-        self._next_review = frame + SLICE_FRAMES
-        if self._followed != self.plans.plan:
-            self.plans.impose(self._followed)
-
-    def decide(
-        self, seen: State, state: State, player: int, deadline: Deadline, guidance: Guidance
-    ) -> list[Order]:
-        """`state`, which is loaded, is `seen` with what fog is thought to hide."""
-        self._model.observe(seen)
-        self._model.apply_plans(1 - player)
-        value, fight = 2 * self.plans.value - 1, FightResult([])
-        if state.idle_units(player):
-            enemies = self._model.draw(MAX_TRIALS)
-            fight = self._fights.decide(player, self.strategy, enemies, deadline, guidance)
-        self._model.expect(state, 1 - player, deadline)
-        slices = self.plans.think(player, deadline.after(fight.playouts), self._team)
-        self._thoughts = Thoughts(
-            value=value, iterations=fight.playouts + slices, unrestricted=fight.unrestricted
-        )
-        orders = fight.orders
-        # A unit may reach further than it sees.
-        if imagined := {(unit.x, unit.y) for unit in state.units[len(seen.units) :]}:
-            orders = [each for each in orders if _target_of(each, seen) not in imagined]
-        return [_without_long_wait(order) for order in orders]
-
-    def thoughts(self) -> Thoughts | None:
-        if not (self._thoughts and self._thoughts.unrestricted):
-            return self._thoughts
-        return replace(self._thoughts, options=self._fights.options(), expected=self._fights.line())
-
-    def close(self) -> None:
-        self._team.close()
 
 
 class StrategyAgent(Agent):
@@ -159,12 +55,12 @@ class StrategyAgent(Agent):
         settings = self._settings
         study = Study(settings.study, state, self._networks)
         self._networks = study.networks(settings.plans(), deadline, settings.threads)
-        self._layers_for(state, 0).prepare(deadline)
+        self._layers_for(state, 0, deadline).prepare(deadline)
 
     def act(self, state: State, player: int, deadline: Deadline) -> list[Order]:
         self._beliefs = self._beliefs or Beliefs(state, is_complete=False)
         believed = self._beliefs.complete(state, player)
-        layers = self._layers_for(believed, player)
+        layers = self._layers_for(believed, player, deadline)
         guidance = self.review(layers, believed, player)
         return layers.decide(state, believed, player, deadline, guidance)
 
@@ -196,27 +92,13 @@ class StrategyAgent(Agent):
     def explain(self, thoughts: Thoughts) -> Thoughts:
         return replace(thoughts, plan=gist(self._plan[0]), reason=self._reason)
 
-    def _layers_for(self, state: State, player: int) -> Layers:
+    def _layers_for(self, state: State, player: int, deadline: Deadline) -> Layers:
         if self._layers is None:
             plans = self.first_plans(state, player)
             self._layers = Layers(self._settings, state, self._networks, self._seed, *plans)
-        self._layers.load(state)
+        self._layers.load(state, deadline)
         return self._layers
 
 
 def race_reason(gain: float | None) -> str:
     return "first of the portfolio" if gain is None else f"{gain:.0%} better in simulated games"
-
-
-def _target_of(order: Order, state: State) -> tuple[int, int] | None:
-    unit = state.by_id[order.unit_id]
-    return order.target(unit.x, unit.y)
-
-
-def _without_long_wait(order: Order) -> Order:
-    """Long waits only save time in simulations. A real unit looks again on the next frame."""
-    return (
-        Order.wait(order.unit_id)
-        if order.action == Action.WAIT and order.parameter > LONGEST_HOLD
-        else order
-    )

@@ -29,7 +29,7 @@ class FieldValues(Record):
 
 
 class Goal(Record):
-    """The least of each that ends a phase. What is being made counts."""
+    """The least of each that ends a phase."""
 
     workers: int
     army: int

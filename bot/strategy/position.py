@@ -104,7 +104,7 @@ class Tally(Record):
     far_way: int
     """The nearest pile on its side of the map that no base serves, and the way there."""
     counts: Array[int] = array(int, ROLE_COUNT)
-    """With the units that are being made."""
+    """Of its finished units, by role."""
     sums: Array[float] = array(float, SIDE_FEATURES)
 
 
@@ -207,7 +207,6 @@ def _count_unit(survey: Survey, world: World, distances: Distances, unit: UnitRe
     sums[survey.roles.of_type[unit.type]] += health
     tally.counts[survey.roles.of_type[unit.type]] += 1
     if unit.action == PRODUCE:
-        tally.counts[survey.roles.of_type[unit.product]] += 1
         sums[_RISING + survey.roles.of_type[unit.product]] += 0.3 + 0.7 * progress(world, unit)
     if not unit_type.can_attack:
         return
@@ -232,9 +231,9 @@ def _describe_side(survey: Survey, world: World, distances: Distances, player: i
     for index in range(_SMALL_STOCK):
         features[index] = _scaled(sums[index])
     features[_SMALL_STOCK] = 2 * max(min(stock / _LARGE_STOCK, 1.0), 0.0)
-    features[_HAS_BASE] = tally.counts[BASE] > 0
-    features[_HAS_BARRACKS] = tally.counts[BARRACKS] > 0
-    features[_HAS_WORKER] = tally.counts[WORKER] > 0
+    features[_HAS_BASE] = sums[BASE] + sums[_RISING + BASE] > 0
+    features[_HAS_BARRACKS] = sums[BARRACKS] + sums[_RISING + BARRACKS] > 0
+    features[_HAS_WORKER] = sums[WORKER] + sums[_RISING + WORKER] > 0
     features[_SPEARHEAD], features[_HAUL] = _nearness(tally.spearhead), _nearness(tally.haul)
     features[_FAR_WAY] = _nearness(tally.far_way)
     features[_PIONEER] = _nearness(_pioneers_way(world, distances, player, tally.far_pile))

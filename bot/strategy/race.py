@@ -102,14 +102,14 @@ class Race:
     def set_leader(self, leader: Plan) -> None:
         """The old leader races on, so that a change by chance is soon undone."""
         self._untried.append(self.leader)
-        self.leader = leader
-        self._challengers = [
-            Challenger(each.plan) for each in self._challengers if each.plan != leader
-        ]
+        self.drop_leader(leader)
 
-    def restart(self, leader: Plan) -> None:
-        """The plans so far no longer fit the game."""
-        self.leader, self._challengers, self._untried = leader, [], []
+    def drop_leader(self, successor: Plan) -> None:
+        """The challengers start again, since their gains were over the old one."""
+        self.leader = successor
+        self._challengers = [
+            Challenger(each.plan) for each in self._challengers if each.plan != successor
+        ]
 
     def forget(self, share: float) -> None:
         """The game has moved on, so what the trials have shown counts for less."""

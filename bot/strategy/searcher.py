@@ -19,6 +19,7 @@ from engine.budget import Deadline
 from engine.kernels.timer import start_timer
 
 _VALUE_LEARNING_RATE = 0.05
+_STEADY_LEARNING_RATE = 0.005
 
 
 class StrategySearchSettings(RaceSettings):
@@ -72,6 +73,11 @@ class StrategySearcher:
         """How the strategy in force has lately done in simulations, from 0 to 1."""
         return self._racers[0].value
 
+    @property
+    def steady_value(self) -> float:
+        """The same over so many games that chance hardly moves it."""
+        return self._racers[0].steady_value
+
     def think(self, seat: int | None, deadline: Deadline, team: ThreadTeam) -> int:
         """Work from the state loaded, for either seat if it is not known yet; count the slices."""
         for racer in self._racers:
@@ -101,7 +107,7 @@ class _Racer:
         self._settings, self._simulator, self._model, self._rng = settings, simulator, model, rng
         self.race, self._first_candidate = race, model.count
         self._enemies: list[int] = []
-        self.value, self.gain = 0.5, 0.0
+        self.value, self.steady_value, self.gain = 0.5, 0.5, 0.0
 
     def think(self, seat: int | None, deadline: Deadline) -> int:
         start_timer(self._simulator.timer, deadline.at)
@@ -113,7 +119,7 @@ class _Racer:
             self._enemies = []
 
     def restart(self, leader: Plan) -> None:
-        self.race.restart(leader)
+        self.race.drop_leader(leader)
         self._enemies = []
 
     def _work(self, seat: int | None, slices: int) -> None:
@@ -143,5 +149,6 @@ class _Racer:
             if enemy != self._first_candidate:
                 self._model.learn(enemy, value)
             self.value += _VALUE_LEARNING_RATE * (value - self.value)
+            self.steady_value += _STEADY_LEARNING_RATE * (value - self.steady_value)
         self._enemies = []
         self.gain = self.race.record(values) or self.gain

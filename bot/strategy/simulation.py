@@ -73,7 +73,7 @@ def simulate(
         if not simulation.is_under_way:
             _start_game(simulation, workspace, root, world, game)
         workspace.seed = game.seed
-        forget_summaries(workspace)  # So that it does not matter where the work is broken off.
+        forget_summaries(workspace)  # The strategies may have changed.
         own, enemy = simulation.own.script, simulation.enemy.script
         play_until(world, workspace, own, enemy, game.seat, world.time + SLICE_FRAMES)
         if timer_of(workspace.context).is_expired:

@@ -66,10 +66,9 @@ class Study:
         offered = deadline.seconds_left()
         if deadline.iterations is not None or offered < self._settings.least_seconds:
             return self._networks
-        seconds = min(_SHARE_OF_TIME * offered, self._settings.most_seconds)
-        _log.info("studying the map", seconds=round(seconds))
-        networks = self._train(portfolio, seconds, threads)
-        self._save(self._path, networks)
+        networks = self._train(portfolio, deadline, threads)
+        if networks is not self._networks:
+            self._save(self._path, networks)
         return networks
 
     def _digest(self) -> str:
@@ -82,8 +81,9 @@ class Study:
             digest.update(weights.tobytes())
         return digest.hexdigest()[:32]
 
-    def _train(self, portfolio: Sequence[Plan], seconds: float, threads: int) -> Networks:
-        end, rng = time.perf_counter() + seconds, random.Random(0)
+    def _train(self, portfolio: Sequence[Plan], deadline: Deadline, threads: int) -> Networks:
+        """The given networks, if there was no time for a whole stretch of updates."""
+        networks, rng = self._networks, random.Random(0)
         job = LearnerJob(
             fighters=first_progress(self._networks.fighters, dense_layers_of),
             judge=first_progress(self._networks.judge, layers_of),
@@ -93,15 +93,20 @@ class Study:
             rates=rates_at(_FIRST_SHARE_DONE),
             updates=_UPDATES_APART,
             seed=0,
-            end=end,
         )
+        learn(replace(job, updates=1, end=time.perf_counter()))  # Compiles, on a first study.
+        seconds = min(_SHARE_OF_TIME * deadline.seconds_left(), self._settings.most_seconds)
+        _log.info("studying the map", seconds=round(seconds))
+        job = replace(job, end=time.perf_counter() + seconds)
         with ThreadPoolExecutor(threads) as pool:
-            while (left := end - time.perf_counter()) > 0:
+            while (left := job.end - time.perf_counter()) > 0:
                 rates = rates_at(1 - (1 - _FIRST_SHARE_DONE) * left / seconds)
                 jobs = [replace(job, rates=rates, seed=rng.getrandbits(32)) for _ in range(threads)]
                 fighters, judges, *_ = zip(*pool.map(learn, jobs), strict=True)
                 job = replace(job, fighters=averaged(fighters), judge=averaged(judges))
-        return Networks(job.fighters.weights, job.judge.weights)
+                if time.perf_counter() < job.end:
+                    networks = Networks(job.fighters.weights, job.judge.weights)
+        return networks
 
     def _load(self, path: Path) -> Networks | None:
         try:

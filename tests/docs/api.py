@@ -11,7 +11,7 @@ from tests.docs.pages import ROOT
 PAGE = ROOT / "docs/api.md"
 PUBLIC = {
     "bot.toolkit": "Bot Commander Simulation",
-    "engine.agent": "Agent Thoughts Alternative Option",
+    "engine.agent": "Agent Thoughts Alternative Option PlanNode",
     "engine.budget": "Deadline",
     "engine.game": "Game",
     "engine.state": "State Unit Underway",

@@ -1,5 +1,6 @@
 """The line that the search expects, for replays: the first frames of one playout."""
 
+from bot.scripts.context import timer_of
 from bot.strategy.fight.playout import start_trial
 from bot.strategy.fight.workspace import FightSearch
 from bot.strategy.script.playing import issue_orders
@@ -39,7 +40,7 @@ def play_line(
         _note_orders(line, fight, workspace, root, world)
         issue_orders(world, workspace)
         advance_to_decision(world, end)
-        if not is_running(world, end) or line.count == _MAX_STEPS:
+        if not is_running(world, end) or timer_of(workspace.context).is_expired:
             return
         take_turn(world, workspace, fight.own_plan, fight.player)
         take_turn(world, workspace, enemy, 1 - fight.player)

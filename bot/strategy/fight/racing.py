@@ -11,7 +11,7 @@ from bot.strategy.script.workspace import ScriptWorkspace
 from engine.compiler.jit import entry, inline, kernel
 from engine.kernels.copying import copy_world
 from engine.kernels.legality import fits, list_legal_orders
-from engine.kernels.packing import action_of, wait
+from engine.kernels.packing import action_of, target_of, wait
 from engine.kernels.rng import random_seed
 from engine.kernels.starting import duration
 from engine.kernels.world import MOVE, NONE, PRODUCE, WAIT, UnitRecord, World
@@ -122,12 +122,20 @@ def _add_option(fight: FightSearch, order: int) -> None:
     if order in (candidate.chosen, candidate.scripted) or fight.option_count == MAX_OPTIONS:
         return
     for index in range(fight.unit_count):
-        if action_of(order) == MOVE and fight.units[index].chosen == order:
+        if index != fight.current and _share_a_cell(order, fight.units[index].chosen):
             return
     option = fight.options[fight.option_count]
     option.order, option.is_live, option.gain, option.squared_gain = order, True, 0.0, 0.0
     option.trials = 0
     fight.option_count += 1
+
+
+@inline
+def _share_a_cell(order: int, other: int) -> bool:
+    if NONE in (order, other):
+        return False
+    both_claim = action_of(order) in (MOVE, PRODUCE) and action_of(other) in (MOVE, PRODUCE)
+    return both_claim and target_of(order) == target_of(other)
 
 
 @inline

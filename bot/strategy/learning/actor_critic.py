@@ -53,12 +53,12 @@ _MOST_BOUND = 5
 class Rates(NamedTuple):
     strategy: float
     fights: float
-    strategy_entropy: float
+    strategy_barrier: float
     fight_entropy: float
 
 
-_FIRST_RATES = Rates(strategy=1.8e-3, fights=4e-4, strategy_entropy=1e-3, fight_entropy=7e-4)
-_LAST_RATES = Rates(strategy=3e-5, fights=1e-5, strategy_entropy=2.5e-4, fight_entropy=3e-4)
+_FIRST_RATES = Rates(strategy=1.5e-3, fights=4e-4, strategy_barrier=2e-3, fight_entropy=7e-4)
+_LAST_RATES = Rates(strategy=3e-5, fights=1e-5, strategy_barrier=3e-4, fight_entropy=3e-4)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,9 +150,9 @@ class _Learner:
         return self._last_board
 
     def _update(self, steps: NDArray[Any]) -> None:
-        weights, entropy_weight = self._judge.progress.weights, self._job.rates.strategy_entropy
+        weights, barrier = self._judge.progress.weights, self._job.rates.strategy_barrier
         if len(steps):
-            self._judge.descend(strategy_gradient(weights, steps, entropy_weight))
+            self._judge.descend(strategy_gradient(weights, steps, barrier))
         sums = as_numpy(self._gradient.networks).view(np.float32).reshape(-1, ROWS, HIDDEN)
         self._fighters.descend(sums)
         sums[:] = 0

@@ -60,7 +60,7 @@ class Adam:
         self._whiten(gradient)
         direction += np.float32(1 - _MOMENTUM) * (gradient - direction)
         scale += np.float32(1 - _SCALE_MEMORY) * (gradient * gradient - scale)
-        step = np.asarray(direction / (np.sqrt(scale) + np.float32(_LEAST_SCALE)))
+        step = np.divide(direction, np.sqrt(scale) + _LEAST_SCALE, dtype=np.float32)
         self._whiten(step)
         weights -= self._rate * step
 

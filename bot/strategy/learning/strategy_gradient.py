@@ -12,6 +12,7 @@ from engine.kernels.world import NONE
 
 _VALUE_WEIGHT = 3.0
 _WIDTHS = np.diff(FIRST_CHOICE)
+_EVEN = np.repeat(1 / _WIDTHS, _WIDTHS).astype(np.float32)
 
 
 def inputs_of(positions: NDArray[Any]) -> Vector:
@@ -20,7 +21,7 @@ def inputs_of(positions: NDArray[Any]) -> Vector:
     return np.concatenate([sides, sides[:, ::-1], np.stack([game, game], axis=1)], axis=2)
 
 
-def strategy_gradient(weights: Vector, steps: NDArray[Any], entropy_weight: float) -> Vector:
+def strategy_gradient(weights: Vector, steps: NDArray[Any], barrier: float) -> Vector:
     """Of the mean loss over an array of `Step`."""
     layers, inputs = layers_of(weights), inputs_of(steps["position"])
     activations = [inputs.reshape(2 * len(steps), -1)]
@@ -32,7 +33,7 @@ def strategy_gradient(weights: Vector, steps: NDArray[Any], entropy_weight: floa
     drawn = steps["drawn"]["choices"].reshape(len(outputs), -1)
     drew, advantages = drawn[:, 0] != NONE, _for_both(steps["strategy_advantage"])
     errors[drew, :CHOICE_COUNT] = _policy_errors(
-        outputs[drew, :CHOICE_COUNT], drawn[drew], advantages[drew], entropy_weight
+        outputs[drew, :CHOICE_COUNT], drawn[drew], advantages[drew], barrier
     )
     gradients = []
     for layer, below in zip(layers[::-1], activations[::-1], strict=True):
@@ -50,15 +51,14 @@ def _rating_errors(ratings: Vector, outcomes: NDArray[Any]) -> Vector:
 
 
 def _policy_errors(
-    logits: Vector, drawn: NDArray[Any], advantages: Vector, entropy_weight: float
+    logits: Vector, drawn: NDArray[Any], advantages: Vector, barrier: float
 ) -> Vector:
-    logs = logits - _over_fields(np.maximum, logits)
-    logs -= np.log(_over_fields(np.add, np.exp(logs)))
-    chances = np.exp(logs)
+    """The pull towards even odds is a log barrier. A bonus for entropy lets choices die out."""
+    odds = np.exp(logits - _over_fields(np.maximum, logits))
+    chances = odds / _over_fields(np.add, odds)
     surplus = chances.copy()
     surplus[np.arange(len(drawn))[:, None], drawn] -= 1
-    spread = chances * (logs - _over_fields(np.add, chances * logs))
-    return np.asarray(advantages[:, None] * surplus + np.float32(entropy_weight) * spread)
+    return np.asarray(advantages[:, None] * surplus + np.float32(barrier) * (chances - _EVEN))
 
 
 def _over_fields(operation: np.ufunc, values: Vector) -> Vector:

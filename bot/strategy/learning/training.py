@@ -25,7 +25,7 @@ from bot.strategy.learning.actor_critic import (
 from bot.strategy.learning.adam import Progress, averaged, first_progress
 from bot.strategy.learning.league import League, LeagueJob, grow_league
 from bot.strategy.learning.maps import SMALL_SIDES, MapSource, generated_map
-from bot.strategy.learnt import LearntSettings
+from bot.strategy.learnt import MAX_PORTFOLIO, LearntSettings
 from bot.strategy.plans import FREE, Plan
 from bot.strategy.script.workspace import Networks
 from bot.strategy.strategies import ARCHETYPES
@@ -68,16 +68,15 @@ class Learnt:
         return Networks(self.fighters.weights, self.judge.weights)
 
 
-def first_learnt(start: LearntSettings | None, seed: int) -> Learnt:
-    """What the start lacks is untrained."""
-    networks, portfolio = untrained(np.random.default_rng(seed)), [FREE, *ARCHETYPES]
+def first_learnt(start: LearntSettings | None, seed: int, *, keeps_judge: bool = True) -> Learnt:
+    networks, portfolio = untrained(np.random.default_rng(seed)), ARCHETYPES
     if start is not None:
         given, portfolio = start.weights(), start.plans()
-        networks = given if start.strategy_network else given._replace(judge=networks.judge)
+        networks = given if keeps_judge else given._replace(judge=networks.judge)
     return Learnt(
         fighters=first_progress(networks.fighters, dense_layers_of),
         judge=first_progress(networks.judge, layers_of),
-        portfolio=portfolio,
+        portfolio=list(dict.fromkeys([FREE, *portfolio]))[:MAX_PORTFOLIO],
     )
 
 

@@ -60,7 +60,7 @@ class Home(Record):
 
 
 class Front(Record):
-    """A player's armed units in one region."""
+    """A player's strength in a region where it has any unit."""
 
     region: int
     soldiers: int

@@ -1,5 +1,6 @@
 """An agent that notes what it is told. Its waits, of 100 plus the frame, date each answer."""
 
+import os
 from pathlib import Path
 
 import orjson
@@ -24,5 +25,6 @@ class Spy(Agent):
     def _note(self, call, state, player, deadline):
         note = {"call": call, "player": player, "units": len(state.units), "agent": id(self)}
         note |= {"seconds": deadline.seconds_left(), "iterations": deadline.iterations}
+        note |= {"studies": os.environ.get("MICRORTS_BOT_STUDIES")}
         with self._notes.open("ab") as file:
             file.write(orjson.dumps(note | {"folder": str(Path.cwd())}) + b"\n")

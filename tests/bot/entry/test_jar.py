@@ -145,6 +145,11 @@ def test_the_pregame_time_is_not_that_of_the_frames(organiser, milliseconds, sec
     assert 0.8 * seconds < pregame["seconds"] < seconds and pregame["iterations"] is None
 
 
+def test_the_organisers_folder_reaches_the_agent_as_a_whole_path(organiser, folder):
+    organiser.tell("begin", "pregame 1000", "end")
+    assert Path(organiser.notes()[-1]["studies"]).resolve() == (folder / "folder").resolve()
+
+
 def test_a_match_supplies_the_program_unless_one_is_named(folder, monkeypatch):
     entry = f"java:microrts_bot.WarmUp@{folder / 'WarmUp.jar'}@{PLENTY_MS}ms"
     match, notes = job(entry, "java:light-rush", frames=1), Notes()

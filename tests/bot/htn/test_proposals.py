@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 
@@ -12,7 +13,7 @@ from bot.htn.options import OPTIONS
 from bot.htn.planner import Method, all_plans
 from bot.htn.proposals import Proposals
 from bot.strategy.phases import MAX_PHASES
-from bot.strategy.plans import NEVER
+from bot.strategy.plans import NEVER, Phase
 from engine.budget import Deadline
 from tests.bot.htn.boards import mid_board, situation
 
@@ -28,7 +29,7 @@ def first_tasks(state, domain=OPTIONS):
 @pytest.mark.parametrize(
     ("task", "changes"),
     [
-        ("Expand", {"piles": [(0, 0), (15, 0)]}),
+        ("Expand", {"piles": [(0, 0), (11, 0)]}),
         ("DigThrough", {"piles": WALL}),
         ("RaidWorkers", {"l": [(4, 4)]}),
         ("PreventAttack", {"L": [(4, 4)]}),
@@ -36,6 +37,10 @@ def first_tasks(state, domain=OPTIONS):
 )
 def test_a_task_is_offered_only_where_it_fits(task, changes):
     assert task in first_tasks(mid_board(**changes)) - first_tasks(mid_board())
+
+
+def test_the_enemys_piles_are_no_place_to_expand():
+    assert "Expand" not in first_tasks(mid_board(piles=[(0, 0), (15, 15)]))
 
 
 def test_a_method_that_is_no_option_shuts_out_the_later_ones():
@@ -48,14 +53,15 @@ def test_a_method_that_is_no_option_shuts_out_the_later_ones():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_proposals_keep_to_their_tasks_and_all_but_the_last_phase_end(seed):
-    now = situation(mid_board(l=[(4, 4)], piles=[(0, 0), (15, 0)]))
+    now = situation(mid_board(l=[(4, 4)], piles=[(0, 0), (11, 0)]))
     proposals, rng = Proposals(OPTIONS, HTN.conduct, HTN.plans(), now), random.Random(seed)
-    plan, lengths = proposals.first(), set()
+    plan, lengths = proposals.entrants()[0], set()
     for _ in range(300):
         plan = proposals.propose(plan, rng)
         lengths.add(len(plan))
         assert plan[-1].task == "Finish"
         assert all(phase.until < NEVER for phase in plan[:-1])
+        assert all(one.until < other.until for one, other in pairwise(plan))
         for phase in plan:
             assert dict(phase.fixed).keys() <= set(OPTIONS.primitives[phase.task].parameters)
     assert {1, 2, 3} <= lengths <= set(range(1, MAX_PHASES + 1))
@@ -63,7 +69,7 @@ def test_proposals_keep_to_their_tasks_and_all_but_the_last_phase_end(seed):
 
 def test_a_task_without_goals_ends_where_its_effect_leads():
     now = situation(mid_board())
-    collect, *_ = Proposals(DOMAIN, HTN.conduct, HTN.plans(), now).first()
+    collect, *_ = Proposals(DOMAIN, HTN.conduct, HTN.plans(), now).entrants()[0]
     assert (collect.task, collect.goal) == ("CollectResources", (("workers", now.targets.workers),))
 
 
@@ -95,10 +101,18 @@ def test_a_failed_need_brings_a_new_plan():
     assert alarm.reason == "CollectResources needs no threat to a base; new plan (play on): Finish"
 
 
+def test_a_new_plan_keeps_the_parameters_of_the_failed_ones_end():
+    proposals = Proposals(OPTIONS, HTN.conduct, HTN.plans(), situation(mid_board()))
+    failed = (Phase(task="Expand"), Phase((("militia", 40),), task="Finish"))
+    assert [(each.task, each.fixed) for each in proposals.successor(failed)] == [
+        ("Finish", failed[1].fixed)
+    ]
+
+
 def test_a_fall_in_value_brings_a_new_plan(monkeypatch):
     agent, searcher = ruled_by("BuildAndDefend", "Finish"), "bot.strategy.searcher.StrategySearcher"
     reasons = []
     for frame, value in enumerate((0.8, 0.8, 0.6, 0.5)):
-        monkeypatch.setattr(f"{searcher}.value", value)
+        monkeypatch.setattr(f"{searcher}.steady_value", value)
         reasons.append(told(agent, replace(mid_board(), time=frame)).reason)
     assert reasons[1:] == [None, None, "the plan's value has fallen; new plan (play on): Finish"]

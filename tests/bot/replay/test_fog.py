@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from bot.replay.format import REMOTE, Participant
 from bot.replay.reader import open_replay
 from bot.replay.viewer.payload import payloads
-from engine.agent import Alternative, Thoughts
+from engine.agent import Alternative, PlanNode, Thoughts
 from engine.budget import Budget
 from engine.maps import from_drawing
 from engine.orders import Direction, Order, Rejection
@@ -72,6 +72,7 @@ def other_enemy_turn(state, enemy, rng):
         unrestricted=(units[-1].id,),
         alternatives=(Alternative(orders=orders, visits=3, value=0.1),),
         plan=f"secret {rng.randrange(9)}",
+        tree=(PlanNode(0, f"secret {rng.randrange(9)}"),),
     )
     illegal = (Rejection(Order.wait(7), "secret"),)
     return Turn(orders=orders, milliseconds=500, late=True, illegal=illegal, thoughts=thoughts)

@@ -11,7 +11,7 @@ from bot.replay.export import export
 from bot.replay.reader import open_replay
 from bot.replay.viewer.glossary import explain
 from bot.replay.viewer.payload import MAX_MARKS_OF_A_KIND, payloads
-from engine.agent import Option, Thoughts
+from engine.agent import Option, PlanNode, Thoughts
 from engine.maps import from_drawing
 from engine.orders import Direction, Order, Rejection
 from engine.outcome import Turn
@@ -234,7 +234,22 @@ def test_the_glossary_knows_each_phrase_of_a3n_s_plan(tmp_path):
     game("a3n", "a3n", frames=1, replay=tmp_path / "game.replay")
     thoughts = open_replay(tmp_path / "game.replay").frame_at(0).turns[0].thoughts
     explained = [words for words, _ in explain(f"{thoughts.plan}: {thoughts.reason}")]
-    assert explained == [*thoughts.plan.split(", "), thoughts.reason]
+    assert explained == [thoughts.plan, thoughts.reason]
+    strategy = thoughts.tree[-1].text
+    assert [words for words, _ in explain(strategy)] == strategy.removeprefix("now ").split(", ")
+
+
+def test_a_plan_s_tree_stands_until_the_next_with_the_task_in_force_marked(show, raid_with):
+    first = (PlanNode(0, "<b>grow</b>"), PlanNode(1, "Expand", True), PlanNode(0, "strike"))
+    trees = {0: first, 30: (PlanNode(0, "Finish", True),)}
+    page = show(
+        raid_with({time: {"thoughts": Thoughts(tree=each)} for time, each in trees.items()})
+    )
+    scrub(page, 25)
+    expect(page.locator(".tree > li > span")).to_have_text(["<b>grow</b>", "strike"])
+    expect(page.locator(".tree li li [aria-current]")).to_have_text("Expand")
+    scrub(page, 30)
+    expect(page.locator(".tree span")).to_have_text(["Finish"])
 
 
 def test_the_glossary_knows_every_task_and_leaves_others_words_alone():

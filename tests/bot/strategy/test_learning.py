@@ -61,7 +61,7 @@ def test_the_strategy_network_learns_values_and_choices_that_depend_on_the_posit
     steps["position"]["sides"]["features"][:, 0, 0] = flags
     steps["outcome"], steps["drawn"]["choices"][:, 1, 0] = 0.5 + 0.3 * flags, -1
     adam = Adam(first_progress(actor_critic.untrained(rng).judge, layers_of), layers_of, 1e-3)
-    for _ in range(300):
+    for _ in range(1000):
         logits = outputs_of(adam.progress.weights, steps["position"])[:, 0]
         noisy = logits + rng.gumbel(size=logits.shape)
         for field, (first, end) in enumerate(pairwise(FIRST_CHOICE)):

@@ -17,8 +17,15 @@ GIVEN = A3N.weights()
 DUEL = own_map("duel8x8", builtin_table())
 
 
-def studied(folder, state=DUEL, offered=0.0):
-    settings = StudySettings(folder=folder and str(folder), least_seconds=5, most_seconds=0.5)
+@pytest.fixture(scope="module", autouse=True)
+def short_stretches():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("bot.strategy.study._UPDATES_APART", 1)
+        yield
+
+
+def studied(folder, state=DUEL, offered=0.0, seconds=1.0):
+    settings = StudySettings(folder=folder and str(folder), least_seconds=5, most_seconds=seconds)
     deadline = Deadline(at=time.perf_counter() + offered)
     return Study(settings, state, GIVEN).networks(A3N.plans(), deadline, threads=1)
 
@@ -29,7 +36,6 @@ def are_equal(one, other):
 
 @pytest.fixture(scope="module")
 def first(tmp_path_factory):
-    studied(tmp_path_factory.mktemp("compiling"), offered=600)
     folder = tmp_path_factory.mktemp("studies")
     networks = studied(folder, offered=600)
     (path,) = folder.iterdir()
@@ -68,6 +74,11 @@ def test_a_damaged_study_is_passed_over_and_made_again(first, tmp_path, damage):
     assert studied(tmp_path) is GIVEN
     again = studied(tmp_path, offered=600)
     assert are_equal(studied(tmp_path), again)
+
+
+def test_a_study_that_learnt_nothing_is_not_kept(tmp_path):
+    assert studied(tmp_path, offered=600, seconds=0) is GIVEN
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_folder_that_cannot_be_written_costs_no_game(first, tmp_path):
