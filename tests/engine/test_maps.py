@@ -42,7 +42,12 @@ def test_own_maps_are_fair(name):
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
-@given(st.integers(8, 25), st.integers(8, 25), st.integers(0, 10**6), st.sampled_from(STYLES))
+@given(
+    st.integers(8, 25),
+    st.integers(8, 25),
+    st.integers(0, 10**6),
+    st.sampled_from([*STYLES, "scattered"]),
+)
 def test_generated_maps_are_fair_playable_and_repeatable(width, height, seed, style):
     state = generate_map(width, height, seed, TABLE, style)
     assert_fair(state)

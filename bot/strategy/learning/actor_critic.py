@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from bot.strategy.judge import LAYERS, layers_of, load_weights
 from bot.strategy.learning.adam import Adam, Progress
@@ -103,7 +104,8 @@ def untrained(rng: np.random.Generator) -> Networks:
 
 
 def learn(job: LearnerJob) -> Learning:
-    return _Learner(job).run()
+    with threadpool_limits(1):  # On such small matrices, BLAS's threads only slow other learners.
+        return _Learner(job).run()
 
 
 class _Board:

@@ -2,6 +2,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 from typer.testing import CliRunner
 
 from bot.agents import load_agent
@@ -53,6 +54,7 @@ def test_the_kernel_runs_the_network_that_training_fits():
     assert judge.outputs["lanes"] == pytest.approx(expected, abs=1e-3)
 
 
+@threadpool_limits.wrap(1)
 def test_the_strategy_network_learns_values_and_choices_that_depend_on_the_position():
     """One feature tells who wins, and which of the first field's first two values pays."""
     rng, steps = np.random.default_rng(0), np.zeros(64, Step.DTYPE)
