@@ -29,7 +29,7 @@ from engine.state import State
 
 
 class LayerSettings(LearntSettings):
-    enemy_noise: float = Field(default=0.05, ge=0)
+    enemy_noise: float = Field(default=0.03, ge=0)
     """How erratic simulated enemies are in fights."""
     fight_share: Probability = 0.75
     """The most of a frame's budget that a fight may take; the rest goes to strategy."""

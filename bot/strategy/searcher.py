@@ -27,11 +27,11 @@ class StrategySearchSettings(RaceSettings):
 
     enabled: bool = True
     """If false, the first strategy of the portfolio is kept."""
-    horizon: int = Field(default=2000, ge=50)
+    horizon: int = Field(default=800, ge=50)
     """Simulated games are judged by the learnt value after this many frames."""
     enemies_per_trial: int = Field(default=2, ge=1, le=32)
     """How many enemy strategies all candidates meet in one trial."""
-    mirror_share: Probability = 0.3
+    mirror_share: Probability = 0.45
     """How often the enemy plays our own strategy, which suits the map as few others do."""
     memory_frames: float = Field(default=200, ge=1)
     """Simulated games fade over about this many frames."""

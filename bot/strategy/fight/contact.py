@@ -35,8 +35,7 @@ def find_unrestricted(fight: FightSearch, workspace: ScriptWorkspace, world: Wor
     refresh_summaries(world, workspace)
     for index in range(side.count):
         unit = member(world, side, index)
-        may_search = type_of(world, unit).can_move or fight.settings.searches_buildings
-        if unit.action == IDLE and may_search:
+        if unit.action == IDLE:
             urgency = _steps_out_of_range(fight, workspace, world, unit)
             if count_work(timer_of(workspace.context), workspace.found.count):
                 return

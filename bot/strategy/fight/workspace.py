@@ -22,19 +22,17 @@ class FightSettings(KernelSettings):
 
     max_unrestricted: int = Field(default=16, ge=0, le=MAX_UNRESTRICTED)
     """With 0, the plan alone decides."""
-    contact_margin: int = Field(default=3, ge=0, le=64)
+    contact_margin: int = Field(default=4, ge=0, le=64)
     """A unit is unrestricted this many steps outside its own or an armed enemy's range."""
-    playout_frames: int = Field(default=90, ge=2, le=10_000)
+    playout_frames: int = Field(default=70, ge=2, le=10_000)
     """The length of a playout."""
-    win_worth: float = Field(default=0.0, ge=0)
+    win_worth: float = Field(default=12, ge=0)
     """In resources: what the learnt chance to win adds to material, at the end of a playout."""
-    searches_buildings: bool = False
-    """Whether a building near a fight is unrestricted too."""
     first_trials: int = Field(default=4, ge=1, le=MAX_TRIALS)
     """Of each order, in the first sweep over the units."""
     max_trials: int = Field(default=108, ge=1, le=MAX_TRIALS)
     """Each sweep has three times as many, up to this."""
-    margin: float = Field(default=0.03, ge=0)
+    margin: float = Field(default=0.25, ge=0)
     """In resources."""
     confidence: float = Field(default=1.0, ge=0)
     """An order is changed when its gain, less this many standard errors, is above the margin."""
