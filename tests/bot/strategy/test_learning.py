@@ -98,7 +98,7 @@ def test_a_league_keeps_all_that_have_ever_won(monkeypatch):
     members, winners = [], set()
     for seed in range(4):
         job = LeagueJob(
-            start=own_map("duel8x8", builtin_table()),
+            start=own_map("plains16x16", builtin_table()),
             earlier=members,
             known=ARCHETYPES,
             networks=load_agent("a3n").values.weights(),

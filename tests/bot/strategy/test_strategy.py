@@ -139,7 +139,7 @@ def test_the_search_overrules_a_script_that_walks_to_its_death():
     charge = Order.move(1, Direction.RIGHT)
     assert order("fight.max_unrestricted=0") == (charge, ())
     assert order()[0] != charge
-    assert order()[1] == (1,)
+    assert order()[1] == (1, 0)
 
 
 @pytest.mark.parametrize("seat", [0, 1])
@@ -196,6 +196,14 @@ def test_thoughts_have_each_unrestricted_units_legal_options():
     for option in thoughts.options:
         assert option.visits > 0
         assert Game(state).vet(0, [option.order])[1] == []
+
+
+def test_a_base_near_a_fight_weighs_where_to_train():
+    state = from_drawing(". . . . . .\n. b . . . W\n. . . . . .", stocks=(1, 0))
+    agent = load_agent("a3n", ["strategy.enabled=false"]).build(0)
+    agent.act(state, 0, Deadline(iterations=500))
+    trained = {each.order.parameter for each in agent.thoughts().options if each.order.product}
+    assert trained == set(Direction)
 
 
 def test_the_expected_line_begins_with_a_legal_reply_of_the_enemy():
