@@ -64,7 +64,7 @@ def test_a_file_cut_at_any_byte_opens_up_to_there_or_says_why_not(tmp_path):
     [
         (b"", "is empty"),
         (b"hello", "neither a replay nor a microRTS trace"),
-        (gzip.compress(b"hello\n"), "line 1: this is not the header of a replay"),
+        (gzip.compress(b"hello\n", mtime=0), "line 1: this is not the header of a replay"),
         (b"\x1f\x8bnonsense that is not deflated", "is damaged"),
     ],
 )

@@ -10,7 +10,7 @@ from bot.cli.main import app
 from bot.strategy.judge import RATING, layers_of
 from bot.strategy.learning import actor_critic
 from bot.strategy.learning.adam import Adam, first_progress
-from bot.strategy.learning.league import LeagueJob, equilibrium, grow_league
+from bot.strategy.learning.league import LeagueJob, Member, equilibrium, grow_league
 from bot.strategy.learning.maps import MapSource
 from bot.strategy.learning.self_play import Step
 from bot.strategy.learning.strategy_gradient import inputs_of, strategy_gradient
@@ -95,10 +95,11 @@ def test_self_play_teaches_untrained_fighters_to_beat_reckless_ones():
 
 def test_a_league_keeps_all_that_have_ever_won(monkeypatch):
     monkeypatch.setattr("bot.strategy.learning.league._FIRST_MEMBERS", 1)
-    members, winners = [], set()
+    weak = plan_with(DEFAULTS | {"barracks": 0, "militia_stance": 0, "muster_radius": 0})
+    members, winners = [Member(weak, 1.0, has_won=True)], {weak}
     for seed in range(4):
         job = LeagueJob(
-            start=own_map("plains16x16", builtin_table()),
+            start=own_map("duel8x8", builtin_table()),
             earlier=members,
             known=ARCHETYPES,
             networks=load_agent("a3n").values.weights(),
