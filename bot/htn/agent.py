@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.htn.controller import Controller, Switch
-from bot.htn.domain import DOMAIN, TASKS, GameDomain, Task
+from bot.htn.domain import DOMAIN, TASKS, GameDomain
 from bot.htn.objective import TaskObjective, annotated
 from bot.htn.settings import PlanningSettings
 from bot.search.agent import SearchAgent, SearchSettings
@@ -25,7 +25,6 @@ class HtnAgent(Agent):
         self._search = SearchAgent(SearchSettings(unrestricted="all", **tree), seed)
         self._controller = Controller(domain, TASKS[settings.freeze] if settings.freeze else None)
         self._objective = TaskObjective(settings)
-        self._task: Task | None = None
         self._frame = 0
         self.switch: Switch | None = None
         """The change of task or plan on this frame, if any."""
@@ -37,18 +36,17 @@ class HtnAgent(Agent):
         self.switch, self._frame, objective = None, state.time, None
         if state.idle_units(player):
             self.switch = self._controller.follow(self._objective.read(state, player))
-            self._task = self.switch.task if self.switch else self._task
-            assert self._task is not None
-            objective = self._objective.of(self._task, share=1.0)
+            assert self._controller.task is not None
+            objective = self._objective.of(self._controller.task, share=1.0)
         return self._search.act(state, player, deadline, objective)
 
     def thoughts(self) -> Thoughts | None:
         thoughts = self._search.thoughts()
         if thoughts and thoughts.value is not None:  # Summed terms have no bound.
             thoughts = replace(thoughts, value=max(-1.0, min(thoughts.value, 1.0)))
-        if thoughts is None or self._task is None:
+        if thoughts is None or self._controller.task is None:
             return thoughts
-        return annotated(thoughts, self._task, self.switch, self._frame)
+        return annotated(thoughts, self._controller.task, self.switch, self._frame)
 
     def close(self) -> None:
         self._search.close()

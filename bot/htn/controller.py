@@ -24,15 +24,15 @@ class Controller:
     def __init__(self, domain: GameDomain, frozen: Task | None = None) -> None:
         self._domain, self._frozen = domain, frozen
         self._steps: list[Task] = []
-        self._task: Task | None = None
+        self.task: Task | None = None
 
     def follow(self, now: Situation) -> Switch | None:
         """Call before each decision. `None` means that all stays as it was."""
-        task, steps = self._task, self._steps
+        task, steps = self.task, self._steps
         switch = self._first(now) if task is None else self._review(task, now)
         if switch is None or (switch.task is task and self._steps == steps):
             return None
-        self._task = switch.task
+        self.task = switch.task
         return switch
 
     def _first(self, now: Situation) -> Switch:

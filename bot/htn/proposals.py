@@ -124,7 +124,7 @@ def _goal(task: Task, now: Situation, rng: random.Random | None) -> Numbers:
     """One that the task offers, or else what its effect promises."""
     if goals := task.goals(now):
         return numbers(rng.choice(goals) if rng else goals[0])
-    after, radius = task.effect(now), math.floor(now.span / now.thresholds.prevent_divisor)
+    after, radius = task.effect(now), now.threat_radius(now.thresholds.prevent_divisor)
     promised = {
         name: getattr(after, name) for name in MEASURES if getattr(after, name) > getattr(now, name)
     }

@@ -66,5 +66,8 @@ class Situation:
         is_weak = self.army < min(self.targets.army, self.enemy_army)
         return is_weak and self.mobile < self.enemy_mobile
 
+    def threat_radius(self, divisor: float) -> int:
+        return math.floor(self.span / divisor)
+
     def is_threatened(self, divisor: float) -> bool:
-        return self.threat_distance < math.floor(self.span / divisor)
+        return self.threat_distance < self.threat_radius(divisor)
