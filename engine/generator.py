@@ -4,10 +4,10 @@ import random
 from dataclasses import replace
 
 import numpy as np
+from scipy import ndimage
 
 from engine.errors import InputError
 from engine.maps import from_drawing
-from engine.orders import OFFSETS
 from engine.state import State, check_size
 from engine.table import Table
 
@@ -150,13 +150,8 @@ class _Sketch:
             self.symbols = before
 
     def _is_connected(self) -> bool:
-        passable = {(int(x), int(y)) for y, x in np.argwhere(~np.isin(self.symbols, ("#", "$")))}
-        frontier = {self.base}
-        while frontier:
-            passable -= frontier
-            frontier = {(x + dx, y + dy) for x, y in frontier for dx, dy in OFFSETS.values()}
-            frontier &= passable
-        return not passable
+        _, regions = ndimage.label((self.symbols != "#") & (self.symbols != "$"))
+        return bool(regions == 1)
 
     def _put(self, cell: Cell, symbol: str) -> None:
         (x, y), (far_x, far_y) = cell, self._opposite(cell)
