@@ -12,7 +12,7 @@ from engine.state import State, check_size
 from engine.table import Table
 
 STYLES = ("open", "walled", "resource-walls")
-NAMED_STYLES = (*STYLES, "towns", "armies", "scattered")
+NAMED_STYLES = (*STYLES, "towns", "armies", "scattered", "rooms", "fronts")
 """A seed picks one of the first; the others must be named."""
 MIN_SIDE = 8
 
@@ -23,6 +23,10 @@ _PILE_REACHES = (2, 3, 3, 5, 8, 16)
 _WALLED_SHARE = 0.4
 _BARRIER_PILE_SIZE = 5
 _LARGEST_ARMY = 14
+_EXTRA_UNITS = ("", "", "", "", "w", "ww", "k", "k", "kw", "l", "r", "h")
+_NO_WORKER_SHARE = 0.1
+_MIDDLE_WALL_SHARE = 0.4
+_BLOCKED_DOOR_SHARE = 0.15
 
 Cell = tuple[int, int]
 
@@ -42,7 +46,16 @@ def generate_map(
     if style == "armies":
         sketch.add_army()
     elif style == "scattered":
-        sketch.scatter()
+        sketch.add_town_between(1, width - 1)
+        sketch.add_clusters()
+        sketch.maybe_add_walls()
+    elif style == "rooms":
+        sketch.add_town_between(1, width - 1)
+        sketch.add_clusters()
+        sketch.vary_start()
+        sketch.add_rooms()
+    elif style == "fronts":
+        sketch.add_fronts()
     else:
         sketch.add_home()
         sketch.add_far_piles()
@@ -55,7 +68,10 @@ def generate_map(
     state = from_drawing(drawing, table, (stock, stock))
     sizes = sketch.pile_sizes | dict.fromkeys(barrier, _BARRIER_PILE_SIZE)
     units = (
-        unit._replace(resources=sizes.get((unit.x, unit.y), unit.resources)) for unit in state.units
+        unit._replace(resources=sizes[unit.x, unit.y])
+        if unit.player < 0 and (unit.x, unit.y) in sizes
+        else unit
+        for unit in state.units
     )
     return replace(state, units=tuple(units))
 
@@ -68,18 +84,63 @@ class _Sketch:
         self.stock = 5
         self.pile_sizes: dict[Cell, int] = {}
 
-    def scatter(self) -> None:
-        """A base anywhere in one half, any stock, and clusters of piles that may be far from it."""
+    def add_town_between(self, left: int, right: int) -> None:
+        """A base anywhere in these columns of one half, any stock, and piles that may be far."""
         rng, self.stock = self.rng, self.rng.choice(_STOCKS)
-        x, y = self.base = rng.randrange(1, self.width - 1), rng.randrange(1, self.height // 2 - 1)
+        x, y = self.base = rng.randrange(left, right), rng.randrange(1, self.height // 2 - 1)
         self._put(self.base, "b")
         self._put(rng.choice(((x - 1, y), (x + 1, y), (x, y - 1))), "w")
         reach = rng.choice(_PILE_REACHES)
         self._add_cluster(x + rng.randint(-reach, reach), y + rng.randint(-reach, 0))
-        for _ in range(rng.randint(0, min(self.width * self.height // 200, 5))):
-            self._add_cluster(rng.randrange(self.width), rng.randrange(self.height))
-        if rng.random() < _WALLED_SHARE:
+
+    def add_clusters(self) -> None:
+        for _ in range(self.rng.randint(0, min(self.width * self.height // 200, 5))):
+            self._add_cluster(self.rng.randrange(self.width), self.rng.randrange(self.height))
+
+    def maybe_add_walls(self) -> None:
+        if self.rng.random() < _WALLED_SHARE:
             self.add_walls()
+
+    def vary_start(self) -> None:
+        """Perhaps no worker, and perhaps more units."""
+        rng, (x, y) = self.rng, self.base
+        if rng.random() < _NO_WORKER_SHARE:
+            self.symbols[np.isin(self.symbols, ("w", "W"))] = "."
+        for symbol in rng.choice(_EXTRA_UNITS):
+            cell = x + rng.choice((-2, 2)), y + rng.randint(-1, 1)
+            if self._is_empty(cell):
+                self._put(cell, symbol)
+
+    def add_rooms(self) -> None:
+        """Long walls with doors, so that near things may be a long walk apart."""
+        rng = self.rng
+        if rng.random() < _MIDDLE_WALL_SHARE:
+            self._add_wall_with_door([(x, self.height // 2) for x in range(self.width)])
+        for _ in range(rng.randint(1, 1 + self.width // 8)):
+            x, y = rng.randrange(2, self.width - 2), rng.randrange(2, self.height - 2)
+            row, column = [(i, y) for i in range(self.width)], [(x, i) for i in range(self.height)]
+            line = rng.choice((row, column))[:: rng.choice((1, -1))]
+            self._add_wall_with_door(line[: rng.randint(len(line) // 2, len(line))])
+
+    def _add_wall_with_door(self, line: list[Cell]) -> None:
+        """The door may be blocked by small piles."""
+        rng, first = self.rng, self.rng.randrange(len(line))
+        door = line[first : first + rng.randint(1, 1 + len(line) // 5)]
+        door = [cell for cell in door + list(map(self._opposite, door)) if self._is_empty(cell)]
+        wall = [cell for cell in line if self._is_empty(cell) and cell not in door]
+        is_built = self._try_to_put(dict.fromkeys(wall, "#"))
+        if is_built and rng.random() < _BLOCKED_DOOR_SHARE:
+            for cell in door:
+                self._put(cell, "$")
+            self.pile_sizes |= dict.fromkeys(door, _BARRIER_PILE_SIZE)
+
+    def add_fronts(self) -> None:
+        """A wall down the middle, and a town for each player on either side of it."""
+        middle = self.width // 2
+        self.add_town_between(1, middle - 2)
+        self.add_town_between(middle + 2, self.width - 1)
+        for y in range(self.height):
+            self._put((middle, y), "#")
 
     def _add_cluster(self, x: int, y: int) -> None:
         size, rng = self.rng.choice(_PILE_SIZES), self.rng
@@ -142,12 +203,13 @@ class _Sketch:
     def _try_obstacle(self, cells: list[Cell], symbol: str) -> None:
         self._try_to_put(dict.fromkeys(cells, symbol))
 
-    def _try_to_put(self, symbols: dict[Cell, str]) -> None:
+    def _try_to_put(self, symbols: dict[Cell, str]) -> bool:
         before = self.symbols.copy()
         for cell, symbol in symbols.items():
             self._put(cell, symbol)
-        if not self._is_connected():
+        if not (is_connected := self._is_connected()):
             self.symbols = before
+        return is_connected
 
     def _is_connected(self) -> bool:
         _, regions = ndimage.label((self.symbols != "#") & (self.symbols != "$"))
@@ -162,7 +224,7 @@ class _Sketch:
 
     def _is_empty(self, cell: Cell) -> bool:
         x, y = cell
-        return x < self.width and y < self.height and self.symbols[y, x] == "."
+        return 0 <= x < self.width and 0 <= y < self.height and self.symbols[y, x] == "."
 
     def _is_near_home(self, cell: Cell) -> bool:
         return any(

@@ -56,6 +56,18 @@ def test_generated_maps_are_fair_playable_and_repeatable(width, height, seed, st
     assert can_walk_between_bases(state, through_piles=False) == (style != "resource-walls")
 
 
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(st.integers(8, 25), st.integers(8, 25), st.integers(0, 10**6))
+def test_rooms_are_joined_and_each_front_has_both_players(width, height, seed):
+    rooms, fronts = (generate_map(width, height, seed, TABLE, each) for each in ("rooms", "fronts"))
+    for state in (rooms, fronts):
+        assert_fair(state)
+        assert all((unit.resources > 0) == (unit.player < 0) for unit in state.units)
+    assert can_walk_between_bases(rooms, through_piles=True)
+    bases = {(unit.player, unit.x < width // 2) for unit in fronts.units if unit.type == "Base"}
+    assert len(bases) == 4
+
+
 def test_seeds_differ():
     assert len({str(generate_map(24, 24, seed, TABLE)) for seed in range(9)}) >= 8
 

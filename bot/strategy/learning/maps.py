@@ -15,7 +15,16 @@ SMALL_SIDES = (8, 8, 8, 9, 10, 10, 12, 12, 14, 16, 16, 16, 16, 16, 16, 20, 24, 2
 """Where games are short."""
 ALL_SIDES = (*SMALL_SIDES, 24, 32, 32, 32, 48, 64)
 
-_STYLES = {"open": 4, "walled": 2, "resource-walls": 1.5, "towns": 3, "armies": 0.7, "scattered": 7}
+_STYLES = {
+    "open": 4,
+    "walled": 1.5,
+    "resource-walls": 1.5,
+    "towns": 3,
+    "armies": 0.7,
+    "scattered": 6,
+    "rooms": 5,
+    "fronts": 0.7,
+}
 _WIDEST_TOWNS = 16
 """Wider maps with many bases fill with crowds, whose games are very slow."""
 
