@@ -13,7 +13,7 @@ from bot.agents import PresetFactory, load_agent
 from bot.factory import AgentFactory
 from bot.strategy.learnt import LearntSettings
 from bot.strategy.plans import FREE, Plan
-from bot.strategy.script.material import worth
+from bot.strategy.script.material import lead_of
 from bot.strategy.script.plan import ScriptPlan
 from bot.strategy.script.playing import play_until
 from bot.strategy.script.workspace import ScriptWorkspace
@@ -148,4 +148,4 @@ def _lead_at(
     world: World, workspace: ScriptWorkspace, plan0: ScriptPlan, plan1: ScriptPlan, frame: int
 ) -> float:
     play_until(world, workspace, plan0, plan1, 0, frame)
-    return worth(world, 0) - worth(world, 1)
+    return lead_of(world, 0)

@@ -42,6 +42,7 @@ class GuidedHtnAgent(StrategyAgent):
         self._proposals: Proposals
         self._best_value = 0.0
         self._frame = 0
+        self._guidance = Guidance()
         self.switch: Switch | None = None
         """The change of task or plan on this frame, if any."""
 
@@ -53,7 +54,7 @@ class GuidedHtnAgent(StrategyAgent):
     def review(self, layers: Layers, state: State, player: int) -> Guidance:
         plans, self.switch, self._frame = layers.plans, None, state.time
         if not state.idle_units(player) and self._plan:
-            return Guidance()
+            return self._guidance
         self._read(self._objective, state, player)
         if (raced := plans.plan) != self._plan:
             cause = "the game begins" if plans.gain is None else race_reason(plans.gain)
@@ -67,10 +68,11 @@ class GuidedHtnAgent(StrategyAgent):
         self._plan = plans.plan
         task = self._task_in(self._plan)
         conduct = task.conduct(self._planning.conduct)
-        return Guidance(
+        self._guidance = Guidance(
             max_unrestricted=conduct.unrestricted,
             objective=self._objective.of(task, share=1 - conduct.material),
         )
+        return self._guidance
 
     def explain(self, thoughts: Thoughts) -> Thoughts:
         return annotated(thoughts, self._task_in(self._plan), self.switch, self._frame)

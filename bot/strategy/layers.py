@@ -8,8 +8,8 @@ from pydantic import Field
 
 from bot.search.threads import ThreadTeam
 from bot.settings import Probability
-from bot.strategy.fight.searcher import FightResult, FightSearcher, Guidance
-from bot.strategy.fight.workspace import MAX_TRIALS, FightSettings
+from bot.strategy.fight.searcher import FightSearcher, Guidance, Shares
+from bot.strategy.fight.workspace import FightSettings
 from bot.strategy.learnt import LearntSettings
 from bot.strategy.opponents import ModelSettings, OpponentModel
 from bot.strategy.plans import Plan
@@ -33,8 +33,10 @@ class LayerSettings(LearntSettings):
     """How erratic simulated enemies are in fights."""
     fight_share: Probability = 0.75
     """The most of a frame's budget that a fight may take; the rest goes to strategy."""
+    ponder_share: Probability = 0.4
+    """The same on frames when the fighters are all busy."""
     threads: int = Field(default=1, ge=1, le=64)
-    """Each has a race of strategies of its own. Fights are searched on one."""
+    """Each has a race of strategies and bandits of its own."""
     frame_limit: int | None = Field(default=None, ge=1, le=MAX_NUMBER)
     """Servers never tell it. Without it, the competitions' usual one for the width is assumed."""
     strategy: StrategySearchSettings = StrategySearchSettings()
@@ -65,7 +67,8 @@ class Layers:
             simulator.set_plans(0, portfolio, settings.enemy_noise)
         first, self._team = self._simulators[0], ThreadTeam(settings.threads)
         self._model = OpponentModel(settings.opponent, first, len(portfolio), seed)
-        self._fights = FightSearcher(settings.fight, first, settings.fight_share, seed)
+        shares = Shares(settings.fight_share, settings.ponder_share)
+        self._fights = FightSearcher(settings.fight, self._simulators, shares, self._model, seed)
         self.plans = StrategySearcher(
             settings.strategy, self._simulators, entrants, propose, self._model, seed
         )
@@ -102,10 +105,8 @@ class Layers:
         """`state`, which is loaded, is `seen` with what fog is thought to hide."""
         self._model.observe(seen)
         self._model.apply_plans(1 - player)
-        value, fight = 2 * self.plans.value - 1, FightResult([])
-        if state.idle_units(player):
-            enemies = self._model.draw(MAX_TRIALS)
-            fight = self._fights.decide(player, self.strategy, enemies, deadline, guidance)
+        value = 2 * self.plans.value - 1
+        fight = self._fights.decide(player, self.strategy, guidance, deadline, self._team)
         self._model.expect(state, 1 - player, deadline)
         slices = self.plans.think(player, deadline.after(fight.playouts), self._team)
         self._thoughts = Thoughts(

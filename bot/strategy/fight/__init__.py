@@ -1,1 +1,1 @@
-"""The fight search: a plan gives the orders, and units in contact leave it only on evidence."""
+"""The fight search: a plan gives the orders, and bandits may overrule it near a fight."""

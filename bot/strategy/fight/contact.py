@@ -13,7 +13,6 @@ from engine.kernels.timer import Timer, count_work
 from engine.kernels.world import (
     IDLE,
     NOBODY,
-    NONE,
     PRODUCE,
     UnitRecord,
     World,
@@ -24,35 +23,43 @@ from engine.kernels.world import (
 )
 
 _FAR = 2**30
+_SOON = 10
 _BYSTANDER_DISTANCE = 12
 
 
 @kernel
 def find_unrestricted(fight: FightSearch, workspace: ScriptWorkspace, world: World) -> None:
-    """The idle units that are closest to a fight, closest first."""
-    side = world.sides[fight.player]
-    fight.unit_count = 0
+    """Of the units that are idle or soon will be, those that are closest to a fight."""
+    side, free_from = world.sides[fight.player], workspace.bandits.free_from
+    fight.unit_count, fight.is_deciding = 0, False
     refresh_summaries(world, workspace)
-    for index in range(side.count):
+    for index in range(side.count if fight.settings.max_unrestricted > 0 else 0):
         unit = member(world, side, index)
-        if unit.action == IDLE:
+        free_from[unit.slot] = world.time + 1
+        if unit.action == IDLE or unit.due <= world.time + _SOON:
             urgency = _steps_out_of_range(fight, workspace, world, unit)
             if count_work(timer_of(workspace.context), workspace.found.count):
+                fight.unit_count = 0
                 return
             if urgency <= fight.settings.contact_margin:
+                free_from[unit.slot] += fight.settings.search_frames
                 _insert(fight, unit.slot, urgency)
+    for index in range(fight.unit_count):
+        free_from[fight.units[index].slot] = world.time
+        fight.is_deciding |= world.units[fight.units[index].slot].action == IDLE
 
 
 @kernel
 def freeze_bystanders(fight: FightSearch, world: World, timer: Timer) -> None:
     """They would only cost time and add noise."""
+    frames = 2 * (fight.settings.search_frames + fight.settings.playout_frames)
     for slot in range(world.slots_used):
         unit = world.units[slot]
         is_free = unit.alive and unit.owner != NOBODY and unit.action != PRODUCE
         if is_free and _distance_from_fight(fight, world, unit) > _BYSTANDER_DISTANCE:
             if count_work(timer, world.slots_used):
                 return
-            issue_legal(world, unit, wait(2 * fight.settings.playout_frames))
+            issue_legal(world, unit, wait(frames))
 
 
 @inline
@@ -86,7 +93,6 @@ def _insert(fight: FightSearch, slot: int, urgency: int) -> None:
     if place < fight.settings.max_unrestricted:
         units[place].slot, units[place].urgency = slot, urgency
         fight.unit_count = min(fight.unit_count + 1, fight.settings.max_unrestricted)
-        units[fight.unit_count - 1].chosen = NONE
 
 
 @inline

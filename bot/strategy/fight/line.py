@@ -1,8 +1,9 @@
-"""The line that the search expects, for replays: the first frames of one playout."""
+"""The line that the search expects, for replays: a playout that does not explore."""
 
 from bot.scripts.context import timer_of
-from bot.strategy.fight.playout import start_trial
+from bot.strategy.fight.search import REAL_TURN_SEED, start_from
 from bot.strategy.fight.workspace import FightSearch
+from bot.strategy.script.bandits import DECIDING, OFF
 from bot.strategy.script.playing import issue_orders
 from bot.strategy.script.turn import take_turn
 from bot.strategy.script.workspace import ScriptWorkspace
@@ -34,16 +35,17 @@ def play_line(
     line: Line, fight: FightSearch, workspace: ScriptWorkspace, root: World, world: World
 ) -> None:
     """Both players' orders from the enemy's reply on. Waits and new units are left out."""
-    line.count, end = 0, root.time + _FRAMES
-    enemy = start_trial(fight, workspace, root, world, 0)
-    while True:
+    line.count, end, table = 0, root.time + _FRAMES, workspace.bandits
+    enemy, real_pulls = fight.enemies[fight.enemy_draws[0]].script, table.pull_count
+    start_from(workspace, root, world, REAL_TURN_SEED)
+    table.mode = DECIDING
+    while is_running(world, end) and not timer_of(workspace.context).is_expired:
+        take_turn(world, workspace, fight.own_plan, fight.player)
+        take_turn(world, workspace, enemy, 1 - fight.player)
         _note_orders(line, fight, workspace, root, world)
         issue_orders(world, workspace)
         advance_to_decision(world, end)
-        if not is_running(world, end) or timer_of(workspace.context).is_expired:
-            return
-        take_turn(world, workspace, fight.own_plan, fight.player)
-        take_turn(world, workspace, enemy, 1 - fight.player)
+    table.mode, table.pull_count = OFF, real_pulls
 
 
 @inline

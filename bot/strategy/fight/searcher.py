@@ -3,17 +3,21 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from bot.scripts.context import listed
 from bot.search.objective import Objective
+from bot.search.threads import ThreadTeam, run_batches
 from bot.strategy.fight.line import Line, play_line
-from bot.strategy.fight.racing import close_fight, open_fight, race
-from bot.strategy.fight.workspace import MAX_UNRESTRICTED, FightSearch, FightSettings
+from bot.strategy.fight.search import give_orders, merge_bandits, open_fight, run_playouts
+from bot.strategy.fight.workspace import ENEMY_DRAWS, MAX_UNRESTRICTED, FightSearch, FightSettings
+from bot.strategy.opponents import OpponentModel
+from bot.strategy.script.bandits import BanditSettings
 from bot.strategy.simulator import OWN_NOISE, GameSimulator, script_plan
 from bot.strategy.strategies import Fields
 from engine.agent import Option
-from engine.budget import Deadline, batches
+from engine.budget import Deadline
 from engine.compiler.records import as_numpy, copy_bytes
 from engine.kernels.rng import seed_rng
 from engine.kernels.timer import start_timer
@@ -32,95 +36,141 @@ class Guidance:
     """A task's evaluation, to be mixed with material."""
 
 
+class Shares(NamedTuple):
+    """Of a frame's budget: when an unrestricted unit is idle, and when one soon will be."""
+
+    deciding: float
+    pondering: float
+
+
 class FightResult(NamedTuple):
     orders: list[Order]
     playouts: int = 0
     unrestricted: tuple[int, ...] = ()
-    """Their IDs."""
+    """The IDs of the units whose orders came from a bandit."""
 
 
 class FightSearcher:
-    """Works on the state that the simulator loaded last, against its first plans."""
+    """Works on the state that the simulators loaded last. Each has a thread and its own bandits."""
 
     def __init__(
-        self, settings: FightSettings, simulator: GameSimulator, share: float, seed: int
+        self,
+        settings: FightSettings,
+        simulators: Sequence[GameSimulator],
+        shares: Shares,
+        model: OpponentModel,
+        seed: int,
     ) -> None:
-        """The plan's own orders come first, and the search gets that share of the budget left."""
-        self._settings, self._simulator, self._share = settings, simulator, share
-        self._root, self._world = (simulator.compiled.spare_world() for _ in range(2))
-        self._fight, self._line = FightSearch.new(), Line.new()
-        self._fight.settings = FightSettings.packed(settings)
-        seed_rng(self._fight.rng, "fights", seed)
+        self._shares, self._model, self._line = shares, model, Line.new()
+        self._samplers = [
+            _Sampler(settings, simulator, (seed, number))
+            for number, simulator in enumerate(simulators)
+        ]
+        self._first, self._compiled = self._samplers[0], simulators[0].compiled
+        self._table = simulators[0].workspace.bandits
 
     def decide(
         self,
         player: int,
         strategy: Fields,
-        enemies: Sequence[int],
-        deadline: Deadline,
         guidance: Guidance,
+        deadline: Deadline,
+        team: ThreadTeam,
     ) -> FightResult:
-        """`enemies` has the number of an enemy plan for each of `MAX_TRIALS` trials."""
-        fight, workspace, compiled = (
-            self._fight,
-            self._simulator.workspace,
-            self._simulator.compiled,
-        )
-        timer, playouts = self._simulator.timer, 0
-        self._set_up(strategy, guidance)
-        start_timer(timer, deadline.at)
-        open_fight(fight, workspace, compiled.world, self._root, player)
-        orders, units = listed(workspace.context.orders), as_numpy(fight.units)[: fight.unit_count]
-        if fight.unit_count > 0:
-            self._set_enemies(enemies)
-        if not fight.is_done and deadline.seconds_left() > 0:
-            search_deadline = deadline.share(self._share)
-            start_timer(timer, search_deadline.at)
-            playouts = self._race(search_deadline)
-            start_timer(timer, deadline.at)
-            close_fight(fight, workspace, compiled.world, self._world)
-            if not timer.is_expired:
-                chosen = units[units["chosen"] != NONE][["slot", "chosen"]].tolist()
-                orders = chosen + listed(workspace.context.orders)
-        ids = tuple(compiled.origin.units[slot].id for slot in units["slot"])
-        return FightResult(compiled.unpack_all(orders), playouts, ids)
+        """Orders are given before the search too, in case it leaves no time for that."""
+        first = self._first
+        for sampler in self._samplers:
+            sampler.set_up(player, strategy, guidance)
+        first.open(deadline)
+        orders, playouts = first.orders(deadline), 0
+        share = self._shares.deciding if first.fight.is_deciding else self._shares.pondering
+        if first.fight.unit_count > 0 and share > 0 and deadline.seconds_left() > 0:
+            playouts = self._search(deadline.share(share), team)
+        if playouts > 0 and first.fight.is_deciding:
+            searched = self._merged_orders(deadline)
+            orders = orders if first.simulator.timer.is_expired else searched
+        has_pulls = first.fight.is_deciding and not first.simulator.timer.is_expired
+        slots = as_numpy(self._table.pulls)[: self._table.pull_count * has_pulls]["slot"]
+        ids = tuple(self._compiled.origin.units[slot].id for slot in slots)
+        return FightResult(self._compiled.unpack_all(orders), playouts, ids)
 
     def options(self) -> tuple[Option, ...]:
         """What the last decision weighed for each unrestricted unit."""
-        compiled, options = self._simulator.compiled, []
-        for each in as_numpy(self._fight.units)[: self._fight.unit_count]:
-            unit = compiled.origin.units[each["slot"]]
-            for order, trials, value in each["weighed"][: each["weighed_count"]].tolist():
-                options.append(Option(compiled.unpack(order, unit), trials, value))
+        compiled, table, options = self._compiled, self._table, []
+        for pull in as_numpy(table.pulls)[: table.pull_count]:
+            unit, arms = compiled.origin.units[pull.slot], table.bandits[pull.bandit].arms
+            offers = zip(pull.offers.tolist(), as_numpy(arms).tolist(), strict=True)
+            for (order, prior), (visits, surprise) in offers:
+                if order != NONE:
+                    value = float(pull.lead) + prior + surprise / visits if visits else None
+                    options.append(Option(compiled.unpack(order, unit), round(visits), value))
         return tuple(options)
 
     def line(self) -> tuple[tuple[int, Order], ...]:
         """What the last decision expects to follow."""
-        simulator, line = self._simulator, self._line
-        start_timer(simulator.timer, time.perf_counter() + _LINE_SECONDS)
-        play_line(line, self._fight, simulator.workspace, self._root, self._world)
-        units, unpack = simulator.compiled.origin.units, simulator.compiled.unpack
+        first, line = self._first, self._line
+        start_timer(first.simulator.timer, time.perf_counter() + _LINE_SECONDS)
+        play_line(line, first.fight, first.simulator.workspace, first.root, first.world)
+        units, unpack = self._compiled.origin.units, self._compiled.unpack
         return tuple(
             (frame, unpack(order, units[slot]._replace(x=x, y=y)))
             for frame, slot, x, y, order in as_numpy(line.steps)[: line.count].tolist()
         )
 
-    def _set_up(self, strategy: Fields, guidance: Guidance) -> None:
-        fight, most = self._fight, self._settings.max_unrestricted
-        fight.own_plan = script_plan(strategy, OWN_NOISE)
-        fight.settings.max_unrestricted = min(guidance.max_unrestricted, most)
+    def _search(self, deadline: Deadline, team: ThreadTeam) -> int:
+        draws = self._model.draw(ENEMY_DRAWS)
+        present = as_numpy(self._first.simulator.simulation.present)[: self._model.count]
+        for sampler in self._samplers:
+            as_numpy(sampler.fight.enemy_draws)[:] = draws
+            as_numpy(sampler.fight.enemies)[: len(present)] = present
+        works = [self._first.sample, *(each.open_and_sample for each in self._samplers[1:])]
+        return sum(team.run(works, deadline))
+
+    def _merged_orders(self, deadline: Deadline) -> list[tuple[int, int]]:
+        first, *others = self._samplers
+        if others:
+            first.orders(deadline)  # This finds the bandits that matter.
+        for other in others:
+            merge_bandits(first.simulator.workspace, other.simulator.workspace)
+        return first.orders(deadline)
+
+
+class _Sampler:
+    def __init__(self, settings: FightSettings, simulator: GameSimulator, seed: object) -> None:
+        self.simulator, self.fight = simulator, FightSearch.new()
+        self.root, self.world = (simulator.compiled.spare_world() for _ in range(2))
+        self._most_unrestricted = settings.max_unrestricted
+        self._strategy: Fields = {}
+        self.fight.settings = FightSettings.packed(settings)
+        simulator.workspace.bandits.settings = BanditSettings.packed(settings)
+        seed_rng(self.fight.rng, "fights", seed)
+
+    def set_up(self, player: int, strategy: Fields, guidance: Guidance) -> None:
+        fight = self.fight
+        fight.player = player
+        fight.settings.max_unrestricted = min(guidance.max_unrestricted, self._most_unrestricted)
+        if strategy != self._strategy:
+            self._strategy, fight.own_plan = strategy, script_plan(strategy, OWN_NOISE)
         if guidance.objective is not None:
             copy_bytes(fight.objective, guidance.objective, Objective.DTYPE.itemsize)
 
-    def _set_enemies(self, enemies: Sequence[int]) -> None:
-        as_numpy(self._fight.enemy_of_trial)[:], used = enemies, slice(max(enemies) + 1)
-        as_numpy(self._fight.enemies)[used] = as_numpy(self._simulator.simulation.present)[used]
+    def open(self, deadline: Deadline) -> None:
+        start_timer(self.simulator.timer, deadline.at)
+        open_fight(self.fight, self.simulator.workspace, self.simulator.compiled.world, self.root)
 
-    def _race(self, deadline: Deadline) -> int:
-        done = 0
-        for count in batches(deadline):
-            race(self._fight, self._simulator.workspace, self._root, self._world, count)
-            done += count
-            if self._fight.is_done:
-                break
-        return done
+    def sample(self, deadline: Deadline) -> int:
+        start_timer(self.simulator.timer, deadline.at)
+        workspace = self.simulator.workspace
+        return run_batches(
+            deadline, partial(run_playouts, self.fight, workspace, self.root, self.world)
+        )
+
+    def open_and_sample(self, deadline: Deadline) -> int:
+        self.open(deadline)
+        return self.sample(deadline)
+
+    def orders(self, deadline: Deadline) -> list[tuple[int, int]]:
+        simulator = self.simulator
+        start_timer(simulator.timer, deadline.at)
+        give_orders(self.fight, simulator.workspace, simulator.compiled.world, self.world)
+        return listed(simulator.workspace.context.orders)

@@ -4,7 +4,7 @@ import numpy as np
 
 from bot.strategy.phases import Follower, PlanRecord, adopt_values, follow_plan
 from bot.strategy.position import Position
-from bot.strategy.script.material import worth
+from bot.strategy.script.material import lead_of
 from bot.strategy.script.plan import CHOICES, FIRST_CHOICE, LEARNT_FIELDS, USUAL_CAUTION, VALUES
 from bot.strategy.script.playing import enter_game, forget_summaries, play_until
 from bot.strategy.script.trajectory import draw_by_logits
@@ -94,7 +94,7 @@ def play_game(game: TrainingGame, workspace: ScriptWorkspace, start: World, worl
 @inline
 def _note_step(game: TrainingGame, workspace: ScriptWorkspace, world: World) -> Step:
     step = game.steps[game.step_count]
-    step.chance, step.lead = assess_position(workspace, world), worth(world, 0) - worth(world, 1)
+    step.chance, step.lead = assess_position(workspace, world), lead_of(world, 0)
     copy_bytes(step.position, workspace.judge.survey.position, _POSITION_BYTES)
     return step
 

@@ -2,10 +2,12 @@
 
 import math
 
+from bot.strategy.script.bandits import is_unrestricted
 from bot.strategy.script.features import Intent, describe_order, describe_situation
-from bot.strategy.script.network import FIGHTER_CLASSES, FightChoice, value_of, weigh_situation
+from bot.strategy.script.network import FIGHTER_CLASSES, add_candidate, value_of, weigh_situation
 from bot.strategy.script.plan import ScriptPlan
 from bot.strategy.script.trajectory import explore
+from bot.strategy.script.unrestricted import search_fight_order
 from bot.strategy.script.workspace import EnemyScan, ScriptWorkspace, summary_of
 from engine.compiler.jit import inline, kernel
 from engine.kernels.packing import attack, move, wait
@@ -20,6 +22,8 @@ _GLANCE_FRAMES = 4
 _INTENT_BONUS = 0.05
 """What the intended order gains beyond the network's short sight, at a caution of 100%."""
 _ALL_IN_FACTOR = 3.0
+_LEAST_CAUTION = 10
+"""Stands in for none, when the search weighs a reckless unit's orders."""
 
 
 @kernel
@@ -38,21 +42,22 @@ def choose_fight_order(
     _list_candidates(world, workspace, unit, intent.order)
     describe_situation(world, workspace, unit, choice.situation)
     weigh_situation(network, choice, workspace.activations)
-    bonus = _INTENT_BONUS * 100 / plan.strategy.caution
+    bonus = _INTENT_BONUS * 100 / max(plan.strategy.caution, _LEAST_CAUTION)
     bonus *= _ALL_IN_FACTOR if summary_of(workspace).is_all_in else 1.0
+    for index in range(choice.candidate_count):
+        describe_order(world, workspace, unit, intent, choice.candidates[index])
     best, highest = intent.order, -math.inf
     for index in range(choice.candidate_count):
         candidate = choice.candidates[index]
-        describe_order(world, workspace, unit, intent, candidate)
         candidate.value = value_of(network, candidate, workspace.activations) + bonus * (index == 0)
         value = candidate.value + plan.noise * uniform(rng)
         if value > highest:
             best, highest = candidate.order, value
-    return (
-        explore(workspace.trajectory, choice, world.time, unit.owner, rng)
-        if plan.explores
-        else best
-    )
+    if plan.explores:
+        return explore(workspace.trajectory, choice, world.time, unit.owner, rng)
+    if is_unrestricted(workspace.bandits, unit, world.time):
+        return search_fight_order(world, workspace, unit, hold(world, workspace.scan), best)
+    return best
 
 
 @kernel
@@ -71,17 +76,10 @@ def _list_candidates(
 ) -> None:
     choice, scan = workspace.choice, workspace.scan
     choice.candidates[0].order, choice.candidate_count = intended, 1
-    _add_candidate(choice, hold(world, scan))
+    add_candidate(choice, hold(world, scan))
     if scan.victim != NONE:
-        _add_candidate(choice, attack(world.units[scan.victim].cell))
+        add_candidate(choice, attack(world.units[scan.victim].cell))
     for direction in range(4 if type_of(world, unit).can_move else 0):
         cell = unit.cell + world.steps[direction]
         if has_mark(world, cell, UNCLAIMED):
-            _add_candidate(choice, move(cell))
-
-
-@inline
-def _add_candidate(choice: FightChoice, order: int) -> None:
-    if order != choice.candidates[0].order:
-        choice.candidates[choice.candidate_count].order = order
-        choice.candidate_count += 1
+            add_candidate(choice, move(cell))

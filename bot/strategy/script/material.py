@@ -41,6 +41,11 @@ def worth(world: World, player: int) -> float:
 
 
 @inline
+def lead_of(world: World, player: int) -> float:
+    return worth(world, player) - worth(world, 1 - player)
+
+
+@inline
 def unit_worth(world: World, unit: UnitRecord) -> float:
     unit_type = type_of(world, unit)
     health = _LAST_HP_SHARE + (1 - _LAST_HP_SHARE) * unit.hp / max(unit_type.hp, 1)

@@ -12,7 +12,7 @@ HARVESTER, MILITIA, MELEE, SHOOTER = range(4)
 FIGHTER_CLASSES = 4
 
 HIDDEN = 32
-MAX_CANDIDATES = 7
+MAX_CANDIDATES = 8
 MAX_THREAT_ROWS = 8
 MOVE_FRAMES = 10
 """The scale of features that are times."""
@@ -131,6 +131,14 @@ class FightChoice(Record):
 class Activations(Record):
     of_situation: Array[float] = array(np.float32, HIDDEN)
     of_order: Array[float] = array(np.float32, HIDDEN)
+
+
+@inline
+def add_candidate(choice: FightChoice, order: int) -> None:
+    """Unless it is the first, which is what the script intends."""
+    if order != choice.candidates[0].order:
+        choice.candidates[choice.candidate_count].order = order
+        choice.candidate_count += 1
 
 
 @inline

@@ -2,6 +2,7 @@
 
 from bot.scripts.context import give, hide_orders, must_end_turn
 from bot.strategy.script.army import soldier_intent
+from bot.strategy.script.bandits import is_unrestricted
 from bot.strategy.script.features import Intent
 from bot.strategy.script.fighting import choose_fight_order
 from bot.strategy.script.harvesting import nearest_home
@@ -10,6 +11,7 @@ from bot.strategy.script.plan import ScriptPlan, Strategy
 from bot.strategy.script.production import barracks_order, base_order, until_income
 from bot.strategy.script.summary import note_new_order, start_turn
 from bot.strategy.script.targeting import find_target, scan_enemies
+from bot.strategy.script.unrestricted import search_production
 from bot.strategy.script.workers import plan_economy, work_intent
 from bot.strategy.script.workspace import ScriptWorkspace, summary_of
 from engine.compiler.jit import inline, kernel
@@ -58,6 +60,8 @@ def _order_for(world: World, workspace: ScriptWorkspace, plan: ScriptPlan, unit:
     unit_type, strategy = type_of(world, unit), plan.strategy
     if not unit_type.can_harvest and (unit_type.product_count > 0 or not unit_type.can_attack):
         order = _building_order(world, workspace, strategy, unit)
+        if not unit_type.can_attack and is_unrestricted(workspace.bandits, unit, world.time):
+            return search_production(world, workspace, unit, order)
         if action_of(order) == PRODUCE or not unit_type.can_attack:
             return order
     home = _home_cell(world, workspace, unit)
@@ -70,9 +74,18 @@ def _order_for(world: World, workspace: ScriptWorkspace, plan: ScriptPlan, unit:
         fighter_class = MILITIA if intent.order == NONE else HARVESTER
     if intent.order == NONE:
         intent = soldier_intent(world, workspace, strategy, unit, post)
-    if workspace.scan.threat_count == 0 or strategy.caution == 0:
+    if workspace.scan.threat_count == 0 or (
+        strategy.caution == 0 and _is_left_alone(world, workspace, unit)
+    ):
         return intent.order
     return choose_fight_order(world, workspace, plan, unit, fighter_class, intent)
+
+
+@inline
+def _is_left_alone(world: World, workspace: ScriptWorkspace, unit: UnitRecord) -> bool:
+    """By the search. An enemy that is believed to take no care is simulated so."""
+    table = workspace.bandits
+    return unit.owner != table.player or not is_unrestricted(table, unit, world.time)
 
 
 @inline

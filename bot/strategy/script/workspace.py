@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from bot.scripts.context import Context, set_up_context
 from bot.scripts.roles import SOLDIER_ROLES
 from bot.strategy.judge import Judge, assess, set_up_judge
+from bot.strategy.script.bandits import BanditTable
 from bot.strategy.script.network import FIGHTER_CLASSES, Activations, FightChoice, Network
 from bot.strategy.script.roster import Found, Roster
 from bot.strategy.script.trajectory import Trajectory
@@ -212,6 +213,7 @@ class ScriptWorkspace(Record):
     regions: Regions
     nearest_piles: Array[NearestPile] = array(NearestPile, MAX_CELLS)
     trajectory: Trajectory
+    bandits: BanditTable
     context: Context
 
 

@@ -18,8 +18,6 @@ from engine.budget import Deadline
 from engine.errors import InputError
 from engine.game import Game
 from engine.maps import from_drawing, own_map
-from engine.orders import Direction, Order
-from engine.state import Underway
 from engine.table import builtin_table
 
 NETWORKS = load_agent("a3n").values.weights()
@@ -121,27 +119,6 @@ def test_the_pregame_drops_a_strategy_that_loses():
     assert "better in simulated games" in agent.thoughts().reason
 
 
-def test_the_search_overrules_a_script_that_walks_to_its_death():
-    """The enemy heavy arrives next to the cell ahead just as the worker would."""
-    state = from_drawing("b . w . . H", stocks=(0, 0))
-    state = replace(state, underway=(Underway(Order.move(2, Direction.LEFT), 0),))
-    reckless = [
-        "strategy.enabled=false",
-        "portfolio=[{caution=0, barracks=0}]",
-        "fight.playout_frames=16",
-    ]
-
-    def order(*overrides):
-        agent = load_agent("a3n", [*reckless, *overrides]).build(0)
-        orders = agent.act(state, 0, Deadline(iterations=500))
-        return next(each for each in orders if each.unit_id == 1), agent.thoughts().unrestricted
-
-    charge = Order.move(1, Direction.RIGHT)
-    assert order("fight.max_unrestricted=0") == (charge, ())
-    assert order()[0] != charge
-    assert order()[1] == (1, 0)
-
-
 @pytest.mark.parametrize("seat", [0, 1])
 def test_a3n_beats_a_rush_legally_and_repeats_exactly(seat):
     def play():
@@ -184,37 +161,6 @@ def test_a_deadline_in_the_past_still_gives_every_unit_an_order():
 def test_bad_settings_are_refused_by_name(override, message):
     with pytest.raises(InputError, match=message):
         load_agent("a3n", [override])
-
-
-def test_thoughts_have_each_unrestricted_units_legal_options():
-    state = from_drawing("l . . . H\nr . . . .\nl . . L .", stocks=(0, 0))
-    agent = load_agent("a3n", ["strategy.enabled=false"]).build(0)
-    orders = agent.act(state, 0, Deadline(iterations=2000))
-    thoughts = agent.thoughts()
-    assert {option.order.unit_id for option in thoughts.options} == set(thoughts.unrestricted)
-    assert len(thoughts.options) > 2 * len(orders)
-    for option in thoughts.options:
-        assert option.visits > 0
-        assert Game(state).vet(0, [option.order])[1] == []
-
-
-def test_a_base_near_a_fight_weighs_where_to_train():
-    state = from_drawing(". . . . . .\n. b . . . W\n. . . . . .", stocks=(1, 0))
-    agent = load_agent("a3n", ["strategy.enabled=false"]).build(0)
-    agent.act(state, 0, Deadline(iterations=500))
-    trained = {each.order.parameter for each in agent.thoughts().options if each.order.product}
-    assert trained == set(Direction)
-
-
-def test_the_expected_line_begins_with_a_legal_reply_of_the_enemy():
-    state = from_drawing("l . . . H\nr . . . .\nl . . L .", stocks=(0, 0))
-    agent = load_agent("a3n", ["strategy.enabled=false", "portfolio=[{caution=0}]"]).build(0)
-    agent.act(state, 0, Deadline(iterations=200))
-    line = agent.thoughts().expected
-    reply = [order for frame, order in line if frame == 0]
-    assert {state.by_id[order.unit_id].player for order in reply} == {1}
-    assert Game(state).vet(1, reply)[1] == []
-    assert {state.by_id[order.unit_id].player for frame, order in line if frame > 0} == {0, 1}
 
 
 def test_threads_share_the_iterations_and_agree_on_a_better_strategy():
