@@ -32,7 +32,12 @@ class StrategyAgentSettings(AgentSettings, LayerSettings):
 
     def call_all_kernels(self, state: State, deadline: Deadline) -> None:
         """With every layer on and units in contact, whatever these settings leave out."""
-        every_layer = {"strategy": StrategySearchSettings(), "fight": FightSettings()}
+        every_layer = {
+            "strategy": StrategySearchSettings(),
+            "fight": FightSettings(),
+            "fight_share": 0.5,
+            "threads": 2,
+        }
         AgentSettings.call_all_kernels(
             self.model_copy(update=every_layer), from_drawing(_UNITS_IN_CONTACT), deadline
         )

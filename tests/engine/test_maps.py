@@ -66,6 +66,7 @@ def test_rooms_are_joined_and_each_front_has_both_players(width, height, seed):
     assert can_walk_between_bases(rooms, through_piles=True)
     bases = {(unit.player, unit.x < width // 2) for unit in fronts.units if unit.type == "Base"}
     assert len(bases) == 4
+    assert all(fronts.is_wall(width // 2, y) for y in range(height))
 
 
 def test_seeds_differ():

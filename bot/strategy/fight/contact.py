@@ -6,7 +6,7 @@ from bot.strategy.script.neighbours import is_about_to_arm, list_side_near
 from bot.strategy.script.roster import next_cell
 from bot.strategy.script.summary import refresh_summaries
 from bot.strategy.script.workspace import ScriptWorkspace
-from engine.compiler.jit import inline, kernel
+from engine.compiler.jit import entry, inline, kernel
 from engine.kernels.issuing import issue_legal
 from engine.kernels.packing import wait
 from engine.kernels.timer import Timer, count_work
@@ -29,9 +29,9 @@ _BYSTANDER_DISTANCE = 12
 
 @kernel
 def find_unrestricted(fight: FightSearch, workspace: ScriptWorkspace, world: World) -> None:
-    """Of the units that are idle or soon will be, those that are closest to a fight."""
+    """The idle units that are closest to a fight, and then those that will soon be idle."""
     side, free_from = world.sides[fight.player], workspace.bandits.free_from
-    fight.unit_count, fight.is_deciding = 0, False
+    fight.unit_count = 0
     refresh_summaries(world, workspace)
     for index in range(side.count if fight.settings.max_unrestricted > 0 else 0):
         unit = member(world, side, index)
@@ -43,13 +43,12 @@ def find_unrestricted(fight: FightSearch, workspace: ScriptWorkspace, world: Wor
                 return
             if urgency <= fight.settings.contact_margin:
                 free_from[unit.slot] += fight.settings.search_frames
-                _insert(fight, unit.slot, urgency)
+                _insert(fight, unit.slot, urgency + _FAR * (unit.action != IDLE))
     for index in range(fight.unit_count):
         free_from[fight.units[index].slot] = world.time
-        fight.is_deciding |= world.units[fight.units[index].slot].action == IDLE
 
 
-@kernel
+@entry
 def freeze_bystanders(fight: FightSearch, world: World, timer: Timer) -> None:
     """They would only cost time and add noise."""
     frames = 2 * (fight.settings.search_frames + fight.settings.playout_frames)

@@ -2,7 +2,7 @@
 
 from bot.scripts.context import timer_of
 from bot.search.terms import task_value
-from bot.strategy.fight.contact import find_unrestricted, freeze_bystanders
+from bot.strategy.fight.contact import find_unrestricted
 from bot.strategy.fight.workspace import CHECKPOINT_FRAMES, ENEMY_DRAWS, FightSearch
 from bot.strategy.script.bandits import DECIDING, OFF, SAMPLING, absorb, update_bandit
 from bot.strategy.script.material import lead_of
@@ -24,11 +24,11 @@ _OUTLOOK_MEMORY = 50
 @entry
 def open_fight(fight: FightSearch, workspace: ScriptWorkspace, real: World, root: World) -> None:
     """Pick the unrestricted units, and leave in `root` the world that playouts start from."""
-    workspace.bandits.player, workspace.bandits.now, fight.playouts = fight.player, real.time, 0
+    table = workspace.bandits
+    table.player, table.now = fight.player, real.time
+    table.own_choices = fight.playouts = 0
     start_from(workspace, real, root, REAL_TURN_SEED)
     find_unrestricted(fight, workspace, root)
-    if fight.unit_count > 0:
-        freeze_bystanders(fight, root, timer_of(workspace.context))
 
 
 @entry
@@ -36,7 +36,8 @@ def give_orders(fight: FightSearch, workspace: ScriptWorkspace, real: World, wor
     """Leave the player's orders in the context, and the decisions behind them in the pulls."""
     table = workspace.bandits
     start_from(workspace, real, world, REAL_TURN_SEED)
-    table.mode, table.pull_count = DECIDING if fight.is_deciding else OFF, 0
+    table.mode = DECIDING if fight.unit_count > 0 else OFF
+    table.pull_count = table.own_choices = 0
     take_turn(world, workspace, fight.own_plan, fight.player)
     table.mode = OFF
 
@@ -48,15 +49,16 @@ def run_playouts(
     table = workspace.bandits
     table.mode = SAMPLING
     for _ in range(playouts):
-        table.pull_count = table.new_bandits = 0
+        table.pull_count = table.new_bandits[0] = table.new_bandits[1] = 0
         _play_out(fight, workspace, root, world)
         if timer_of(workspace.context).is_expired:
             break  # The playout was cut short.
         surplus = _surplus(fight, _outlook(fight, workspace, world))
         for index in range(table.pull_count):
             pull = table.pulls[index]
-            lead = _lead_after(fight, _checkpoint_at(root, pull.frame)) + surplus
-            update_bandit(table, pull, lead if pull.player == fight.player else -lead)
+            material = _lead_after(fight, _checkpoint_at(root, pull.frame)) - pull.lead
+            gain = (1 - fight.objective.share) * material + surplus
+            update_bandit(table, pull, gain if pull.player == fight.player else -gain)
     table.mode = OFF
 
 
@@ -110,12 +112,12 @@ def _lead_after(fight: FightSearch, checkpoint: int) -> float:
 
 @inline
 def _outlook(fight: FightSearch, workspace: ScriptWorkspace, world: World) -> float:
-    """What the learnt value and a planner's task make of the world, beyond its material."""
+    """What the learnt value and a planner's task make of the world."""
     player, objective = fight.player, fight.objective
     outlook = fight.settings.win_worth * abs(player - assess_position(workspace, world))
     if objective.share > 0:
-        terms = _RESOURCES_PER_TASK_VALUE * task_value(world, objective, workspace.context, player)
-        outlook += objective.share * (terms - lead_of(world, player))
+        terms = task_value(world, objective, workspace.context, player)
+        outlook += objective.share * _RESOURCES_PER_TASK_VALUE * terms
     return outlook
 
 

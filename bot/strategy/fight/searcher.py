@@ -3,12 +3,12 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 from bot.scripts.context import listed
 from bot.search.objective import Objective
-from bot.search.threads import ThreadTeam, run_batches
+from bot.search.threads import ThreadTeam
+from bot.strategy.fight.contact import freeze_bystanders
 from bot.strategy.fight.line import Line, play_line
 from bot.strategy.fight.search import give_orders, merge_bandits, open_fight, run_playouts
 from bot.strategy.fight.workspace import ENEMY_DRAWS, MAX_UNRESTRICTED, FightSearch, FightSettings
@@ -17,7 +17,7 @@ from bot.strategy.script.bandits import BanditSettings
 from bot.strategy.simulator import OWN_NOISE, GameSimulator, script_plan
 from bot.strategy.strategies import Fields
 from engine.agent import Option
-from engine.budget import Deadline
+from engine.budget import Deadline, batches
 from engine.compiler.records import as_numpy, copy_bytes
 from engine.kernels.rng import seed_rng
 from engine.kernels.timer import start_timer
@@ -37,7 +37,7 @@ class Guidance:
 
 
 class Shares(NamedTuple):
-    """Of a frame's budget: when an unrestricted unit is idle, and when one soon will be."""
+    """Of a frame's budget: when an unrestricted unit has a choice, and when none has one yet."""
 
     deciding: float
     pondering: float
@@ -83,13 +83,14 @@ class FightSearcher:
             sampler.set_up(player, strategy, guidance)
         first.open(deadline)
         orders, playouts = first.orders(deadline), 0
-        share = self._shares.deciding if first.fight.is_deciding else self._shares.pondering
+        is_deciding = self._table.own_choices > 0
+        share = self._shares.deciding if is_deciding else self._shares.pondering
         if first.fight.unit_count > 0 and share > 0 and deadline.seconds_left() > 0:
             playouts = self._search(deadline.share(share), team)
-        if playouts > 0 and first.fight.is_deciding:
+        if playouts > 0 and is_deciding:
             searched = self._merged_orders(deadline)
             orders = orders if first.simulator.timer.is_expired else searched
-        has_pulls = first.fight.is_deciding and not first.simulator.timer.is_expired
+        has_pulls = is_deciding and not first.simulator.timer.is_expired
         slots = as_numpy(self._table.pulls)[: self._table.pull_count * has_pulls]["slot"]
         ids = tuple(self._compiled.origin.units[slot].id for slot in slots)
         return FightResult(self._compiled.unpack_all(orders), playouts, ids)
@@ -159,11 +160,16 @@ class _Sampler:
         open_fight(self.fight, self.simulator.workspace, self.simulator.compiled.world, self.root)
 
     def sample(self, deadline: Deadline) -> int:
-        start_timer(self.simulator.timer, deadline.at)
-        workspace = self.simulator.workspace
-        return run_batches(
-            deadline, partial(run_playouts, self.fight, workspace, self.root, self.world)
-        )
+        """It gives up where the player has nothing to decide, as in a stand-off across a wall."""
+        workspace, timer, done = self.simulator.workspace, self.simulator.timer, 0
+        start_timer(timer, deadline.at)
+        freeze_bystanders(self.fight, self.root, timer)
+        for count in batches(deadline):
+            run_playouts(self.fight, workspace, self.root, self.world, count)
+            done += count
+            if workspace.bandits.own_choices == 0:
+                break
+        return done
 
     def open_and_sample(self, deadline: Deadline) -> int:
         self.open(deadline)

@@ -22,7 +22,7 @@ class FightSettings(BanditSettings):
     max_unrestricted: int = Field(default=16, ge=0, le=MAX_UNRESTRICTED)
     """With 0, the plan alone decides."""
     contact_margin: int = Field(default=4, ge=0, le=64)
-    """A unit is unrestricted this many steps outside its own or an armed enemy's range."""
+    """The search begins this many steps outside a unit's own or an armed enemy's range."""
     win_worth: float = Field(default=18, ge=0)
     """In resources: what the learnt chance to win adds to material, at the end of a playout."""
 
@@ -40,8 +40,6 @@ class FightSearch(Record):
     objective: Objective
     unit_count: int
     units: Array[Unrestricted] = array(Unrestricted, MAX_UNRESTRICTED)
-    is_deciding: bool
-    """Whether one of them is idle."""
     playouts: int
     mean_outlook: float
     leads: Array[float] = array(float, _MAX_CHECKPOINTS)

@@ -24,15 +24,17 @@ OFF, SAMPLING, DECIDING = range(3)
 
 ARM_COUNT = 12
 _FIRST_PRODUCING_ARM = 4
-_ATTACK_ARM, _HOLD_ARM, _GLANCE_ARM, _WORK_ARM = range(8, ARM_COUNT)
+_ATTACK_ARM, _HOLD_ARM, _SHORT_WAIT_ARM, _WORK_ARM = range(8, ARM_COUNT)
 """After four that move and four that produce."""
-GLANCE_FRAMES = 2
+SHORT_WAIT = 2
 LONGEST_SEARCH, LONGEST_PLAYOUT = 1000, 10_000
 
 _TABLE_SIZE = 2**16
 _MAX_PULLS = 256
-_GROWTH = 6
-"""Like a tree, the table gains only so many bandits with each playout."""
+_MAX_PULLS_FOR_ENEMY = 192
+"""The rest are kept for the player, whose turn may come second."""
+_GROWTH = 4
+"""Like a tree, the table gains only so many bandits for each player with each playout."""
 _VISITS_TO_STAY = 3
 _VISITS_TO_EXPLORE = 8
 """A younger bandit mostly follows its prior, or deep play would be little better than random."""
@@ -101,7 +103,9 @@ class Pull(Record):
     player: int
     frame: int
     lead: float
-    """The player's, in resources, as it decides."""
+    """The searching player's, in resources, at that moment."""
+    favourite: int
+    """The arm with the highest prior, which is 0."""
     arm: int
     offers: Array[Offer] = array(Offer, ARM_COUNT)
     """What each arm stands for there. Its order is `NONE` if it is not on offer."""
@@ -112,7 +116,9 @@ class BanditTable(Record):
     mode: int
     player: int
     now: int
-    new_bandits: int
+    own_choices: int
+    """How many of the player's decisions have asked for a bandit."""
+    new_bandits: Array[int] = array(int, 2)
     pull_count: int
     pulls: Array[Pull] = array(Pull, _MAX_PULLS)
     free_from: Array[int] = array(int, MAX_UNITS)
@@ -130,25 +136,28 @@ def scramble(number: int) -> int:
 
 @inline
 def is_unrestricted(table: BanditTable, unit: UnitRecord, frame: int) -> bool:
-    if table.mode == OFF or table.pull_count == _MAX_PULLS:
+    if table.mode == OFF or frame > table.now + table.settings.search_frames:
         return False
-    is_held_back = unit.owner == table.player and frame < table.free_from[unit.slot]
-    return frame <= table.now + table.settings.search_frames and not is_held_back
+    if unit.owner != table.player:
+        return table.pull_count < _MAX_PULLS_FOR_ENEMY
+    return table.pull_count < _MAX_PULLS and frame >= table.free_from[unit.slot]
 
 
 @inline
-def find_bandit(table: BanditTable, key: int, frame: int) -> int:
+def find_bandit(table: BanditTable, key: int, frame: int, player: int) -> int:
     """Its number, or `NONE`."""
     number = scramble(key) & (_TABLE_SIZE - 1)
     bandit = table.bandits[number]
+    table.own_choices += player == table.player
     if bandit.key == key and bandit.frame == frame:
         return number
     is_taken = bandit.frame == table.now or (
         frame > table.now and bandit.frame > table.now and bandit.visits >= _VISITS_TO_STAY
     )
-    if table.mode != SAMPLING or table.new_bandits == _GROWTH or (is_taken and bandit.key != 0):
+    may_grow = table.mode == SAMPLING and table.new_bandits[player] < _GROWTH
+    if not may_grow or (is_taken and bandit.key != 0):
         return NONE
-    table.new_bandits += 1
+    table.new_bandits[player] += 1
     bandit.key, bandit.frame = key, frame
     _scale(bandit, 0.0)
     return number
@@ -170,26 +179,26 @@ def pull_arm(
         bandit.visits + _FIRST_VARIANCE_VISITS
     )
     spread = settings.exploration * bandit.visits / (bandit.visits + _VISITS_TO_EXPLORE)
-    highest = -math.inf
+    pull.arm, highest = pull.favourite, -math.inf
     for index in range(ARM_COUNT):
         offer, arm = pull.offers[index], bandit.arms[index]
-        is_unproven = offer.prior < 0 and arm.visits < settings.first_trials
+        is_unproven = index != pull.favourite and arm.visits < settings.first_trials
         if offer.order == NONE or (table.mode == DECIDING and is_unproven):
             continue
         weight = arm.visits + variance / _PRIOR_SPREAD**2
         errors = -settings.confidence if table.mode == DECIDING else spread * _noise(rng)
         value = offer.prior + (arm.surprise - arm.visits * mean) / weight
-        value += errors * math.sqrt(variance / weight) + settings.margin * (offer.prior == 0)
+        value += errors * math.sqrt(variance / weight) + settings.margin * (index == pull.favourite)
         if value > highest:
             pull.arm, highest = index, value
     return pull.offers[pull.arm].order
 
 
 @inline
-def update_bandit(table: BanditTable, pull: Pull, lead: float) -> None:
-    """Note the lead that the decision brought its player."""
+def update_bandit(table: BanditTable, pull: Pull, gain: float) -> None:
+    """Note what the unit's owner gained after the decision."""
     bandit = table.bandits[pull.bandit]
-    arm, surprise = bandit.arms[pull.arm], lead - pull.lead - pull.offers[pull.arm].prior
+    arm, surprise = bandit.arms[pull.arm], gain - pull.offers[pull.arm].prior
     if arm.visits >= table.settings.max_trials:
         _scale(bandit, _FADING)
     bandit.visits += 1
@@ -215,10 +224,12 @@ def absorb(bandit: Bandit, other: Bandit) -> None:
 
 @inline
 def _list_offers(pull: Pull, choice: FightChoice, unit: UnitRecord, prior_worth: float) -> None:
-    """The best has a prior of 0. Of two waits that share an arm, the better one stands."""
+    """Of two waits that share an arm, the better one stands."""
     best = -math.inf
     for index in range(choice.candidate_count):
-        best = max(best, choice.candidates[index].value)
+        candidate = choice.candidates[index]
+        if index == 0 or candidate.value > best:
+            best, pull.favourite = candidate.value, _arm_of(unit, candidate.order)
     for index in range(ARM_COUNT):
         pull.offers[index].order = NONE
     for index in range(choice.candidate_count):
@@ -236,7 +247,7 @@ def _arm_of(unit: UnitRecord, order: int) -> int:
         side = int(target >= unit.cell - 1) + int(target > unit.cell) + int(target > unit.cell + 1)
         return side + _FIRST_PRODUCING_ARM * (action == PRODUCE)
     if action == WAIT:
-        return _GLANCE_ARM if target <= GLANCE_FRAMES else _HOLD_ARM
+        return _SHORT_WAIT_ARM if target <= SHORT_WAIT else _HOLD_ARM
     return _ATTACK_ARM if action == ATTACK else _WORK_ARM
 
 

@@ -1,6 +1,6 @@
 """Where the fight search takes a decision out of the script's hands."""
 
-from bot.strategy.script.bandits import GLANCE_FRAMES, find_bandit, pull_arm, scramble
+from bot.strategy.script.bandits import SHORT_WAIT, find_bandit, pull_arm, scramble
 from bot.strategy.script.material import lead_of
 from bot.strategy.script.network import add_candidate
 from bot.strategy.script.workspace import EnemyScan, ScriptWorkspace
@@ -13,7 +13,7 @@ from engine.limits import MAX_SIDE
 
 _KEY_MARGIN = 1
 """Threats this far out of range, and friends this near, tell one bandit from another."""
-_GLANCE_PENALTY = 0.2
+_SHORT_WAIT_PENALTY = 0.2
 _OTHER_PRODUCTION_PENALTY = 0.15
 """These stand in for the network, which values neither a short wait nor what a building does."""
 _PRODUCTION_DELAY = 4
@@ -26,10 +26,10 @@ def search_fight_order(
 ) -> int:
     """Choose among the candidates that the network has valued, and a shorter wait than `held`."""
     choice = workspace.choice
-    if target_of(held) > GLANCE_FRAMES:
+    if target_of(held) > SHORT_WAIT:
         value = choice.candidates[int(held != choice.candidates[0].order)].value
-        glance = choice.candidates[choice.candidate_count]
-        glance.order, glance.value = wait(GLANCE_FRAMES), value - _GLANCE_PENALTY
+        short = choice.candidates[choice.candidate_count]
+        short.order, short.value = wait(SHORT_WAIT), value - _SHORT_WAIT_PENALTY
         choice.candidate_count += 1
     return _choose(world, workspace, unit, scripted)
 
@@ -62,10 +62,10 @@ def search_production(
 @kernel
 def _choose(world: World, workspace: ScriptWorkspace, unit: UnitRecord, scripted: int) -> int:
     table, rng = workspace.bandits, workspace.context.rng
-    number = find_bandit(table, _key(world, workspace.scan, unit), world.time)
+    number = find_bandit(table, _key(world, workspace.scan, unit), world.time, unit.owner)
     if number == NONE:
         return scripted
-    return pull_arm(table, number, workspace.choice, unit, lead_of(world, unit.owner), rng)
+    return pull_arm(table, number, workspace.choice, unit, lead_of(world, table.player), rng)
 
 
 @inline

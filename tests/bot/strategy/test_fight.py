@@ -47,9 +47,9 @@ class TwoUnits:
 
     def pull(self, mode):
         table, moves = self.table, []
-        table.mode, table.pull_count, table.new_bandits = mode, 0, 0
+        table.mode, table.pull_count, table.new_bandits = mode, 0, (0, 0)
         for player in range(2):
-            unit, number = UnitRecord.new(), bandits.find_bandit(table, 1 + player, 0)
+            unit, number = UnitRecord.new(), bandits.find_bandit(table, 1 + player, 0, player)
             unit.cell, unit.owner = CELL, player
             order = bandits.pull_arm(table, number, self.choice, unit, 0.0, self.rng)
             moves.append(MOVES.index(order))
@@ -93,17 +93,18 @@ def test_old_playouts_fade():
 def test_only_sampling_adds_bandits_and_each_belongs_to_its_frame():
     table = BanditTable.new()
     table.mode = bandits.DECIDING
-    assert bandits.find_bandit(table, 7, 5) == NONE
+    assert bandits.find_bandit(table, 7, 5, 0) == NONE
     table.mode = bandits.SAMPLING
-    number = bandits.find_bandit(table, 7, 5)
+    number = bandits.find_bandit(table, 7, 5, 0)
     table.mode = bandits.DECIDING
-    assert bandits.find_bandit(table, 7, 5) == number != NONE
-    assert bandits.find_bandit(table, 7, 6) == NONE
+    assert bandits.find_bandit(table, 7, 5, 0) == number != NONE
+    assert bandits.find_bandit(table, 7, 6, 0) == NONE
 
 
-def test_the_search_overrules_a_script_that_walks_to_its_death():
+@pytest.mark.parametrize("seat", [0, 1])
+def test_the_search_overrules_a_script_that_walks_to_its_death(seat):
     """The enemy heavy arrives next to the cell ahead just as the worker would."""
-    state = from_drawing("b . w . . H", stocks=(0, 0))
+    state = from_drawing(["b . w . . H", "B . W . . h"][seat], stocks=(0, 0))
     state = replace(state, underway=(Underway(Order.move(2, Direction.LEFT), 0),))
     reckless = [
         "portfolio=[{caution=0, barracks=0}]",
@@ -112,7 +113,7 @@ def test_the_search_overrules_a_script_that_walks_to_its_death():
 
     def order(*overrides):
         agent = fighter(*reckless, *overrides)
-        orders = agent.act(state, 0, Deadline(iterations=500))
+        orders = agent.act(state, seat, Deadline(iterations=500))
         return next(each for each in orders if each.unit_id == 1), agent.thoughts().unrestricted
 
     charge = Order.move(1, Direction.RIGHT)
@@ -150,6 +151,34 @@ def test_the_expected_line_begins_with_a_legal_reply_of_the_enemy():
     assert {state.by_id[order.unit_id].player for order in reply} == {1}
     assert Game(state).vet(1, reply)[1] == []
     assert {state.by_id[order.unit_id].player for frame, order in line if frame > 0} == {0, 1}
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_the_simulated_enemy_learns_to_take_its_own_gains(seat):
+    """With flat priors, only what its bandit learns can make the heavy strike the stuck worker."""
+    rows = "H w . b\n. . . b"
+    state = from_drawing(rows.swapcase() if seat else rows, stocks=(0, 0))
+    state = replace(state, underway=(Underway(Order.wait(1, 6), 0),))
+    agent = fighter("portfolio=[{}]", "fight.enemy_prior_worth=0", "ponder_share=1")
+    agent.act(state, seat, Deadline(iterations=300))
+    table = agent._layers._fights._table
+    (bandit,) = [each for each in table.bandits if each.key and each.frame == 0]
+    assert bandit.arms["visits"].argmax() == bandits._ATTACK_ARM
+
+
+def test_a_stand_off_across_a_wall_leaves_the_time_to_the_strategy():
+    state = from_drawing("l . # L\n. . # .", stocks=(0, 0))
+    agent = fighter()
+    agent.act(state, 0, Deadline(iterations=100))
+    assert agent.thoughts().iterations == 1
+
+
+def test_an_idle_unit_comes_before_a_busy_one_that_is_closer():
+    state = from_drawing("l . l . L", stocks=(0, 0))
+    state = replace(state, underway=(Underway(Order.wait(1, 5), 0),))
+    agent = fighter("fight.max_unrestricted=1")
+    agent.act(state, 0, Deadline(iterations=20))
+    assert agent.thoughts().unrestricted == (0,)
 
 
 @pytest.mark.parametrize("most", [1, 2, 3])
