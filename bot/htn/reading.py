@@ -11,7 +11,7 @@ from bot.htn.settings import Targets, Thresholds
 from bot.htn.situation import Situation
 from bot.scripts.roles import BARRACKS, BASE, SOLDIER_ROLES, WORKER, Roles, assign_roles
 from bot.search.objective import MAX_BASES
-from bot.strategy.script.building import FAR_PILE
+from bot.strategy.position import FAR_PILE
 from engine.compiled_state import regions_of
 from engine.kernels.world import NONE
 from engine.orders import OFFSETS

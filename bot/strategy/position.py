@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from bot.scripts.roles import BARRACKS, BASE, ROLE_COUNT, WORKER, Roles
-from bot.strategy.script.material import progress, worth
+from bot.strategy.script.material import is_soldier, progress, worth
 from engine.compiler.jit import inline, kernel
 from engine.compiler.records import Array, Record, array
 from engine.kernels.distances import PILE_TOLL, Distances, distance
@@ -65,6 +65,9 @@ GAME_FEATURES = 10
     _PARTED,
     _FRONTS,
 ) = range(GAME_FEATURES)
+
+FAR_PILE = 7
+"""A pile further than this from every base is worth a base of its own."""
 
 _MOST_PLACES = 8
 _NEAR = 7
@@ -189,7 +192,7 @@ def _count_pile(
 ) -> None:
     haul = max(_way_to(tally.bases, world, distances, pile.cell) - PILE_TOLL, 0)
     tally.haul = min(tally.haul, haul)
-    if haul <= _NEAR:
+    if haul <= FAR_PILE:
         tally.sums[_PILES_NEAR] += pile.resources / _LOADS_PER_UNIT
         tally.sums[_PILE_SITES] += 1
         return
@@ -259,7 +262,7 @@ def _spread(world: World, player: int) -> float:
     side, count, x, y, squares = world.sides[player], 0, 0, 0, 0
     for index in range(side.count):
         unit = member(world, side, index)
-        if type_of(world, unit).can_attack and not type_of(world, unit).can_harvest:
+        if is_soldier(type_of(world, unit)):
             count, x, y = count + 1, x + unit.x, y + unit.y
             squares += unit.x * unit.x + unit.y * unit.y
     return _scaled(math.sqrt(count * squares - x * x - y * y) / max(count, 1))

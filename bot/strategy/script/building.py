@@ -1,6 +1,7 @@
 """Which building comes next, who builds it, and where."""
 
 from bot.scripts.roles import BARRACKS, BASE
+from bot.strategy.position import FAR_PILE
 from bot.strategy.script.features import Intent
 from bot.strategy.script.harvesting import can_harvest_from, nearest_pile, steps_to_pile
 from bot.strategy.script.plan import BEFORE_BARRACKS, EAGERLY, ONLY_TO_REBUILD, Strategy
@@ -34,8 +35,6 @@ from engine.kernels.world import (
 
 _SITE_RADIUS = 3
 _BUILDER_RADIUS = 7
-FAR_PILE = 7
-"""A pile further than this from every base is worth a base of its own."""
 _MAX_BASES = 8
 _WORTHWHILE_PILES = 14
 _SAFE_LEAD = 4

@@ -3,7 +3,7 @@
 import math
 
 from engine.compiler.jit import inline, kernel
-from engine.kernels.world import HARVEST, PRODUCE, UnitRecord, World, member, type_of
+from engine.kernels.world import HARVEST, PRODUCE, TypeRecord, UnitRecord, World, member, type_of
 from engine.table import UnitType
 
 _STOCK_WORTH = 0.75
@@ -43,6 +43,11 @@ def worth(world: World, player: int) -> float:
 @inline
 def lead_of(world: World, player: int) -> float:
     return worth(world, player) - worth(world, 1 - player)
+
+
+@inline
+def is_soldier(unit_type: TypeRecord) -> bool:
+    return unit_type.can_attack & (not unit_type.can_harvest)
 
 
 @inline

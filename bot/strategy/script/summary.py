@@ -1,6 +1,7 @@
 """Counting both sides, which is done again only when they change, and deciding to attack."""
 
 from bot.scripts.roles import BARRACKS, SOLDIER_ROLES
+from bot.strategy.script.material import is_soldier
 from bot.strategy.script.plan import Strategy
 from bot.strategy.script.roster import fill_roster
 from bot.strategy.script.workspace import (
@@ -22,7 +23,6 @@ from engine.kernels.world import (
     NONE,
     PRODUCE,
     RETURN,
-    TypeRecord,
     UnitRecord,
     World,
     member,
@@ -209,20 +209,15 @@ def _join_front(
     if number == summary.front_count:
         front.region, front.soldiers, front.power = region, 0, 0.0
         summary.front_count += 1
-    front.soldiers += _is_soldier(type_of(world, unit))
+    front.soldiers += is_soldier(type_of(world, unit))
     front.power += workspace.judge.survey.power_of_type[unit.type]
-
-
-@inline
-def _is_soldier(unit_type: TypeRecord) -> bool:
-    return unit_type.can_attack & (not unit_type.can_harvest)
 
 
 @inline
 def _note_unit(world: World, summary: Summary, unit: UnitRecord) -> None:
     unit_type = type_of(world, unit)
     summary.seniority[unit.slot] = summary.soldiers
-    summary.soldiers += _is_soldier(unit_type)
+    summary.soldiers += is_soldier(unit_type)
     if unit_type.can_move and not unit_type.is_stockpile:
         return
     summary.outpost = unit.cell
