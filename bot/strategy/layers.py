@@ -29,11 +29,11 @@ from engine.state import State
 
 
 class LayerSettings(LearntSettings):
-    enemy_noise: float = Field(default=0.03, ge=0)
+    enemy_noise: float = Field(default=0.07, ge=0)
     """How erratic simulated enemies are in fights."""
-    fight_share: Probability = 0.75
+    fight_share: Probability = 0.85
     """The most of a frame's budget that a fight may take; the rest goes to strategy."""
-    ponder_share: Probability = 0.4
+    ponder_share: Probability = 0.75
     """The same on frames when the fighters are all busy."""
     threads: int = Field(default=1, ge=1, le=64)
     """Each has a race of strategies and bandits of its own."""

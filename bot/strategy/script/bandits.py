@@ -49,13 +49,13 @@ _LOW_BITS = 2**31 - 1
 
 
 class BanditSettings(KernelSettings):
-    search_frames: int = Field(default=30, ge=0, le=LONGEST_SEARCH)
+    search_frames: int = Field(default=24, ge=0, le=LONGEST_SEARCH)
     """Decisions this far ahead have bandits. Later ones are the script's."""
-    playout_frames: int = Field(default=80, ge=2, le=LONGEST_PLAYOUT)
+    playout_frames: int = Field(default=70, ge=2, le=LONGEST_PLAYOUT)
     """A decision is judged by what follows in so many frames."""
-    prior_worth: float = Field(default=1.4, ge=0)
+    prior_worth: float = Field(default=1.8, ge=0)
     """In resources: what a difference of 1 in the fight network's values counts for."""
-    enemy_prior_worth: float = Field(default=2.8, ge=0)
+    enemy_prior_worth: float = Field(default=4.5, ge=0)
     """The same for the enemy's units. With more, they stray less from the script."""
     exploration: float = Field(default=1.3, ge=0)
     """The spread of Thompson sampling's draws, in standard errors."""
