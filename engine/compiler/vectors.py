@@ -1,7 +1,8 @@
 """Short vectors of float32 that kernels keep in registers, since they cannot make NumPy arrays.
 
-`load` gives one. It has NumPy's `+`, `-`, `*`, `abs`, `>` and `<=`, with another vector or an
-`np.float32` on the right. Interpreted it is a NumPy array, and every result is the same to the bit.
+`load` or `vector_of` gives one. It has NumPy's arithmetic and comparisons, with another vector, an
+`np.float32` or a constant integer on the right. Interpreted it is a NumPy array, and every result
+is the same to the bit.
 """
 
 import operator
@@ -74,6 +75,8 @@ def _one_lane(vector: Any) -> Any:
 def _spread(builder: Any, value: Any, like: Any) -> Any:
     if isinstance(value.type, ir.VectorType):
         return value
+    if isinstance(value.type, ir.IntType):
+        value = builder.sitofp(value, ir.FloatType())
     first = builder.insert_element(like.type(None), value, _INT32(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_INT32, like.type.count)(None))
 
@@ -90,17 +93,22 @@ def _by_halves(builder: Any, vector: Any, join: Callable[[Any, Any], Any]) -> An
     return builder.extract_element(vector, _INT32(0))
 
 
-def _define_operator(
-    function: Callable[..., Any], emit: Callable[..., Any], *, gives_flags: bool = False
-) -> None:
+def _as_operator(
+    emit: Callable[..., Any], *, gives_flags: bool = False
+) -> Callable[[Function], Function]:
     def typer(vector: Any, other: Any) -> Any:
-        fits = _is_vector(vector) and other in (vector, types.float32)
+        is_number = other == types.float32 or isinstance(other, types.Integer)
+        fits = _is_vector(vector) and (is_number or other == vector)
         return _Lanes(vector.length, are_flags=gives_flags) if fits else None
 
     def lower(builder: Any, vector: Any, other: Any) -> Any:
         return emit(builder, vector, _spread(builder, other, vector))
 
-    _compiled_as(typer, lower, _Lanes, types.Any)(function)
+    return _compiled_as(typer, lower, _Lanes, types.Any)
+
+
+def _as_comparison(sign: str) -> Callable[[Function], Function]:
+    return _as_operator(lambda to, *both: to.fcmp_ordered(sign, *both), gives_flags=True)
 
 
 def _absolute(builder: Any, vector: Any) -> Any:
@@ -109,11 +117,14 @@ def _absolute(builder: Any, vector: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), [vector])
 
 
-_define_operator(operator.add, ir.IRBuilder.fadd)
-_define_operator(operator.sub, ir.IRBuilder.fsub)
-_define_operator(operator.mul, ir.IRBuilder.fmul)
-_define_operator(operator.gt, lambda to, *both: to.fcmp_ordered(">", *both), gives_flags=True)
-_define_operator(operator.le, lambda to, *both: to.fcmp_ordered("<=", *both), gives_flags=True)
+_as_operator(ir.IRBuilder.fadd)(operator.add)
+_as_operator(ir.IRBuilder.fsub)(operator.sub)
+_as_operator(ir.IRBuilder.fmul)(operator.mul)
+_as_operator(ir.IRBuilder.fdiv)(operator.truediv)
+_as_comparison("<")(operator.lt)
+_as_comparison("<=")(operator.le)
+_as_comparison(">")(operator.gt)
+_as_comparison(">=")(operator.ge)
 _compiled_as(_same_vector, _absolute, _Lanes)(abs)
 
 
@@ -140,9 +151,40 @@ def store(array: Array[float], vector: Vector) -> None:
     as_numpy(array)[:] = vector
 
 
-@_compiled_as(_same_vector, lambda to, vector: _pick(to, ">", vector, vector.type(None)), _Lanes)
-def rectified(vector: Vector) -> Vector:
-    return only_where(vector > 0, vector)
+def vector_of(numbers: tuple[float, ...]) -> Vector:
+    return np.array(numbers, np.float32)
+
+
+type_callable(vector_of)(lambda _: lambda numbers: _Lanes(len(numbers)))
+
+
+@lower_builtin(vector_of, types.BaseTuple)
+def _vector_of(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    vector, numbers = signature.return_type.in_ir(None), cgutils.unpack_tuple(builder, *arguments)
+    for lane, (number, kind) in enumerate(zip(numbers, signature.args[0], strict=True)):
+        as_float = context.cast(builder, number, types.unliteral(kind), types.float32)
+        vector = builder.insert_element(vector, as_float, _INT32(lane))
+    return vector
+
+
+@_as_operator(lambda to, *both: _pick(to, ">", *both))
+def larger(vector: Vector, other: Vector | np.float32 | int) -> Vector:
+    return np.where(vector > other, vector, other)
+
+
+@_as_operator(lambda to, *both: _pick(to, "<", *both))
+def smaller(vector: Vector, other: Vector | np.float32 | int) -> Vector:
+    return np.where(vector < other, vector, other)
+
+
+@_compiled_as(
+    lambda flags: _Lanes(flags.length) if flags.are_flags else None,
+    lambda to, flags: to.uitofp(flags, _Lanes(flags.type.count).in_ir),
+    _Lanes,
+)
+def ones(flags: Flags) -> Vector:
+    """Zero in the other lanes."""
+    return flags.astype(np.float32)
 
 
 @_compiled_as(

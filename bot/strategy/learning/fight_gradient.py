@@ -10,8 +10,7 @@ from bot.strategy.script.network import (
     ORDER_FEATURES,
     ROWS,
     SITUATION_FEATURES,
-    Activations,
-    Candidate,
+    FightChoice,
     Network,
     Row,
     hidden_layer,
@@ -22,6 +21,7 @@ from bot.strategy.script.workspace import ScriptWorkspace
 from engine.compiler.jit import entry, inline, kernel
 from engine.compiler.records import Array, Record, array
 from engine.compiler.vectors import Vector, load, only_where, store
+from engine.kernels.world import NONE
 
 _FIRST_THREAT_ROW = SITUATION_FEATURES + ORDER_FEATURES
 _NEGLIGIBLE = 0.003
@@ -53,21 +53,20 @@ def add_fight_gradient(
 def _add_draw(
     gradient: FightGradient, workspace: ScriptWorkspace, draw: Draw, advantage: float
 ) -> None:
-    choice, activations, entropy = draw.choice, workspace.activations, _entropy(draw)
+    choice, of_situation, entropy = draw.choice, workspace.situation_sums, _entropy(draw)
     network, rows = (
         workspace.networks[choice.fighter_class],
         gradient.networks[choice.fighter_class],
     )
-    weigh_situation(network, choice, activations)
-    shared = load(network.output_weights) * np.float32(0)
+    weigh_situation(network, choice, of_situation)
+    shared = load(network.output_weights) * 0
     for index in range(choice.candidate_count):
         chance = draw.chances[index]
         if chance > _NEGLIGIBLE or index == draw.drawn:
             error = advantage * (chance - (index == draw.drawn))
             error += gradient.entropy_weight * chance * (math.log(chance + 1e-12) + entropy)
-            shared = shared + _add_order(
-                rows, network, choice.candidates[index], activations, error
-            )
+            lane = choice.candidates[index].lane
+            shared = shared + _add_order(rows, network, choice, lane, of_situation, error)
     for index in range(SITUATION_FEATURES):
         _add(rows.rows[index], shared * choice.situation[index])
 
@@ -76,18 +75,21 @@ def _add_draw(
 def _add_order(
     gradient: NetworkGradient,
     network: Network,
-    candidate: Candidate,
-    activations: Activations,
+    choice: FightChoice,
+    lane: int,
+    of_situation: Row,
     error: float,
 ) -> Vector:
     """Return the errors of the hidden layer's sums."""
-    hidden = hidden_layer(network, candidate, activations)
+    hidden = hidden_layer(network, choice, lane, of_situation)
     _add(gradient.rows[ROWS - 1], hidden * np.float32(error))
-    errors = only_where(hidden > np.float32(0), load(network.output_weights) * np.float32(error))
+    errors = only_where(hidden > 0, load(network.output_weights) * np.float32(error))
     for index in range(ORDER_FEATURES):
-        _add(gradient.rows[SITUATION_FEATURES + index], errors * candidate.features[index])
-    for index in range(candidate.row_count):
-        _add(gradient.rows[_FIRST_THREAT_ROW + candidate.rows[index]], errors)
+        _add(gradient.rows[SITUATION_FEATURES + index], errors * choice.features[index].lanes[lane])
+    for index in range(choice.threat_count):
+        row = int(choice.threat_rows[index].lanes[lane])
+        if row != NONE:
+            _add(gradient.rows[_FIRST_THREAT_ROW + row], errors)
     return errors
 
 

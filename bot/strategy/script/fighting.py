@@ -3,14 +3,24 @@
 import math
 
 from bot.strategy.script.bandits import is_unrestricted
-from bot.strategy.script.features import Intent, describe_order, describe_situation
-from bot.strategy.script.network import FIGHTER_CLASSES, add_candidate, value_of, weigh_situation
+from bot.strategy.script.features import Intent, describe_orders
+from bot.strategy.script.network import (
+    ATTACK_LANE,
+    FIGHTER_CLASSES,
+    HOLD_LANE,
+    INTENT_LANE,
+    add_candidate,
+    value_of,
+    weigh_situation,
+)
 from bot.strategy.script.plan import ScriptPlan
+from bot.strategy.script.situation import describe_situation
 from bot.strategy.script.trajectory import explore
 from bot.strategy.script.unrestricted import search_fight_order
 from bot.strategy.script.workspace import EnemyScan, ScriptWorkspace, summary_of
 from engine.compiler.jit import inline, kernel
-from engine.kernels.packing import attack, move, wait
+from engine.compiler.records import either
+from engine.kernels.packing import attack, move, target_of, wait
 from engine.kernels.rng import uniform
 from engine.kernels.tiles import UNCLAIMED, has_mark
 from engine.kernels.world import NONE, UnitRecord, World, type_of
@@ -22,8 +32,8 @@ _GLANCE_FRAMES = 4
 _INTENT_BONUS = 0.05
 """What the intended order gains beyond the network's short sight, at a caution of 100%."""
 _ALL_IN_FACTOR = 3.0
-_LEAST_CAUTION = 10
-"""Stands in for none, when the search weighs a reckless unit's orders."""
+_CAUTION_FOR_NONE = 10
+"""Stands in for a caution of 0, when the search weighs a reckless unit's orders."""
 
 
 @kernel
@@ -38,25 +48,24 @@ def choose_fight_order(
     """The best of the intended order, an attack, holding and the four moves."""
     choice, rng = workspace.choice, workspace.context.rng
     network = workspace.networks[plan.is_earlier * FIGHTER_CLASSES + fighter_class]
-    choice.fighter_class = fighter_class
-    _list_candidates(world, workspace, unit, intent.order)
+    choice.fighter_class, held = fighter_class, hold(world, workspace.scan)
+    _list_candidates(world, workspace, unit, intent.order, held)
     describe_situation(world, workspace, unit, choice.situation)
-    weigh_situation(network, choice, workspace.activations)
-    bonus = _INTENT_BONUS * 100 / max(plan.strategy.caution, _LEAST_CAUTION)
+    weigh_situation(network, choice, workspace.situation_sums)
+    describe_orders(world, workspace, unit, intent, target_of(held))
+    bonus = _INTENT_BONUS * 100 / (plan.strategy.caution or _CAUTION_FOR_NONE)
     bonus *= _ALL_IN_FACTOR if summary_of(workspace).is_all_in else 1.0
-    for index in range(choice.candidate_count):
-        describe_order(world, workspace, unit, intent, choice.candidates[index])
     best, highest = intent.order, -math.inf
     for index in range(choice.candidate_count):
         candidate = choice.candidates[index]
-        candidate.value = value_of(network, candidate, workspace.activations) + bonus * (index == 0)
+        candidate.value = value_of(network, choice, candidate.lane, workspace.situation_sums)
+        candidate.value += bonus * (index == 0)
         value = candidate.value + plan.noise * uniform(rng)
-        if value > highest:
-            best, highest = candidate.order, value
+        best, highest = either(value > highest, candidate.order, best), max(value, highest)
     if plan.explores:
         return explore(workspace.trajectory, choice, world.time, unit.owner, rng)
     if is_unrestricted(workspace.bandits, unit, world.time):
-        return search_fight_order(world, workspace, unit, hold(world, workspace.scan), best)
+        return search_fight_order(world, workspace, unit, held, best)
     return best
 
 
@@ -72,14 +81,14 @@ def hold(world: World, scan: EnemyScan) -> int:
 
 @inline
 def _list_candidates(
-    world: World, workspace: ScriptWorkspace, unit: UnitRecord, intended: int
+    world: World, workspace: ScriptWorkspace, unit: UnitRecord, intended: int, held: int
 ) -> None:
-    choice, scan = workspace.choice, workspace.scan
-    choice.candidates[0].order, choice.candidate_count = intended, 1
-    add_candidate(choice, hold(world, scan))
-    if scan.victim != NONE:
-        add_candidate(choice, attack(world.units[scan.victim].cell))
+    choice, victim, first = workspace.choice, workspace.scan.victim, workspace.choice.candidates[0]
+    first.order, first.lane, choice.candidate_count = intended, INTENT_LANE, 1
+    add_candidate(choice, held, HOLD_LANE, True)
+    if victim != NONE:
+        add_candidate(choice, attack(world.units[victim].cell), ATTACK_LANE, True)
     for direction in range(4 if type_of(world, unit).can_move else 0):
         cell = unit.cell + world.steps[direction]
-        if has_mark(world, cell, UNCLAIMED):
-            add_candidate(choice, move(cell))
+        first.lane = either(move(cell) == intended, direction, first.lane)
+        add_candidate(choice, move(cell), direction, has_mark(world, cell, UNCLAIMED))

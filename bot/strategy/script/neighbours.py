@@ -5,6 +5,7 @@ from bot.strategy.script.summary import hp_left
 from bot.strategy.script.workspace import (
     MAX_NEIGHBOURS,
     REACH_SIDE,
+    WIDEST_REACH,
     EnemyScan,
     ScriptWorkspace,
 )
@@ -31,9 +32,11 @@ def squared_length(dx: int, dy: int) -> int:
 
 
 @inline
-def frames_into_range(workspace: ScriptWorkspace, unit_type: int, dx: int, dy: int) -> int:
-    column, row = min(abs(dx), REACH_SIDE - 1), min(abs(dy), REACH_SIDE - 1)
-    return workspace.reaches[unit_type].frames[row * REACH_SIDE + column]
+def reach_index(dx: int, dy: int) -> int:
+    """In `Reach.frames`, where the offsets beside it have a place too."""
+    most = WIDEST_REACH - 1
+    column, row = max(min(dx, most), -most), max(min(dy, most), -most)
+    return (row + WIDEST_REACH) * REACH_SIDE + column + WIDEST_REACH
 
 
 @inline

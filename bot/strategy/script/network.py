@@ -5,7 +5,8 @@ import numpy as np
 from bot.scripts.roles import WORKER
 from engine.compiler.jit import inline
 from engine.compiler.records import Array, Record, array, multiply
-from engine.compiler.vectors import Vector, load, rectified, total
+from engine.compiler.vectors import Vector, larger, load, total
+from engine.kernels.world import NONE
 
 # Who uses which network.
 HARVESTER, MILITIA, MELEE, SHOOTER = range(4)
@@ -14,6 +15,9 @@ FIGHTER_CLASSES = 4
 HIDDEN = 32
 MAX_CANDIDATES = 8
 MAX_THREAT_ROWS = 8
+ORDER_LANES = 8
+HOLD_LANE, ATTACK_LANE, INTENT_LANE = range(4, 7)
+"""A unit's orders are described side by side: a move in each direction, and then these."""
 MOVE_FRAMES = 10
 """The scale of features that are times."""
 
@@ -106,7 +110,7 @@ class Network(Record):
     """One hidden layer. The inputs' weights are in rows of `HIDDEN`."""
 
     situation_weights: Array[float] = array(np.float32, SITUATION_FEATURES * HIDDEN)
-    order_weights: Array[float] = array(np.float32, ORDER_FEATURES * HIDDEN)
+    order_rows: Array[Row] = array(Row, ORDER_FEATURES)
     threat_rows: Array[Row] = array(Row, THREAT_ROWS)
     output_weights: Array[float] = array(np.float32, HIDDEN)
 
@@ -114,49 +118,53 @@ class Network(Record):
 class Candidate(Record):
     order: int
     value: float
-    row_count: int
-    rows: Array[int] = array(np.int16, MAX_THREAT_ROWS)
-    features: Array[float] = array(np.float32, ORDER_FEATURES)
+    lane: int
+
+
+class ByOrder(Record):
+    lanes: Array[float] = array(np.float32, ORDER_LANES)
 
 
 class FightChoice(Record):
     """The last choice that a unit made in a fight."""
 
+    features: Array[ByOrder] = array(ByOrder, ORDER_FEATURES)
+    threat_rows: Array[ByOrder] = array(ByOrder, MAX_THREAT_ROWS)
+    """For each of the first threats: the number of its row, or `NONE`."""
+    threat_count: int
     fighter_class: int
     situation: Array[float] = array(np.float32, SITUATION_FEATURES)
     candidate_count: int
     candidates: Array[Candidate] = array(Candidate, MAX_CANDIDATES)
 
 
-class Activations(Record):
-    of_situation: Array[float] = array(np.float32, HIDDEN)
-    of_order: Array[float] = array(np.float32, HIDDEN)
-
-
 @inline
-def add_candidate(choice: FightChoice, order: int) -> None:
+def add_candidate(choice: FightChoice, order: int, lane: int, is_offered: bool) -> None:
     """Unless it is the first, which is what the script intends."""
-    if order != choice.candidates[0].order:
-        choice.candidates[choice.candidate_count].order = order
-        choice.candidate_count += 1
+    candidate = choice.candidates[choice.candidate_count]
+    candidate.order, candidate.lane = order, lane
+    choice.candidate_count += is_offered & (order != choice.candidates[0].order)
 
 
 @inline
-def weigh_situation(network: Network, choice: FightChoice, activations: Activations) -> None:
-    multiply(activations.of_situation, choice.situation, network.situation_weights)
+def weigh_situation(network: Network, choice: FightChoice, sums: Row) -> None:
+    multiply(sums.lanes, choice.situation, network.situation_weights)
 
 
 @inline
-def hidden_layer(network: Network, candidate: Candidate, activations: Activations) -> Vector:
-    multiply(activations.of_order, candidate.features, network.order_weights)
-    sums = load(activations.of_situation) + load(activations.of_order)
-    for index in range(candidate.row_count):
-        sums = sums + load(network.threat_rows[candidate.rows[index]].lanes)
-    return rectified(sums)
+def hidden_layer(network: Network, choice: FightChoice, lane: int, of_situation: Row) -> Vector:
+    sums = load(of_situation.lanes)
+    for index in range(choice.threat_count):
+        row = int(choice.threat_rows[index].lanes[lane])
+        if row != NONE:
+            sums = sums + load(network.threat_rows[row].lanes)
+    for index in range(ORDER_FEATURES):
+        sums = sums + load(network.order_rows[index].lanes) * choice.features[index].lanes[lane]
+    return larger(sums, 0)
 
 
 @inline
-def value_of(network: Network, candidate: Candidate, activations: Activations) -> float:
-    """Up to a constant that all of the choice's candidates share."""
-    hidden = hidden_layer(network, candidate, activations)
+def value_of(network: Network, choice: FightChoice, lane: int, of_situation: Row) -> float:
+    """Up to a constant that all of the choice's orders share."""
+    hidden = hidden_layer(network, choice, lane, of_situation)
     return float(total(hidden * load(network.output_weights)))

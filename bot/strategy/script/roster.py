@@ -38,7 +38,7 @@ def next_cell(unit: UnitRecord) -> int:
 @inline
 def fill_roster(roster: Roster, world: World, side: Side) -> None:
     last = roster.blocks[_block_count(side) - 1]
-    store(last.x, load(last.x) * np.float32(0) + np.float32(_NOWHERE))
+    store(last.x, load(last.x) * 0 + np.float32(_NOWHERE))
     for index in range(side.count):
         unit = member(world, side, index)
         roster.place_of[unit.slot] = index

@@ -49,11 +49,10 @@ def search_production(
     if is_slow or (scan.threat_count == 0 and scan.armed_distance > _NEAR_BUILDING):
         return scripted
     choice.candidates[0].order, choice.candidate_count, scan.friend_count = scripted, 1, 0
-    if trains:
-        add_candidate(choice, wait(_PRODUCTION_DELAY))
+    add_candidate(choice, wait(_PRODUCTION_DELAY), NONE, trains)
     for direction in range(4):
-        if has_mark(world, building.cell + world.steps[direction], UNCLAIMED):
-            add_candidate(choice, produce(building.cell + world.steps[direction], product))
+        cell = building.cell + world.steps[direction]
+        add_candidate(choice, produce(cell, product), NONE, has_mark(world, cell, UNCLAIMED))
     for index in range(choice.candidate_count):
         choice.candidates[index].value = -_OTHER_PRODUCTION_PENALTY * (index > 0)
     return _choose(world, workspace, building, scripted)

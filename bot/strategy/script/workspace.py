@@ -10,7 +10,7 @@ from bot.scripts.context import Context, set_up_context
 from bot.scripts.roles import SOLDIER_ROLES
 from bot.strategy.judge import Judge, assess, set_up_judge
 from bot.strategy.script.bandits import BanditTable
-from bot.strategy.script.network import FIGHTER_CLASSES, Activations, FightChoice, Network
+from bot.strategy.script.network import FIGHTER_CLASSES, FightChoice, Network, Row
 from bot.strategy.script.roster import Found, Roster
 from bot.strategy.script.trajectory import Trajectory
 from engine.compiler.jit import inline
@@ -30,7 +30,8 @@ MAX_COST = 8 * NO_WAY
 MAX_HOMES = 64
 MAX_FRONTS = 4
 MAX_NEIGHBOURS = 24
-REACH_SIDE = 16
+WIDEST_REACH = 16
+REACH_SIDE = 2 * WIDEST_REACH + 1
 BATTLE_RADIUS = 6
 """Enemies are in a unit's battle up to this far outside its range."""
 
@@ -170,7 +171,7 @@ class EnemyScan(Record):
 
 
 class Reach(Record):
-    frames: Array[int] = array(int, REACH_SIDE * REACH_SIDE)
+    frames: Array[float] = array(np.float32, REACH_SIDE * REACH_SIDE)
     """How long a type needs on open ground to get into range of a cell, by its offset."""
 
 
@@ -192,7 +193,8 @@ class ScriptWorkspace(Record):
     # Vectors come first, where they are aligned.
     networks: Array[Network] = array(Network, 2 * FIGHTER_CLASSES)
     """The second set is for the earlier player in training."""
-    activations: Activations
+    situation_sums: Row
+    """What the situation adds to the hidden layer, for each order of `choice`."""
     rosters: Array[Roster] = array(Roster, 2)
     judge: Judge
 
@@ -261,7 +263,8 @@ def steps(workspace: ScriptWorkspace, world: World, cell: int, goal: int) -> int
 
 @cache
 def _frames_into_range(unit_type: UnitType) -> NDArray[np.int64]:
-    offsets = np.indices((REACH_SIDE, REACH_SIDE)).reshape(2, -1).T
+    offsets = np.indices((WIDEST_REACH + 1, WIDEST_REACH + 1)).reshape(2, -1).T
     in_range = offsets[(offsets**2).sum(axis=1) <= unit_type.attack_range**2]
-    moves = abs(offsets[:, None] - in_range).sum(axis=2).min(axis=1)
-    return np.asarray(moves * (unit_type.move_time if unit_type.can_move else MAX_NUMBER))
+    moves = abs(offsets[:, None] - in_range).sum(axis=2).min(axis=1).reshape(WIDEST_REACH + 1, -1)
+    all_round = np.pad(moves, (WIDEST_REACH, 0), "reflect").ravel()
+    return np.asarray(all_round * (unit_type.move_time if unit_type.can_move else MAX_NUMBER))
