@@ -15,6 +15,7 @@ from engine.kernels.rng import Rng, below
 from engine.kernels.starting import begin_action, start
 from engine.kernels.tiles import (
     EMPTY,
+    LEAVING,
     PILE,
     STOCKPILE,
     UNCLAIMED,
@@ -76,6 +77,7 @@ def start_biased_order(world: World, unit: UnitRecord, rng: Rng) -> None:
     cell = nth_neighbour(world, unit.cell, odds.empty, roll)
     moves = (roll < odds.moves_end) & has_mark(world, cell, UNCLAIMED)
     world.tiles[cell] = either(moves, EMPTY, world.tiles[cell])
+    world.tiles[unit.cell] |= LEAVING * moves
     frames = either(moves, type_of(world, unit).move_time, LISTED_WAIT)
     begin_action(world, unit, either(moves, MOVE, WAIT), either(moves, cell, frames), frames)
 

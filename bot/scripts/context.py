@@ -63,7 +63,6 @@ def new_context(table: Table, *seed: object) -> Context:
 def set_up_context(context: Context, table: Table, *seed: object) -> None:
     assign_roles(context.roles, table)
     seed_rng(context.rng, "scripts", *seed)
-    context.paths.lookahead, context.paths.crowd_radius = 8, 8
 
 
 def listed(orders: Orders) -> list[tuple[int, int]]:

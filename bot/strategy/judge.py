@@ -13,8 +13,8 @@ from bot.strategy.position import GAME_FEATURES, SIDE_FEATURES, Survey, describe
 from bot.strategy.script.material import power_of
 from bot.strategy.script.plan import CHOICE_COUNT
 from engine.compiler.jit import inline, kernel
-from engine.compiler.records import Array, Record, array, as_numpy, multiply
-from engine.compiler.vectors import Vector
+from engine.compiler.records import Array, Record, array, as_numpy
+from engine.compiler.vectors import Vector, multiply
 from engine.kernels.distances import Distances
 from engine.kernels.regions import Regions
 from engine.kernels.world import World, is_over
@@ -35,7 +35,6 @@ class Outputs(Record):
 
 
 class Judge(Record):
-    # Vectors come first, where they are aligned.
     first_weights: Array[float] = array(np.float32, INPUTS * _FIRST)
     second_weights: Array[float] = array(np.float32, _FIRST * _SECOND)
     output_weights: Array[float] = array(np.float32, _SECOND * OUTPUTS)

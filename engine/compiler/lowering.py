@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 from llvmlite import ir
 from numba import from_dtype, types
-from numba.core import cgutils, errors
+from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     NativeValue,
@@ -36,7 +36,6 @@ check_compatibility()
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _INT64 = ir.IntType(64)
-_FLOAT_POINTER = ir.FloatType().as_pointer()
 
 
 class RecordPointer(types.Type):
@@ -126,7 +125,7 @@ def _set_field(context: Any, builder: Any, signature: Any, arguments: Any, name:
 @lower_builtin(operator.getitem, ArrayPointer, types.Integer)
 def _get_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array = signature.args[0]
-    address = _item_address(context, builder, signature, arguments)
+    address = _indexed(context, builder, signature, arguments)
     item = _load(context, builder, array.item, address, array.name)
     return context.cast(builder, item, array.item, signature.return_type)
 
@@ -134,18 +133,24 @@ def _get_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
 @lower_builtin(operator.setitem, ArrayPointer, types.Integer, types.Any)
 def _set_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array, _, given = signature.args
-    address = _item_address(context, builder, signature, arguments)
+    address = _indexed(context, builder, signature, arguments)
     value = context.cast(builder, arguments[2], given, array.item)
     _store(context, builder, array.item, address, array.name, value)
     return context.get_dummy_value()
 
 
-def _item_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    array, index_type = signature.args[:2]
-    index = context.cast(builder, arguments[1], index_type, types.int64)
+def _indexed(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    index = context.cast(builder, arguments[1], signature.args[1], types.int64)
+    return item_address(context, builder, signature.args[0], arguments[0], index)
+
+
+def item_address(
+    context: Any, builder: Any, array: ArrayPointer, pointer: Any, index: Any, count: int = 1
+) -> Any:
+    """Of the first of `count` items."""
     if context.enable_boundscheck:
-        cgutils.do_boundscheck(context, builder, index, _INT64(array.length))
-    return builder.gep(arguments[0], [builder.mul(index, _INT64(array.item_bytes))], inbounds=True)
+        cgutils.do_boundscheck(context, builder, index, _INT64(array.length - count + 1))
+    return builder.gep(pointer, [builder.mul(index, _INT64(array.item_bytes))], inbounds=True)
 
 
 def _load(context: Any, builder: Any, stored: Any, address: Any, field_name: str) -> Any:
@@ -214,37 +219,5 @@ def compile_as_select(function: Function) -> Function:
         choice = builder.select(*arguments)
         choice.set_metadata("unpredictable", builder.module.add_metadata([]))
         return choice
-
-    return function
-
-
-def _type_vector_product(product: Any, vector: Any, matrix: Any) -> Any:
-    are_floats = product.item == vector.item == matrix.item == types.float32
-    if not are_floats or matrix.length != vector.length * product.length:
-        raise errors.TypingError("multiply needs float32 arrays of lengths n, m and m * n")
-    return types.none
-
-
-def compile_as_vector_product(function: Function) -> Function:
-    """The product stays in vector registers throughout."""
-    type_callable(function)(lambda _: _type_vector_product)
-
-    @lower_builtin(function, ArrayPointer, ArrayPointer, ArrayPointer)
-    def multiply(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        width, height = signature.args[0].length, signature.args[1].length
-        row_type = ir.VectorType(ir.FloatType(), width)
-        product = builder.bitcast(arguments[0], row_type.as_pointer())
-        vector, matrix = (builder.bitcast(each, _FLOAT_POINTER) for each in arguments[1:])
-        total, everywhere = row_type(None), ir.VectorType(ir.IntType(32), width)(None)
-        for index in range(height):
-            factor = builder.load(builder.gep(vector, [_INT64(index)]))
-            factors = builder.insert_element(row_type(None), factor, _INT64(0))
-            # Counted in floats, since LLVM pads a vector's size to a power of two.
-            start = builder.gep(matrix, [_INT64(index * width)])
-            row = builder.load(builder.bitcast(start, row_type.as_pointer()), align=4)
-            term = builder.fmul(builder.shuffle_vector(factors, factors, everywhere), row)
-            total = builder.fadd(total, term)
-        builder.store(total, product, align=4)
-        return context.get_dummy_value()
 
     return function

@@ -4,6 +4,7 @@ A record is declared as a class, so that mypy checks every field that a kernel n
 run time is a NumPy record of the matching dtype, which compiled code receives as one pointer.
 """
 
+import math
 import mmap
 from collections.abc import Callable
 from operator import itemgetter
@@ -12,12 +13,13 @@ from typing import Any, ClassVar, Protocol, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from engine.compiler.lowering import compile_as_memcpy, compile_as_select, compile_as_vector_product
+from engine.compiler.lowering import compile_as_memcpy, compile_as_select
 
 Item = TypeVar("Item")
 
 # Scalars are 64 bits wide, so that interpreted arithmetic equals compiled arithmetic.
 _SCALARS: dict[Any, DTypeLike] = {int: np.int64, float: np.float64, bool: np.bool_}
+_CACHE_LINE = 64
 
 
 widen = cast(Callable[[int], int], np.int64)
@@ -57,7 +59,7 @@ class Record:
             raise TypeError(f"NumPy's own attributes would hide the fields {hidden}")
         for name, _ in fields:
             Fields.expose(name)
-        cls.DTYPE = np.dtype((Fields, np.dtype(fields, align=True)))
+        cls.DTYPE = np.dtype((Fields, _laid_out(fields)))
 
     @classmethod
     def new(cls) -> Self:
@@ -97,12 +99,23 @@ def either(condition: bool, if_true: int, if_false: int) -> int:
     return if_true if condition else if_false
 
 
-@compile_as_vector_product
-def multiply(product: Array[float], vector: Array[float], matrix: Array[float]) -> None:
-    """A row vector times a matrix that is stored row by row. Kernels may call this too."""
-    rows = as_numpy(matrix).reshape(len(vector), len(product))
-    # Adding row by row, as compiled code does, rounds alike; `@` would not.
-    as_numpy(product)[:] = sum(as_numpy(vector)[:, np.newaxis] * rows)
+def _laid_out(fields: list[tuple[str, Any]]) -> np.dtype[Any]:
+    """As a C struct. NumPy's `align` would take a nested record for bytes."""
+    names, formats = [name for name, _ in fields], [np.dtype(each) for _, each in fields]
+    offsets, end = [], 0
+    for each in formats:
+        offsets.append(end + -end % _alignment(each))
+        end = offsets[-1] + each.itemsize
+    size = end + -end % max(map(_alignment, formats))
+    return np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": size})
+
+
+def _alignment(dtype: np.dtype[Any]) -> int:
+    """An array that could be a vector lies within as few cache lines as it can."""
+    if dtype.base.names:
+        return max(_alignment(dtype.base[name]) for name in dtype.base.names)
+    is_vector = dtype.base == np.float32
+    return math.gcd(dtype.itemsize, _CACHE_LINE) if is_vector else dtype.alignment
 
 
 def _bytes_of(record: Any) -> NDArray[np.uint8]:

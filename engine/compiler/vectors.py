@@ -6,13 +6,14 @@ is the same to the bit.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, errors
 from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
@@ -36,7 +37,7 @@ class _Lanes(types.Type):
 register_model(_Lanes)(lambda manager, lanes: models.PrimitiveModel(manager, lanes, lanes.in_ir))
 
 
-def _compiled_as(
+def compiled_as(
     typer: Callable[..., Any], lower: Callable[..., Any], *kinds: Any
 ) -> Callable[[Function], Function]:
     """`typer` maps the arguments' types to the result's, and `lower` their values to its value."""
@@ -72,13 +73,20 @@ def _one_lane(vector: Any) -> Any:
     return types.float32 if _is_vector(vector) else None
 
 
-def _spread(builder: Any, value: Any, like: Any) -> Any:
-    if isinstance(value.type, ir.VectorType):
-        return value
+def shuffled(builder: Any, one: Any, other: Any, places: Sequence[int]) -> Any:
+    """The lanes at these places of both vectors in a row."""
+    return builder.shuffle_vector(one, other, ir.VectorType(_INT32, len(places))(list(places)))
+
+
+def in_all_lanes(builder: Any, value: Any, vector_type: Any) -> Any:
+    first = builder.insert_element(vector_type(None), value, _INT32(0))
+    return shuffled(builder, first, first, [0] * vector_type.count)
+
+
+def _as_vector(builder: Any, value: Any, like: Any) -> Any:
     if isinstance(value.type, ir.IntType):
         value = builder.sitofp(value, ir.FloatType())
-    first = builder.insert_element(like.type(None), value, _INT32(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, like.type.count)(None))
+    return value if value.type == like.type else in_all_lanes(builder, value, like.type)
 
 
 def _pick(builder: Any, comparison: str, one: Any, other: Any) -> Any:
@@ -87,9 +95,8 @@ def _pick(builder: Any, comparison: str, one: Any, other: Any) -> Any:
 
 def _by_halves(builder: Any, vector: Any, join: Callable[[Any, Any], Any]) -> Any:
     while half := vector.type.count // 2:
-        places = (list(range(first, first + half)) for first in (0, half))
-        lanes = ir.VectorType(_INT32, half)
-        vector = join(*(builder.shuffle_vector(vector, vector, lanes(each)) for each in places))
+        halves = range(half), range(half, 2 * half)
+        vector = join(*(shuffled(builder, vector, vector, each) for each in halves))
     return builder.extract_element(vector, _INT32(0))
 
 
@@ -102,9 +109,9 @@ def _as_operator(
         return _Lanes(vector.length, are_flags=gives_flags) if fits else None
 
     def lower(builder: Any, vector: Any, other: Any) -> Any:
-        return emit(builder, vector, _spread(builder, other, vector))
+        return emit(builder, vector, _as_vector(builder, other, vector))
 
-    return _compiled_as(typer, lower, _Lanes, types.Any)
+    return compiled_as(typer, lower, _Lanes, types.Any)
 
 
 def _as_comparison(sign: str) -> Callable[[Function], Function]:
@@ -125,7 +132,7 @@ _as_comparison("<")(operator.lt)
 _as_comparison("<=")(operator.le)
 _as_comparison(">")(operator.gt)
 _as_comparison(">=")(operator.ge)
-_compiled_as(_same_vector, _absolute, _Lanes)(abs)
+compiled_as(_same_vector, _absolute, _Lanes)(abs)
 
 
 def load(array: Array[float]) -> Vector:
@@ -137,11 +144,16 @@ type_callable(load)(lambda _: _vector_in)
 
 @lower_builtin(load, ArrayPointer)
 def _load(_context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    pointer = builder.bitcast(arguments[0], signature.return_type.in_ir.as_pointer())
-    return builder.load(pointer, align=4)
+    return _load_from(builder, arguments[0], _INT64(0), signature.return_type.length)
 
 
-@_compiled_as(
+def _load_from(builder: Any, array: Any, first: Any, count: int) -> Any:
+    # Counted in floats, since LLVM pads a vector's size to a power of two.
+    start = builder.gep(builder.bitcast(array, ir.FloatType().as_pointer()), [first])
+    return builder.load(builder.bitcast(start, _Lanes(count).in_ir.as_pointer()), align=4)
+
+
+@compiled_as(
     lambda array, vector: types.none if _vector_in(array) == vector else None,
     lambda to, array, vector: to.store(vector, to.bitcast(array, vector.type.as_pointer()), 4),
     ArrayPointer,
@@ -177,7 +189,7 @@ def smaller(vector: Vector, other: Vector | np.float32 | int) -> Vector:
     return np.where(vector < other, vector, other)
 
 
-@_compiled_as(
+@compiled_as(
     lambda flags: _Lanes(flags.length) if flags.are_flags else None,
     lambda to, flags: to.uitofp(flags, _Lanes(flags.type.count).in_ir),
     _Lanes,
@@ -187,7 +199,7 @@ def ones(flags: Flags) -> Vector:
     return flags.astype(np.float32)
 
 
-@_compiled_as(
+@compiled_as(
     lambda flags, vector: vector if flags == _Lanes(vector.length, are_flags=True) else None,
     lambda to, flags, vector: to.select(flags, vector, vector.type(None)),
     _Lanes,
@@ -198,14 +210,14 @@ def only_where(flags: Flags, vector: Vector) -> Vector:
     return np.where(flags, vector, np.float32(0))
 
 
-@_compiled_as(_one_lane, lambda to, vector: _by_halves(to, vector, to.fadd), _Lanes)
+@compiled_as(_one_lane, lambda to, vector: _by_halves(to, vector, to.fadd), _Lanes)
 def total(vector: Vector) -> float:
     while half := len(vector) // 2:
         vector = vector[:half] + vector[half:]
     return vector[0]  # type: ignore[no-any-return]
 
 
-@_compiled_as(
+@compiled_as(
     _one_lane,
     lambda to, vector: _by_halves(to, vector, lambda *both: _pick(to, "<", *both)),
     _Lanes,
@@ -214,19 +226,67 @@ def least(vector: Vector) -> float:
     return float(vector.min())
 
 
-@_compiled_as(
-    lambda flags: types.int64 if flags.are_flags else None,
-    lambda to, flags: to.zext(to.bitcast(flags, ir.IntType(flags.type.count)), _INT64),
-    _Lanes,
-)
+def _bits_of(builder: Any, flags: Any) -> Any:
+    return builder.zext(builder.bitcast(flags, ir.IntType(flags.type.count)), _INT64)
+
+
+@compiled_as(lambda flags: types.int64 if flags.are_flags else None, _bits_of, _Lanes)
 def bits_of(flags: Flags) -> int:
     """A set of lanes, for `lowest_bit`. Take one out with `^= 1 << lane`: lane 63 is the sign."""
     return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
-@_compiled_as(
+@compiled_as(
     lambda bits: types.int64, lambda to, bits: to.cttz(bits, cgutils.true_bit), types.int64
 )
 def lowest_bit(bits: int) -> int:
     """Of a number that is not 0."""
     return (bits & -bits).bit_length() - 1
+
+
+def multiply(product: Array[float], vector: Array[float], matrix: Array[float]) -> None:
+    """A row vector times a matrix of finite numbers that is stored row by row."""
+    rows = as_numpy(matrix).reshape(len(vector), len(product))
+    # Adding row by row, as compiled code does, rounds alike; `@` would not.
+    as_numpy(product)[:] = sum(as_numpy(vector)[:, np.newaxis] * rows)
+
+
+def _type_multiply(product: Any, vector: Any, matrix: Any) -> Any:
+    are_floats = product.item == vector.item == matrix.item == types.float32
+    if not are_floats or matrix.length != vector.length * product.length:
+        raise errors.TypingError("multiply needs float32 arrays of lengths n, m and m * n")
+    return types.none
+
+
+type_callable(multiply)(lambda _: _type_multiply)
+
+
+@lower_builtin(multiply, ArrayPointer, ArrayPointer, ArrayPointer)
+def _multiply(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """It skips the rows whose factor is 0, as most are in a network."""
+    (product, vector, matrix), (width, height, _) = (
+        arguments,
+        (each.length for each in signature.args),
+    )
+    row_type = _Lanes(width).in_ir
+    sums = cgutils.alloca_once_value(builder, row_type(None))
+    for first in range(0, height, _MOST_LANES):
+        factors = _load_from(builder, vector, _INT64(first), min(height - first, _MOST_LANES))
+        are_used = builder.fcmp_unordered("!=", factors, factors.type(None))
+        with _each_lane(builder, _bits_of(builder, are_used)) as lane:
+            index = builder.add(lane, _INT64(first))
+            factor = builder.extract_element(_load_from(builder, vector, index, 1), _INT32(0))
+            row = _load_from(builder, matrix, builder.mul(index, _INT64(width)), width)
+            term = builder.fmul(in_all_lanes(builder, factor, row_type), row)
+            builder.store(builder.fadd(builder.load(sums), term), sums)
+    builder.store(builder.load(sums), builder.bitcast(product, row_type.as_pointer()), align=4)
+    return context.get_dummy_value()
+
+
+@contextmanager
+def _each_lane(builder: Any, bits: Any) -> Iterator[Any]:
+    left = cgutils.alloca_once_value(builder, bits)
+    with cgutils.for_range(builder, builder.ctpop(bits)):
+        lanes = builder.load(left)
+        yield builder.cttz(lanes, cgutils.true_bit)
+        builder.store(builder.and_(lanes, builder.sub(lanes, _INT64(1))), left)

@@ -3,7 +3,7 @@
 from engine.compiler.jit import inline, kernel
 from engine.compiler.records import either
 from engine.kernels.rng import below
-from engine.kernels.tiles import FREE_TILE, OCCUPIED, PILE, STOCKPILE, has_mark, unit_at
+from engine.kernels.tiles import FREE_TILE, LEAVING, OCCUPIED, PILE, STOCKPILE, has_mark, unit_at
 from engine.kernels.timing_wheel import following, next_scheduled_frame, schedule, take_bucket
 from engine.kernels.units import add_unit, free_slot, has_room, release_claims, remove_unit
 from engine.kernels.world import (
@@ -56,7 +56,7 @@ def _move_or_wait(world: World, unit: UnitRecord) -> None:
     moves, tile = unit.action == MOVE, world.tiles[unit.cell]
     cell = either(moves, unit.target, unit.cell)
     world.tiles[unit.cell] = unit.beneath
-    world.tiles[cell] = tile
+    world.tiles[cell] = tile & ~LEAVING
     unit.beneath = either(moves, FREE_TILE, unit.beneath)
     unit.cell, unit.x, unit.y = cell, world.column[cell], world.row[cell]
 

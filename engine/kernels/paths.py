@@ -6,9 +6,12 @@ from engine.kernels.distances import Distances, distance_in, field_towards
 from engine.kernels.tiles import EMPTY, MOBILE, UNCLAIMED, has_mark, unit_at
 from engine.kernels.world import MAX_CELLS, MOVE, NONE, World, cell_manhattan, cell_squared_distance
 
-_EXPANSIONS_PER_STEP = 12
-_MAX_LOOKAHEAD = 16
-_STACK_SIZE = 4 * _EXPANSIONS_PER_STEP * _MAX_LOOKAHEAD + 4
+_LOOKAHEAD = 8
+"""A way counts as found once it is this much nearer the goal."""
+_CROWD_RADIUS = 8
+"""Standing units block the way up to this distance; further off, they are taken to move on."""
+_MAX_EXPANSIONS = 12 * _LOOKAHEAD
+_STACK_SIZE = 4 * _MAX_EXPANSIONS + 4
 
 
 class OpenCell(Record):
@@ -25,10 +28,6 @@ class Stack(Record):
 
 
 class Paths(Record):
-    lookahead: int
-    """A way counts as found once it is this much nearer the goal. At most 16."""
-    crowd_radius: int
-    """Standing units block the way up to this distance; further off, they are taken to move on."""
     first_direction: int
     """Breaks ties between equally good ways."""
     detour: int
@@ -47,13 +46,13 @@ def first_step(paths: Paths, world: World, start: int, goal: int, range_squared:
     """
     field = field_towards(paths.distances, world, goal)
     nearest = distance_in(paths.distances, world, field, goal, start)
-    enough = nearest - paths.lookahead
+    enough = nearest - _LOOKAHEAD
     paths.searches += 1
     paths.detour = NONE
     now, later = paths.stacks[0], paths.stacks[1]
     now.count = later.count = 0
     _push(now, start, NONE, nearest)
-    expansions = paths.lookahead * _EXPANSIONS_PER_STEP
+    expansions = _MAX_EXPANSIONS
     while expansions > 0 and now.count + later.count > 0:
         if now.count == 0:
             now, later = later, now
@@ -94,7 +93,7 @@ def _is_passable(paths: Paths, world: World, start: int, cell: int, is_first: bo
         return paths.seen_in_search[cell] != paths.searches
     if not has_mark(world, cell, MOBILE):
         return False
-    is_far = cell_manhattan(world, start, cell) > paths.crowd_radius
+    is_far = cell_manhattan(world, start, cell) > _CROWD_RADIUS
     return is_far or unit_at(world, cell).action == MOVE
 
 

@@ -2,7 +2,7 @@
 
 from engine.compiler.jit import inline, kernel
 from engine.kernels.packing import action_of, claims_cell, product_of, target_of
-from engine.kernels.tiles import EMPTY, FREE_TILE
+from engine.kernels.tiles import EMPTY, FREE_TILE, LEAVING
 from engine.kernels.timing_wheel import schedule
 from engine.kernels.world import ATTACK, HARVEST, MOVE, PRODUCE, WAIT, UnitRecord, World, type_of
 
@@ -31,6 +31,7 @@ def make_claims(world: World, unit: UnitRecord, order: int) -> None:
     action = action_of(order)
     if action == MOVE:
         world.tiles[target_of(order)] = EMPTY
+        world.tiles[unit.cell] |= LEAVING
     elif action == PRODUCE:
         world.tiles[target_of(order)] = EMPTY
         unit.product = product_of(order)
@@ -42,6 +43,7 @@ def withdraw_claims(world: World, unit: UnitRecord, order: int) -> None:
     """Undo `make_claims` for an order that has not begun."""
     if claims_cell(action_of(order)):
         world.tiles[target_of(order)] = FREE_TILE
+        world.tiles[unit.cell] &= ~LEAVING
     if action_of(order) == PRODUCE:
         world.sides[unit.owner].committed -= world.types[product_of(order)].cost
 

@@ -1,10 +1,10 @@
-"""The grid. A tile holds marks in its low byte and the slot of its unit above them."""
+"""The grid. A tile holds marks in its low bits and the slot of its unit above them."""
 
 import numpy as np
 
 from engine.compiler.jit import inline
 from engine.compiler.records import widen
-from engine.kernels.world import UnitRecord, World, type_of
+from engine.kernels.world import MOVE, UnitRecord, World, type_of
 
 EMPTY = 1
 """No wall and no unit: a move to here is legal."""
@@ -16,12 +16,14 @@ NEUTRAL = 16
 PILE = 32
 STOCKPILE = 64
 MOBILE = 128
+LEAVING = 256
+"""Its unit has claimed the next cell."""
 
 WALL_TILE = 0
 FREE_TILE = EMPTY | UNCLAIMED
 OCCUPIED = OWNED_BY_0 | OWNED_BY_1 | NEUTRAL
 
-_SLOT_SHIFT = 8
+_SLOT_SHIFT = 9
 _MARK_BITS = 0xFF
 _EACH_SIDE = 0x01010101
 _GATHER_SIDES = 0x01020408
@@ -51,13 +53,13 @@ def unit_at(world: World, cell: int) -> UnitRecord:
 
 @inline
 def put_on_grid(world: World, unit: UnitRecord) -> None:
-    marks = type_of(world, unit).marks | owned_by(unit.owner)
+    marks = type_of(world, unit).marks | owned_by(unit.owner) | LEAVING * (unit.action == MOVE)
     world.tiles[unit.cell] = unit.slot << _SLOT_SHIFT | marks
 
 
 @inline
 def surroundings(world: World, cell: int) -> int:
-    """The marks of the four neighbours, a byte each, so that one operation tests them all."""
+    """The first eight marks of the four neighbours, a byte each, to be tested at once."""
     up = widen(world.tiles[cell - world.stride]) & _MARK_BITS
     right = widen(world.tiles[cell + 1]) & _MARK_BITS
     down = widen(world.tiles[cell + world.stride]) & _MARK_BITS

@@ -2,7 +2,7 @@
 
 from engine.compiler.jit import inline, kernel
 from engine.kernels.packing import claims_cell
-from engine.kernels.tiles import FREE_TILE, put_on_grid
+from engine.kernels.tiles import FREE_TILE, LEAVING, put_on_grid
 from engine.kernels.timing_wheel import schedule
 from engine.kernels.world import IDLE, NONE, PRODUCE, WAIT, Side, UnitRecord, World
 from engine.limits import MAX_UNITS
@@ -61,6 +61,7 @@ def free_slot(world: World, unit: UnitRecord) -> None:
 def release_claims(world: World, unit: UnitRecord) -> None:
     if claims_cell(unit.action):
         world.tiles[unit.target] = FREE_TILE
+        world.tiles[unit.cell] &= ~LEAVING
     if unit.action == PRODUCE:
         world.sides[unit.owner].committed -= world.types[unit.product].cost
 

@@ -50,6 +50,8 @@ def choose_fight_order(
     network = workspace.networks[plan.is_earlier * FIGHTER_CLASSES + fighter_class]
     choice.fighter_class, held = fighter_class, hold(world, workspace.scan)
     _list_candidates(world, workspace, unit, intent.order, held)
+    if choice.candidate_count == 1:
+        return intent.order
     describe_situation(world, workspace, unit, choice.situation)
     weigh_situation(network, choice, workspace.situation_sums)
     describe_orders(world, workspace, unit, intent, target_of(held))

@@ -15,6 +15,7 @@ from bot.strategy.script.workspace import (
     type_for,
 )
 from engine.compiler.jit import inline, kernel
+from engine.compiler.records import either
 from engine.kernels.distances import PILE_TOLL
 from engine.kernels.packing import harvest, return_load
 from engine.kernels.regions import borders_on, region_of
@@ -28,6 +29,7 @@ from engine.kernels.world import (
     UnitRecord,
     World,
     cell_manhattan,
+    manhattan,
     member,
     type_of,
 )
@@ -199,23 +201,44 @@ def _rank(summary: Summary, worker: UnitRecord) -> int:
 def _choose_pile(
     world: World, workspace: ScriptWorkspace, worker: UnitRecord, home: int, digs: bool
 ) -> int:
-    piles, best, least = world.sides[NOBODY], NONE, MAX_COST
+    """The base's own pile is tried first, since it rules most others out."""
+    piles, least, hauls = world.sides[NOBODY], MAX_COST, home != NONE and not digs
+    best = nearest_pile(world, workspace, home) if hauls else NONE
+    if best != NONE:
+        least = _pile_cost(world, workspace, worker, unit_at(world, best), home, digs, least)
+        best = best if least < MAX_COST else NONE
     for index in range(piles.count):
         pile = member(world, piles, index)
-        if _STEP_COST * cell_manhattan(world, worker.cell, pile.cell) >= least:
-            continue
-        way = steps_to_pile(workspace, world, worker.cell, pile)
-        cost = _STEP_COST * way
-        if digs:
-            beyond = steps_to_pile(workspace, world, workspace.aim.enemy_cell, pile)
-            cost += _DIGGING_COST * (beyond + pile.resources)
-        elif home != NONE:
-            cost += steps_to_pile(workspace, world, home, pile)
-        if cost < least and way > 1:
-            cost += _crowding(world, workspace, worker, pile)
-        if cost < least and can_harvest_from(world, workspace, worker.cell, pile):
-            best, least = pile.cell, cost
+        bound = _STEP_COST * manhattan(worker, pile)
+        bound += cell_manhattan(world, home, pile.cell) if hauls else 0
+        if (bound < least) & (pile.cell != best):
+            cost = _pile_cost(world, workspace, worker, pile, home, digs, least)
+            best, least = either(cost < least, pile.cell, best), min(cost, least)
     return best
+
+
+@inline
+def _pile_cost(
+    world: World,
+    workspace: ScriptWorkspace,
+    worker: UnitRecord,
+    pile: UnitRecord,
+    home: int,
+    digs: bool,
+    to_beat: int,
+) -> int:
+    """`MAX_COST` unless it is below `to_beat`."""
+    way = steps_to_pile(workspace, world, worker.cell, pile)
+    cost = _STEP_COST * way
+    if digs:
+        beyond = steps_to_pile(workspace, world, workspace.aim.enemy_cell, pile)
+        cost += _DIGGING_COST * (beyond + pile.resources)
+    elif home != NONE:
+        cost += steps_to_pile(workspace, world, home, pile)
+    if cost < to_beat and way > 1:
+        cost += _crowding(world, workspace, worker, pile)
+    is_better = cost < to_beat and can_harvest_from(world, workspace, worker.cell, pile)
+    return cost if is_better else MAX_COST
 
 
 @inline

@@ -42,7 +42,7 @@ def reach_index(dx: int, dy: int) -> int:
 @inline
 def is_about_to_arm(world: World, unit: UnitRecord) -> bool:
     """Whether an armed unit will soon appear beside it, ready to strike."""
-    is_due = unit.action == PRODUCE and unit.due - world.time <= _BIRTH_NOTICE
+    is_due = (unit.action == PRODUCE) & (unit.due - world.time <= _BIRTH_NOTICE)
     return is_due and world.types[unit.product].can_attack
 
 
@@ -56,12 +56,12 @@ def note_threats(
         product = world.types[enemy.product]
         if is_open or product.attack_range > 1:
             _add_threat(world, scan, unit, enemy, enemy.product, enemy.target, product.hp)
-    if unit_type.can_attack and (is_open or unit_type.attack_range > 1):
+    if unit_type.can_attack & (is_open | (unit_type.attack_range > 1)):
         hp = hp_left(workspace, enemy)
         _add_threat(world, scan, unit, enemy, enemy.type, next_cell(enemy), hp)
         scan.enemy_power += _power(world, workspace, enemy)
         scan.damage_due += unit_type.min_damage * (
-            enemy.action == ATTACK and enemy.target == unit.cell
+            (enemy.action == ATTACK) & (enemy.target == unit.cell)
         )
 
 
@@ -74,10 +74,9 @@ def note_friends(world: World, workspace: ScriptWorkspace, unit: UnitRecord) -> 
     for index in range(found.count):
         other = world.units[found.slots[index]]
         gap = manhattan(unit, other)
-        if gap <= _FRIEND_RADIUS and type_of(world, other).can_attack:
-            power += _power(world, workspace, other)
-            if gap > 0:
-                _add_friend(world, scan, other)
+        counts = (gap <= _FRIEND_RADIUS) & type_of(world, other).can_attack
+        power += _power(world, workspace, other) * counts
+        _add_friend(world, scan, other, counts & (gap > 0))
     return power
 
 
@@ -122,23 +121,18 @@ def _add_threat(
     reach = (
         max(world.types[unit_type].attack_range, type_of(world, unit).attack_range) + _THREAT_MARGIN
     )
-    if cell_manhattan(world, unit.cell, cell) <= reach and scan.threat_count < MAX_NEIGHBOURS:
-        threat = scan.threats[scan.threat_count]
-        threat.x, threat.y, threat.type, threat.hp = (
-            world.column[cell],
-            world.row[cell],
-            unit_type,
-            max(hp, 1),
-        )
-        threat.ready, threat.is_moving = max(enemy.due, world.time), cell != enemy.cell
-        scan.threat_count += 1
+    threat = scan.threats[scan.threat_count]
+    threat.x, threat.y = world.column[cell], world.row[cell]
+    threat.type, threat.hp = unit_type, max(hp, 1)
+    threat.ready, threat.is_moving = max(enemy.due, world.time), cell != enemy.cell
+    is_near = cell_manhattan(world, unit.cell, cell) <= reach
+    scan.threat_count = min(scan.threat_count + is_near, MAX_NEIGHBOURS)
 
 
 @inline
-def _add_friend(world: World, scan: EnemyScan, unit: UnitRecord) -> None:
-    if scan.friend_count < MAX_NEIGHBOURS:
-        friend, cell = scan.friends[scan.friend_count], next_cell(unit)
-        friend.range_squared = type_of(world, unit).range_squared
-        friend.type, friend.ready = unit.type, max(unit.due, world.time)
-        friend.x, friend.y = world.column[cell], world.row[cell]
-        scan.friend_count += 1
+def _add_friend(world: World, scan: EnemyScan, unit: UnitRecord, counts: bool) -> None:
+    friend, cell = scan.friends[scan.friend_count], next_cell(unit)
+    friend.range_squared = type_of(world, unit).range_squared
+    friend.type, friend.ready = unit.type, max(unit.due, world.time)
+    friend.x, friend.y = world.column[cell], world.row[cell]
+    scan.friend_count = min(scan.friend_count + counts, MAX_NEIGHBOURS)

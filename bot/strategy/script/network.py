@@ -4,8 +4,8 @@ import numpy as np
 
 from bot.scripts.roles import WORKER
 from engine.compiler.jit import inline
-from engine.compiler.records import Array, Record, array, multiply
-from engine.compiler.vectors import Vector, larger, load, total
+from engine.compiler.records import Array, Record, array
+from engine.compiler.vectors import Vector, larger, load, multiply, total
 from engine.kernels.world import NONE
 
 # Who uses which network.

@@ -8,6 +8,7 @@ from bot.strategy.script.harvesting import cluster_of, nearest_home
 from bot.strategy.script.neighbours import power_near
 from bot.strategy.script.plan import Strategy
 from bot.strategy.script.summary import barracks_free_soon, frames_until_income
+from bot.strategy.script.targeting import find_target, scan_enemies
 from bot.strategy.script.workspace import (
     NO_WAY,
     Home,
@@ -51,6 +52,7 @@ def base_order(
         cluster.workers += action_of(order) == PRODUCE
         return order
     if _wants_fighting_worker(world, workspace, strategy, base):
+        find_target(world, workspace, strategy.targeting, base)
         return _train(world, workspace, base, worker, workspace.aim.enemy_cell)
     return until_income(world, workspace)
 
@@ -61,6 +63,8 @@ def barracks_order(
 ) -> int:
     summary, soldier = summary_of(workspace), _next_soldier(workspace, strategy)
     spare = _spare(world, workspace)
+    scan_enemies(world, workspace, barracks, 0)
+    find_target(world, workspace, strategy.targeting, barracks)
     if workspace.aim.enemy_distance >= NO_WAY:
         soldier, spare = type_for(workspace, RANGED), spare - _RICH
     elif summary.harvesters_wanted == 0 or summary.workers == 0:
@@ -115,7 +119,9 @@ def _wants_fighting_worker(
     if spendable(world.sides[base.owner]) < needed:
         return False
     if _spare(world, workspace) >= needed and _is_short_of_militia(workspace, strategy):
-        return True
+        find_target(world, workspace, strategy.targeting, base)
+        if workspace.aim.enemy_distance < NO_WAY:
+            return True
     return _is_outmatched(world, workspace, strategy, base)
 
 
@@ -125,16 +131,17 @@ def _is_short_of_militia(workspace: ScriptWorkspace, strategy: Strategy) -> bool
     wanted = summary.harvesters_wanted + strategy.militia
     if summary.barracks < strategy.barracks:
         wanted = max(wanted, strategy.workers_before_barracks)
-    return summary.workers < wanted and workspace.aim.enemy_distance < NO_WAY
+    return summary.workers < wanted
 
 
 @inline
 def _is_outmatched(
     world: World, workspace: ScriptWorkspace, strategy: Strategy, base: UnitRecord
 ) -> bool:
-    if workspace.scan.armed_distance > strategy.muster_radius:
-        return False
     radius = strategy.muster_radius
+    scan_enemies(world, workspace, base, radius)
+    if workspace.scan.armed_distance > radius:
+        return False
     attackers = power_near(world, workspace, 1 - base.owner, base.cell, radius)
     defenders = power_near(world, workspace, base.owner, base.cell, radius)
     # Until there are soldiers, the harvesters must be spared. A worker's power is about 1.

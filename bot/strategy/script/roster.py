@@ -5,7 +5,7 @@ import numpy as np
 from engine.compiler.jit import inline, kernel
 from engine.compiler.records import Array, Record, array, either
 from engine.compiler.vectors import Vector, bits_of, least, load, lowest_bit, store
-from engine.kernels.world import MOVE, Side, UnitRecord, World, member
+from engine.kernels.world import IDLE, MOVE, Side, UnitRecord, World, member
 from engine.limits import MAX_UNITS
 
 _LANES = 32
@@ -66,6 +66,15 @@ def list_near(
             lanes ^= 1 << lane
             found.slots[count] = side.slots[block * _LANES + lane]
             count += 1
+    found.count = count
+
+
+@inline
+def list_idle(world: World, side: Side, found: Found) -> None:
+    count = 0
+    for index in range(side.count):
+        found.slots[count] = side.slots[index]
+        count += member(world, side, index).action == IDLE
     found.count = count
 
 

@@ -14,6 +14,7 @@ from bot.strategy.script.roster import least_gap, next_cell
 from bot.strategy.script.summary import add_up_incoming, hp_left, will_be_hit
 from bot.strategy.script.workspace import BATTLE_RADIUS, NO_WAY, ScriptWorkspace, steps, summary_of
 from engine.compiler.jit import inline, kernel
+from engine.compiler.records import either
 from engine.kernels.regions import region_of
 from engine.kernels.world import (
     MOVE,
@@ -32,6 +33,7 @@ _PREFERENCE_STEPS = 4
 _RAIDING_STEPS = 14
 _SHOOTING_ACROSS = 6
 _LONGEST_DETOUR = 4
+_PARTED = 2 * NO_WAY
 _NO_MERIT = -math.inf
 _MERIT_OF_ANY = 0.1
 _MERIT_PER_RISING_COST = 0.1
@@ -50,28 +52,18 @@ def scan_enemies(world: World, workspace: ScriptWorkspace, unit: UnitRecord, loo
         add_up_incoming(world, workspace)
     for index in range(found.count):
         enemy = world.units[found.slots[index]]
-        if manhattan(unit, enemy) <= BATTLE_RADIUS + reach:
-            _note_in_battle(world, workspace, unit, enemy)
-            merit = _merit_as_victim(world, workspace, unit, enemy)
-            if merit > best_merit:
-                scan.victim, best_merit = enemy.slot, merit
-        way = _way_to_fight(world, workspace, unit, enemy)
-        if type_of(world, enemy).can_attack:
-            scan.armed_distance = min(scan.armed_distance, way)
-        if way < pressing_way:
-            scan.pressing, pressing_way = enemy.slot, way
-
-
-@inline
-def _note_in_battle(
-    world: World, workspace: ScriptWorkspace, unit: UnitRecord, enemy: UnitRecord
-) -> None:
-    if enemy.action == MOVE and hp_left(workspace, enemy) <= 0:
-        return
-    cell, farthest = next_cell(enemy), manhattan(unit, enemy) + _LONGEST_DETOUR
-    is_walkable = region_of(workspace.regions, cell) == region_of(workspace.regions, unit.cell)
-    is_open = is_walkable and steps(workspace, world, cell, unit.cell) <= farthest
-    note_threats(world, workspace, unit, enemy, is_open)
+        walk, gap = _walk_to(world, workspace, unit, enemy), manhattan(unit, enemy)
+        is_gone = (enemy.action == MOVE) & (hp_left(workspace, enemy) <= 0)
+        if (gap <= BATTLE_RADIUS + reach) & (not is_gone):
+            note_threats(world, workspace, unit, enemy, walk <= gap + _LONGEST_DETOUR)
+        merit = _merit_as_victim(world, workspace, unit, enemy)
+        if merit > best_merit:
+            scan.victim, best_merit = enemy.slot, merit
+        way = _way_to_fight(world, workspace, unit, enemy, walk)
+        is_armed = type_of(world, enemy).can_attack
+        scan.armed_distance = min(scan.armed_distance, either(is_armed, way, NO_WAY))
+        scan.pressing = either(way < pressing_way, enemy.slot, scan.pressing)
+        pressing_way = min(pressing_way, way)
 
 
 @kernel
@@ -113,7 +105,7 @@ def find_intruder(
     list_side_near(world, workspace, 1 - unit.owner, home, strategy.guard_radius)
     for index in range(found.count):
         enemy = world.units[found.slots[index]]
-        way = _way_to_fight(world, workspace, unit, enemy)
+        way = _way_to_fight(world, workspace, unit, enemy, _walk_to(world, workspace, unit, enemy))
         if way <= farthest and steps(workspace, world, next_cell(enemy), home) <= (
             strategy.guard_radius
         ):
@@ -130,26 +122,31 @@ def _weigh_targets(
     for index in range(found.count):
         enemy = world.units[found.slots[index]]
         distance = steps(workspace, world, next_cell(enemy), unit.cell)
-        if distance < aim.enemy_distance:
-            aim.enemy_cell, aim.enemy_distance = next_cell(enemy), distance
-        way = _way_to_fight(world, workspace, unit, enemy)
+        aim.enemy_cell = either(distance < aim.enemy_distance, next_cell(enemy), aim.enemy_cell)
+        aim.enemy_distance = min(aim.enemy_distance, distance)
+        way = _way_to_fight(world, workspace, unit, enemy, _walk_to(world, workspace, unit, enemy))
         cost = way + _reluctance(world, targeting, enemy, way)
-        if cost < aim.cost:
-            aim.target, aim.cost = enemy.slot, cost
+        aim.target, aim.cost = either(cost < aim.cost, enemy.slot, aim.target), min(aim.cost, cost)
+
+
+@inline
+def _walk_to(world: World, workspace: ScriptWorkspace, unit: UnitRecord, enemy: UnitRecord) -> int:
+    """To where it is heading, or `_PARTED`."""
+    cell = next_cell(enemy)
+    is_walkable = region_of(workspace.regions, cell) == region_of(workspace.regions, unit.cell)
+    return either(is_walkable, steps(workspace, world, cell, unit.cell), _PARTED)
 
 
 @inline
 def _way_to_fight(
-    world: World, workspace: ScriptWorkspace, unit: UnitRecord, enemy: UnitRecord
+    world: World, workspace: ScriptWorkspace, unit: UnitRecord, enemy: UnitRecord, walk: int
 ) -> int:
     """`NO_WAY` for an enemy that cannot be reached, or need not be."""
-    cell, reach = next_cell(enemy), type_of(world, unit).attack_range
-    if workspace.has_incoming and hp_left(workspace, enemy) <= 0:
-        return NO_WAY
-    if region_of(workspace.regions, cell) == region_of(workspace.regions, unit.cell):
-        return steps(workspace, world, cell, unit.cell)
-    can_shoot_across = reach > 1 and manhattan(unit, enemy) <= reach + _SHOOTING_ACROSS
-    return manhattan(unit, enemy) + _PREFERENCE_STEPS if can_shoot_across else NO_WAY
+    if walk == _PARTED:
+        gap, reach = manhattan(unit, enemy), type_of(world, unit).attack_range
+        can_shoot_across = reach > 1 and gap <= reach + _SHOOTING_ACROSS
+        walk = gap + _PREFERENCE_STEPS if can_shoot_across else NO_WAY
+    return either(workspace.has_incoming & (hp_left(workspace, enemy) <= 0), NO_WAY, walk)
 
 
 @inline
@@ -159,7 +156,7 @@ def _reluctance(world: World, targeting: int, enemy: UnitRecord, way: int) -> in
     if targeting == ARMED_FIRST:
         return _PREFERENCE_STEPS * (not unit_type.can_attack)
     if targeting == BUILDINGS_FIRST:
-        return _PREFERENCE_STEPS * (unit_type.can_move and way > _PRESSING_STEPS)
+        return _PREFERENCE_STEPS * (unit_type.can_move & (way > _PRESSING_STEPS))
     if targeting == FRAIL_FIRST:
         return _PREFERENCE_STEPS * (unit_type.hp > 1)
     if targeting == WORKERS_FIRST:

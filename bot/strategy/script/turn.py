@@ -9,8 +9,9 @@ from bot.strategy.script.harvesting import nearest_home
 from bot.strategy.script.network import HARVESTER, MELEE, MILITIA, SHOOTER
 from bot.strategy.script.plan import ScriptPlan, Strategy
 from bot.strategy.script.production import barracks_order, base_order, until_income
+from bot.strategy.script.roster import list_idle
 from bot.strategy.script.summary import note_new_order, start_turn
-from bot.strategy.script.targeting import find_target, scan_enemies
+from bot.strategy.script.targeting import scan_enemies
 from bot.strategy.script.unrestricted import search_production
 from bot.strategy.script.workers import plan_economy, work_intent
 from bot.strategy.script.workspace import ScriptWorkspace, summary_of
@@ -19,7 +20,7 @@ from engine.kernels.legality import can_afford
 from engine.kernels.packing import action_of
 from engine.kernels.regions import region_of
 from engine.kernels.rng import random_bits
-from engine.kernels.world import IDLE, NONE, PRODUCE, UnitRecord, World, member, type_of
+from engine.kernels.world import NONE, PRODUCE, UnitRecord, World, type_of
 
 _TIME_MIXER = 1_000_000_007
 _PLACE_MIXER = 2_654_435_761
@@ -33,17 +34,15 @@ def take_turn(world: World, workspace: ScriptWorkspace, plan: ScriptPlan, player
         return
     first = orders.count
     start_turn(world, workspace, plan.strategy, player)
-    for index in range(side.count):
-        unit = member(world, side, index)
-        if unit.action == IDLE:
-            if must_end_turn(world, workspace.context, orders.count - first):
-                break
-            _seed_for_unit(world, workspace, unit)
-            order = _order_for(world, workspace, plan, unit)
-            give(world, orders, unit, order)
-            note_new_order(world, workspace, unit, order)
-            if orders.count - first == side.idle:
-                break
+    list_idle(world, side, workspace.idle)
+    for index in range(workspace.idle.count):
+        if must_end_turn(world, workspace.context, index):
+            break
+        unit = world.units[workspace.idle.slots[index]]
+        _seed_for_unit(world, workspace, unit)
+        order = _order_for(world, workspace, plan, unit)
+        give(world, orders, unit, order)
+        note_new_order(world, workspace, unit, order)
     hide_orders(world, orders, first)
 
 
@@ -61,6 +60,7 @@ def _order_for(world: World, workspace: ScriptWorkspace, plan: ScriptPlan, unit:
     if not unit_type.can_harvest and (unit_type.product_count > 0 or not unit_type.can_attack):
         order = _building_order(world, workspace, strategy, unit)
         if not unit_type.can_attack and is_unrestricted(workspace.bandits, unit, world.time):
+            scan_enemies(world, workspace, unit, 0)
             return search_production(world, workspace, unit, order)
         if action_of(order) == PRODUCE or not unit_type.can_attack:
             return order
@@ -96,8 +96,6 @@ def _building_order(
     if unit_type.product_count == 0 or not can_afford(world, unit.owner, unit_type.products[0]):
         return until_income(world, workspace)
     plan_economy(world, workspace, strategy)
-    scan_enemies(world, workspace, unit, strategy.muster_radius)
-    find_target(world, workspace, strategy.targeting, unit)
     if unit_type.is_stockpile:
         return base_order(world, workspace, strategy, unit)
     return barracks_order(world, workspace, strategy, unit)

@@ -2,10 +2,10 @@
 
 from bot.strategy.script.features import Intent
 from bot.strategy.script.fighting import LONGEST_HOLD, hold
+from bot.strategy.script.steering import best_directions
 from bot.strategy.script.workspace import ScriptWorkspace, steps
 from engine.compiler.jit import inline, kernel
 from engine.kernels.packing import move, wait
-from engine.kernels.paths import first_step
 from engine.kernels.rng import below
 from engine.kernels.tiles import (
     EMPTY,
@@ -33,13 +33,13 @@ def head_for(
     world: World, workspace: ScriptWorkspace, unit: UnitRecord, goal: int, range_squared: int
 ) -> Intent:
     """A step on the way; failing that, one that gets nearer; now and then, one aside."""
-    paths, rng = workspace.context.paths, workspace.context.rng
+    distances, rng = workspace.context.paths.distances, workspace.context.rng
     if not type_of(world, unit).can_move:
         return Intent(hold(world, workspace.scan), NONE)
-    paths.first_direction = below(rng, 4)
-    step = first_step(paths, world, unit.cell, goal, range_squared)
-    if step == NONE:
-        step = paths.detour
+    directions = best_directions(
+        workspace.offsets, distances, world, unit.cell, goal, range_squared
+    )
+    step = _any_neighbour(world, workspace, unit, directions)
     if step == NONE and _should_step_aside(world, workspace, unit):
         step = any_free_neighbour(world, workspace, unit)
     elif (
@@ -56,11 +56,17 @@ def head_for(
 @inline
 def any_free_neighbour(world: World, workspace: ScriptWorkspace, unit: UnitRecord) -> int:
     free = directions_with(surroundings(world, unit.cell), UNCLAIMED)
-    if free == 0:
+    return _any_neighbour(world, workspace, unit, free)
+
+
+@inline
+def _any_neighbour(
+    world: World, workspace: ScriptWorkspace, unit: UnitRecord, directions: int
+) -> int:
+    if directions == 0:
         return NONE
-    return nth_neighbour(
-        world, unit.cell, free, below(workspace.context.rng, direction_count(free))
-    )
+    index = below(workspace.context.rng, direction_count(directions))
+    return nth_neighbour(world, unit.cell, directions, index)
 
 
 @kernel

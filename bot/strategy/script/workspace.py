@@ -12,6 +12,7 @@ from bot.strategy.judge import Judge, assess, set_up_judge
 from bot.strategy.script.bandits import BanditTable
 from bot.strategy.script.network import FIGHTER_CLASSES, FightChoice, Network, Row
 from bot.strategy.script.roster import Found, Roster
+from bot.strategy.script.steering import Offsets, set_up_offsets
 from bot.strategy.script.trajectory import Trajectory
 from engine.compiler.jit import inline
 from engine.compiler.records import Array, Record, array, as_numpy
@@ -34,9 +35,6 @@ WIDEST_REACH = 16
 REACH_SIDE = 2 * WIDEST_REACH + 1
 BATTLE_RADIUS = 6
 """Enemies are in a unit's battle up to this far outside its range."""
-
-_LOOKAHEAD = 5
-_CROWD_RADIUS = 5
 
 
 class Networks(NamedTuple):
@@ -166,8 +164,9 @@ class EnemyScan(Record):
     nearest_threat: int
     threat_count: int
     friend_count: int
-    threats: Array[Threat] = array(Threat, MAX_NEIGHBOURS)
-    friends: Array[Friend] = array(Friend, MAX_NEIGHBOURS)
+    threats: Array[Threat] = array(Threat, MAX_NEIGHBOURS + 1)
+    friends: Array[Friend] = array(Friend, MAX_NEIGHBOURS + 1)
+    """Each has a spare place, so that one may be written before it is known to count."""
 
 
 class Reach(Record):
@@ -190,7 +189,6 @@ class NearestPile(Record):
 
 
 class ScriptWorkspace(Record):
-    # Vectors come first, where they are aligned.
     networks: Array[Network] = array(Network, 2 * FIGHTER_CLASSES)
     """The second set is for the earlier player in training."""
     situation_sums: Row
@@ -207,10 +205,12 @@ class ScriptWorkspace(Record):
     incoming: Array[int] = array(int, MAX_UNITS)
     """For each enemy's slot: the damage on its way. It is added up when a turn first needs it."""
     reaches: Array[Reach] = array(Reach, MAX_TYPES)
+    offsets: Offsets
     choice: FightChoice
     aim: Aim
     scan: EnemyScan
     found: Found
+    idle: Found
     summaries: Array[Summary] = array(Summary, 2)
     regions: Regions
     nearest_piles: Array[NearestPile] = array(NearestPile, MAX_CELLS)
@@ -222,9 +222,8 @@ class ScriptWorkspace(Record):
 def new_workspace(state: State, networks: Networks) -> ScriptWorkspace:
     """For the games on one map."""
     workspace, types = ScriptWorkspace.new(), state.table.types
-    context = workspace.context
-    set_up_context(context, state.table)
-    context.paths.lookahead, context.paths.crowd_radius = _LOOKAHEAD, _CROWD_RADIUS
+    set_up_context(workspace.context, state.table)
+    set_up_offsets(workspace.offsets)
     load_fighters(workspace, networks.fighters)
     set_up_judge(workspace.judge, state, networks.judge)
     workspace.sight = BATTLE_RADIUS + max(each.attack_range for each in types)
