@@ -19,10 +19,9 @@ from engine.compiler.records import either
 from engine.kernels.distances import PILE_TOLL
 from engine.kernels.packing import harvest, return_load
 from engine.kernels.regions import borders_on, region_of
-from engine.kernels.tiles import EMPTY, MOBILE, PILE, has_mark, unit_at
+from engine.kernels.tiles import EMPTY, LEAVING, MOBILE, PILE, UNCLAIMED, has_mark, unit_at
 from engine.kernels.world import (
     HARVEST,
-    MOVE,
     NOBODY,
     NONE,
     PRODUCE,
@@ -34,19 +33,20 @@ from engine.kernels.world import (
     type_of,
 )
 
-_LONGEST_RECALL = 12
+_LONGEST_RECALL = 20
 """Workers further off the route than this are left to what they are doing."""
 _LOAD_BONUS = 6
-_CLUSTER_RADIUS = 6
+_CLUSTER_RADIUS = 9
 _DETOUR_SHIFT, _CLUSTER_SHIFT = 32, 52
 _STEPS_PER_EXTRA_HARVESTER = 10
 
 # What speaks against a pile. A step from there to the base costs 1.
-_STEP_COST = 2
-_DIGGING_COST = 3
+_STEP_COST = 10
+_DIGGING_COST = 12
 """For each load that is left in it, and each step from there to the enemy."""
-_TAKEN_PENALTY = 4
-_WALLED_IN_PENALTY = 40
+_MOST_LOADS = 1000
+_TAKEN_PENALTY = 25
+_WALLED_IN_PENALTY = 200
 
 
 @kernel
@@ -232,7 +232,7 @@ def _pile_cost(
     cost = _STEP_COST * way
     if digs:
         beyond = steps_to_pile(workspace, world, workspace.aim.enemy_cell, pile)
-        cost += _DIGGING_COST * (beyond + pile.resources)
+        cost += _DIGGING_COST * (beyond + min(pile.resources, _MOST_LOADS))
     elif home != NONE:
         cost += steps_to_pile(workspace, world, home, pile)
     if cost < to_beat and way > 1:
@@ -250,12 +250,11 @@ def _crowding(
         cell = pile.cell + world.steps[direction]
         if region_of(workspace.regions, cell) != region:
             continue
-        if has_mark(world, cell, EMPTY):
+        if has_mark(world, cell, UNCLAIMED | LEAVING):
             return 0
-        if has_mark(world, cell, MOBILE):
-            occupant = unit_at(world, cell)
-            if occupant.action == MOVE:
-                return 0
-            if type_of(world, occupant).can_harvest:
-                penalty = _TAKEN_PENALTY
+        has_worker = (
+            has_mark(world, cell, MOBILE) and type_of(world, unit_at(world, cell)).can_harvest
+        )
+        if has_worker or has_mark(world, cell, EMPTY):
+            penalty = _TAKEN_PENALTY
     return penalty

@@ -22,7 +22,7 @@ from engine.kernels.world import (
 
 _THREAT_MARGIN = 3
 """Enemies count as threats from this many steps outside either unit's range."""
-_BIRTH_NOTICE = 25
+_BIRTH_NOTICE = 40
 _FRIEND_RADIUS = 4
 
 

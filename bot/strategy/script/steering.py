@@ -11,18 +11,26 @@ from engine.compiler.bitboards import SIDE, Bitboard, cells_up_to, cells_with, g
 from engine.compiler.jit import inline, kernel
 from engine.compiler.records import Array, Record, array, as_numpy, either, widen
 from engine.kernels.distances import UNREACHABLE, Distances, distance, field_towards
-from engine.kernels.tiles import EMPTY, LEAVING, UNCLAIMED, directions_with, surroundings
+from engine.kernels.tiles import (
+    DOWNWARD,
+    LEAVING,
+    LEFTWARD,
+    RIGHTWARD,
+    UNCLAIMED,
+    UPWARD,
+    directions_with,
+    surroundings,
+)
 from engine.kernels.world import NONE, World, cell_at
 
 _LOOKAHEAD = 5
 """A way counts as found once it is this much nearer the goal."""
-_LONGEST_WAY = 14
+_LONGEST_WAY = 24
 _MARGIN = SIDE
 """A goal that lies further outside the window is taken to be out of range."""
 _CENTRE = SIDE - 1 + _MARGIN
 _TABLE_SIDE = 2 * _CENTRE + 1
 _NO_ROW = -1
-_UP, _RIGHT, _DOWN, _LEFT = (1 << direction for direction in range(4))
 
 
 class Offsets(Record):
@@ -55,15 +63,15 @@ def best_directions(
 ) -> int:
     """Those that begin a shortest way into range or well nearer; failing that, to the nearest cell.
 
-    Units that stand block the way, and those that are leaving block only its first step.
+    Units block the cells where they stand or are heading. One that they leave cannot come first.
     """
     free = directions_with(surroundings(world, start), UNCLAIMED)
     if free == 0:
         return 0
     window = _window_round(world, start, goal)
-    passable = cells_with(world.tiles, window.corner, world.stride, EMPTY | LEAVING)
-    first_steps = _beside(window, free & _UP) | _beside(window, free & _RIGHT)
-    first_steps = first_steps | _beside(window, free & _DOWN) | _beside(window, free & _LEFT)
+    passable = cells_with(world.tiles, window.corner, world.stride, UNCLAIMED | LEAVING)
+    first_steps = _beside(window, free & UPWARD) | _beside(window, free & RIGHTWARD)
+    first_steps = first_steps | _beside(window, free & DOWNWARD) | _beside(window, free & LEFTWARD)
     bound = either(window.beyond > 0, NONE, min(range_squared, UNREACHABLE))
     in_range = cells_up_to(offsets.squared, window.in_offsets, _TABLE_SIDE, bound)
     left = distance(distances, world, start, goal)
@@ -71,8 +79,8 @@ def best_directions(
         ends = in_range | _cells_within(offsets, distances, world, window, goal, left - gain)
         found = _first_reached(ends & passable, first_steps, passable)
         if not is_empty(found):
-            sideways = _if_among(found, window, _LEFT) | _if_among(found, window, _RIGHT)
-            return sideways | _if_among(found, window, _UP) | _if_among(found, window, _DOWN)
+            sideways = _if_among(found, window, LEFTWARD) | _if_among(found, window, RIGHTWARD)
+            return sideways | _if_among(found, window, UPWARD) | _if_among(found, window, DOWNWARD)
     return 0
 
 
@@ -113,8 +121,8 @@ def _cells_in_diamond(offsets: Offsets, window: _Window, radius: int) -> Bitboar
 @inline
 def _beside(window: _Window, direction: int) -> Bitboard:
     """The unit's neighbour in a set of one direction, or of none."""
-    column = window.column + (direction == _RIGHT) - (direction == _LEFT)
-    row = window.row + (direction == _DOWN) - (direction == _UP)
+    column = window.column + (direction == RIGHTWARD) - (direction == LEFTWARD)
+    row = window.row + (direction == DOWNWARD) - (direction == UPWARD)
     is_inside = (direction != 0) & (column >= 0) & (column < SIDE)
     return only(column & (SIDE - 1), either(is_inside, row, _NO_ROW))
 

@@ -5,12 +5,17 @@ from bot.strategy.script.fighting import LONGEST_HOLD, hold
 from bot.strategy.script.steering import best_directions
 from bot.strategy.script.workspace import ScriptWorkspace, steps
 from engine.compiler.jit import inline, kernel
+from engine.compiler.records import either
+from engine.compiler.vectors import lowest_bit
 from engine.kernels.packing import move, wait
 from engine.kernels.rng import below
 from engine.kernels.tiles import (
     EMPTY,
+    LEAVING,
     MOBILE,
+    SIDEWAYS,
     UNCLAIMED,
+    UPRIGHT,
     direction_count,
     directions_owned,
     directions_with,
@@ -20,7 +25,7 @@ from engine.kernels.tiles import (
     surroundings,
     unit_at,
 )
-from engine.kernels.world import NONE, UnitRecord, World, type_of
+from engine.kernels.world import MOVE, NONE, UnitRecord, World, type_of
 
 _ONE_IN_SIDESTEPS = 4
 _ONE_IN_PAUSES = 3
@@ -32,25 +37,59 @@ _LOADED_WAIT = 2
 def head_for(
     world: World, workspace: ScriptWorkspace, unit: UnitRecord, goal: int, range_squared: int
 ) -> Intent:
-    """A step on the way; failing that, one that gets nearer; now and then, one aside."""
+    """A step on the way; failing that, a wait for it to clear, or now and then a step aside."""
     distances, rng = workspace.context.paths.distances, workspace.context.rng
     if not type_of(world, unit).can_move:
         return Intent(hold(world, workspace.scan), NONE)
-    directions = best_directions(
-        workspace.offsets, distances, world, unit.cell, goal, range_squared
-    )
-    step = _any_neighbour(world, workspace, unit, directions)
-    if step == NONE and _should_step_aside(world, workspace, unit):
-        step = any_free_neighbour(world, workspace, unit)
-    elif (
-        step != NONE
-        and _is_dodging(world, workspace, unit, step, goal)
-        and below(rng, _ONE_IN_PAUSES) == 0
-    ):
-        return Intent(wait(1 + below(rng, LONGEST_HOLD)), goal)
+    ways = best_directions(workspace.offsets, distances, world, unit.cell, goal, range_squared)
+    step = _any_neighbour(world, workspace, unit, _preferred(world, unit, goal, ways))
+    left = steps(workspace, world, unit.cell, goal)
+    if step == NONE or steps(workspace, world, step, goal) > left:
+        frames = _frames_until_clear(world, workspace, unit, goal, left)
+        if frames != NONE:
+            return Intent(wait(frames), goal)
+        if step == NONE and _should_step_aside(world, workspace, unit):
+            step = any_free_neighbour(world, workspace, unit)
+        elif step != NONE and _is_crowded(world, unit) and below(rng, _ONE_IN_PAUSES) == 0:
+            # Units that always backed away at once could dance for ever.
+            return Intent(wait(1 + below(rng, LONGEST_HOLD)), goal)
     if step != NONE:
         return Intent(move(step), goal)
     return Intent(wait(_LOADED_WAIT) if unit.resources > 0 else hold(world, workspace.scan), goal)
+
+
+@inline
+def _preferred(world: World, unit: UnitRecord, goal: int, ways: int) -> int:
+    """Of equally short ways: one clear of traffic, and then one that keeps both axes open."""
+    if direction_count(ways) < 2:
+        return ways
+    clear, rest = 0, ways
+    while rest != 0:
+        direction = lowest_bit(rest)
+        rest ^= 1 << direction
+        around = surroundings(world, unit.cell + world.steps[direction])
+        is_alone = direction_count(_towards_friends(around, unit)) <= 1
+        clear |= int(is_alone & (not _has_claim(around))) << direction
+    ways = either(clear != 0, clear, ways)
+    dx, dy = abs(world.column[goal] - unit.x), abs(world.row[goal] - unit.y)
+    longer = ways & (SIDEWAYS * (dx >= dy) | UPRIGHT * (dy >= dx))
+    return either(longer != 0, longer, ways)
+
+
+@inline
+def _frames_until_clear(
+    world: World, workspace: ScriptWorkspace, unit: UnitRecord, goal: int, left: int
+) -> int:
+    """Until a unit has left a neighbouring cell that is nearer the goal, or `NONE`."""
+    for direction in range(4):
+        cell = unit.cell + world.steps[direction]
+        if has_mark(world, cell, LEAVING) and steps(workspace, world, cell, goal) < left:
+            other = unit_at(world, cell)
+            frames = (
+                other.due - world.time if other.action == MOVE else type_of(world, other).move_time
+            )
+            return min(frames, LONGEST_HOLD)
+    return NONE
 
 
 @inline
@@ -87,17 +126,21 @@ def _should_step_aside(world: World, workspace: ScriptWorkspace, unit: UnitRecor
 
 
 @inline
-def _is_dodging(
-    world: World, workspace: ScriptWorkspace, unit: UnitRecord, step: int, goal: int
-) -> bool:
-    """Backing away in a crowd. Units that always did so at once could dance for ever."""
+def _is_crowded(world: World, unit: UnitRecord) -> bool:
     around = surroundings(world, unit.cell)
-    is_crowded = directions_with(around, EMPTY) != directions_with(around, UNCLAIMED)
-    if not (is_crowded or _touches_friend(around, unit)):
-        return False
-    return steps(workspace, world, step, goal) > steps(workspace, world, unit.cell, goal)
+    return _has_claim(around) or _touches_friend(around, unit)
+
+
+@inline
+def _has_claim(around: int) -> bool:
+    return directions_with(around, EMPTY) != directions_with(around, UNCLAIMED)
 
 
 @inline
 def _touches_friend(around: int, unit: UnitRecord) -> bool:
-    return directions_owned(around, unit.owner) & directions_with(around, MOBILE) != 0
+    return _towards_friends(around, unit) != 0
+
+
+@inline
+def _towards_friends(around: int, unit: UnitRecord) -> int:
+    return directions_owned(around, unit.owner) & directions_with(around, MOBILE)
