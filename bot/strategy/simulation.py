@@ -4,12 +4,11 @@ from bot.scripts.context import timer_of
 from bot.strategy.phases import Follower, PlanRecord, follow_plan
 from bot.strategy.script.material import worth
 from bot.strategy.script.plan import MAX_PLANS
-from bot.strategy.script.playing import enter_game, forget_summaries, play_until
+from bot.strategy.script.playing import enter_game, forget_summaries, play_until, start_from
 from bot.strategy.script.turn import take_turn
 from bot.strategy.script.workspace import ScriptWorkspace, assess_position
 from engine.compiler.jit import entry, inline, kernel
 from engine.compiler.records import Array, Record, array
-from engine.kernels.copying import copy_world
 from engine.kernels.world import World, is_over
 
 MAX_GAMES = 4096
@@ -92,9 +91,7 @@ def _start_game(
     world: World,
     game: SimulatedGame,
 ) -> None:
-    copy_world(world, root)
-    enter_game(workspace, world)
-    world.rng.state = game.seed
+    start_from(workspace, root, world, game.seed)
     simulation.is_under_way, simulation.stall.last_change = True, world.time
     simulation.first_lead = _lead(worth(world, game.seat), worth(world, 1 - game.seat))
     simulation.own.phase = simulation.enemy.phase = 0

@@ -1,10 +1,10 @@
 """The line that the search expects, for replays: a playout that does not explore."""
 
 from bot.scripts.context import timer_of
-from bot.strategy.fight.search import REAL_TURN_SEED, start_from
+from bot.strategy.fight.search import REAL_TURN_SEED
 from bot.strategy.fight.workspace import FightSearch
 from bot.strategy.script.bandits import DECIDING, OFF
-from bot.strategy.script.playing import issue_orders
+from bot.strategy.script.playing import issue_orders, start_from
 from bot.strategy.script.turn import take_turn
 from bot.strategy.script.workspace import ScriptWorkspace
 from engine.compiler.jit import entry, inline

@@ -6,11 +6,10 @@ from bot.strategy.fight.contact import find_unrestricted
 from bot.strategy.fight.workspace import CHECKPOINT_FRAMES, ENEMY_DRAWS, FightSearch
 from bot.strategy.script.bandits import DECIDING, OFF, SAMPLING, absorb, update_bandit
 from bot.strategy.script.material import lead_of
-from bot.strategy.script.playing import enter_game, play_until
+from bot.strategy.script.playing import play_until, start_from
 from bot.strategy.script.turn import take_turn
 from bot.strategy.script.workspace import ScriptWorkspace, assess_position
-from engine.compiler.jit import entry, inline, kernel
-from engine.kernels.copying import copy_world
+from engine.compiler.jit import entry, inline
 from engine.kernels.rng import below, random_seed
 from engine.kernels.world import World
 
@@ -69,14 +68,6 @@ def merge_bandits(workspace: ScriptWorkspace, other: ScriptWorkspace) -> None:
     for index in range(table.pull_count):
         number = table.pulls[index].bandit
         absorb(table.bandits[number], other.bandits.bandits[number])
-
-
-@kernel
-def start_from(workspace: ScriptWorkspace, source: World, world: World, seed: int) -> None:
-    copy_world(world, source)
-    enter_game(workspace, world)
-    workspace.context.orders.count = 0
-    workspace.seed = world.rng.state = seed
 
 
 @inline

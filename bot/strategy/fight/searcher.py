@@ -45,8 +45,8 @@ class Shares(NamedTuple):
 
 class FightResult(NamedTuple):
     orders: list[Order]
-    playouts: int = 0
-    unrestricted: tuple[int, ...] = ()
+    playouts: int
+    unrestricted: tuple[int, ...]
     """The IDs of the units whose orders came from a bandit."""
 
 

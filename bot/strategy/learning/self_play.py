@@ -6,13 +6,12 @@ from bot.strategy.phases import Follower, PlanRecord, adopt_values, follow_plan
 from bot.strategy.position import Position
 from bot.strategy.script.material import lead_of
 from bot.strategy.script.plan import CHOICES, FIRST_CHOICE, LEARNT_FIELDS, USUAL_CAUTION, VALUES
-from bot.strategy.script.playing import enter_game, forget_summaries, play_until
+from bot.strategy.script.playing import forget_summaries, play_until, start_from
 from bot.strategy.script.trajectory import draw_by_logits
 from bot.strategy.script.workspace import ScriptWorkspace, assess_position
 from bot.strategy.simulation import Stall, has_stalled
 from engine.compiler.jit import entry, inline, kernel
 from engine.compiler.records import Array, Record, array, copy_bytes
-from engine.kernels.copying import copy_world
 from engine.kernels.rng import Rng, below
 from engine.kernels.world import NONE, World, is_over
 
@@ -68,9 +67,8 @@ class TrainingGame(Record):
 @entry
 def play_game(game: TrainingGame, workspace: ScriptWorkspace, start: World, world: World) -> float:
     """Return player 0's score. A stall is a draw."""
-    copy_world(world, start)
-    enter_game(workspace, world)
-    world.rng.state = game.rng.state = workspace.seed
+    start_from(workspace, start, world, workspace.seed)
+    game.rng.state = workspace.seed
     game.step_count = game.work = workspace.trajectory.count = 0
     game.stall.last_change = world.time
     first, second = game.contestants[0], game.contestants[1]

@@ -7,6 +7,7 @@ from bot.strategy.script.turn import take_turn
 from bot.strategy.script.workspace import ScriptWorkspace
 from engine.compiler.jit import entry, inline, kernel
 from engine.kernels.advancing import advance_to_decision, is_running
+from engine.kernels.copying import copy_world
 from engine.kernels.packing import action_of
 from engine.kernels.regions import update_regions, update_terrain
 from engine.kernels.world import NOBODY, NONE, PRODUCE, World
@@ -16,6 +17,15 @@ from engine.kernels.world import NOBODY, NONE, PRODUCE, World
 def prepare_root(world: World, workspace: ScriptWorkspace) -> None:
     """Call for each real state, before any other kernel of the script."""
     update_terrain(workspace.regions, workspace.context.paths.distances, world)
+
+
+@kernel
+def start_from(workspace: ScriptWorkspace, source: World, world: World, seed: int) -> None:
+    """Make `world` a copy to play in, with all chance following from the seed."""
+    copy_world(world, source)
+    enter_game(workspace, world)
+    workspace.context.orders.count = 0
+    workspace.seed = world.rng.state = seed
 
 
 @inline

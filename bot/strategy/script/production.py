@@ -47,7 +47,7 @@ def base_order(
     if number == NONE or not can_make(world, base, worker):
         return until_income(world, workspace)
     home, cluster = summary.homes[number], cluster_of(workspace, number)
-    if home.pile != NONE and _wants_harvester(world, workspace, cluster):
+    if home.pile != NONE and _wants_harvester(world, workspace, strategy, cluster):
         order = _train(world, workspace, base, worker, home.pile)
         cluster.workers += action_of(order) == PRODUCE
         return order
@@ -101,11 +101,17 @@ def _soldiers_due(world: World, workspace: ScriptWorkspace, strategy: Strategy) 
 
 
 @inline
-def _wants_harvester(world: World, workspace: ScriptWorkspace, cluster: Home) -> bool:
-    """Only a cluster's first may delay the first barracks, or a building that could start."""
+def _wants_harvester(
+    world: World, workspace: ScriptWorkspace, strategy: Strategy, cluster: Home
+) -> bool:
+    """Only a cluster's first may delay a soldier, a building that could start, or all barracks."""
     summary, cost = summary_of(workspace), world.types[type_for(workspace, WORKER)].cost
-    may_use_savings = cluster.workers == 0 or (summary.barracks > 0 and summary.builder == NONE)
-    return cluster.workers < cluster.quota and (may_use_savings or _spare(world, workspace) >= cost)
+    if cluster.workers == 0 or cluster.workers >= cluster.quota:
+        return cluster.workers < cluster.quota
+    if spendable(world.sides[workspace.player]) < cost + _soldiers_due(world, workspace, strategy):
+        return False
+    may_use_savings = summary.barracks > 0 and summary.builder == NONE
+    return may_use_savings or _spare(world, workspace) >= cost
 
 
 @inline

@@ -29,7 +29,7 @@ from engine.kernels.world import MOVE, NONE, UnitRecord, World, type_of
 
 _ONE_IN_SIDESTEPS = 4
 _ONE_IN_PAUSES = 3
-_LOADED_WAIT = 2
+_LOADED_WAIT = 5
 """A loaded worker that is stuck looks again soon, to take a gap before it closes."""
 
 

@@ -11,7 +11,7 @@ from engine.compiler.jit import inline
 from engine.kernels.world import NONE, UnitRecord, World, spendable
 
 _SAFE_TO_BUILD = 3
-_ROLE_FRAMES = 25
+_ROLE_FRAMES = 50
 """How long the workers keep their roles in a simulated game, unless units come or go."""
 
 
