@@ -1,5 +1,6 @@
 """Fair random maps: each is the same for both players when turned half round."""
 
+import math
 import random
 from dataclasses import replace
 
@@ -114,26 +115,35 @@ class _Sketch:
 
     def add_rooms(self) -> None:
         """Long walls with doors, so that near things may be a long walk apart."""
-        rng = self.rng
+        rng, doors = self.rng, []
         if rng.random() < _MIDDLE_WALL_SHARE:
-            self._add_wall_with_door([(x, self.height // 2) for x in range(self.width)])
+            doors.append(
+                self._add_wall_with_door([(x, self.height // 2) for x in range(self.width)])
+            )
         for _ in range(rng.randint(1, 1 + self.width // 8)):
             x, y = rng.randrange(2, self.width - 2), rng.randrange(2, self.height - 2)
             row, column = [(i, y) for i in range(self.width)], [(x, i) for i in range(self.height)]
             line = rng.choice((row, column))[:: rng.choice((1, -1))]
-            self._add_wall_with_door(line[: rng.randint(len(line) // 2, len(line))])
-
-    def _add_wall_with_door(self, line: list[Cell]) -> None:
-        """The door may be blocked by small piles."""
-        rng, first = self.rng, self.rng.randrange(len(line))
-        door = line[first : first + rng.randint(1, 1 + len(line) // 5)]
-        door = [cell for cell in door + list(map(self._opposite, door)) if self._is_empty(cell)]
-        wall = [cell for cell in line if self._is_empty(cell) and cell not in door]
-        is_built = self._try_to_put(dict.fromkeys(wall, "#"))
-        if is_built and rng.random() < _BLOCKED_DOOR_SHARE:
-            for cell in door:
+            doors.append(self._add_wall_with_door(line[: rng.randint(len(line) // 2, len(line))]))
+        # Last, since no wall is built once piles part the map.
+        for door in doors:
+            for cell in filter(self._is_empty, door if rng.random() < _BLOCKED_DOOR_SHARE else ()):
                 self._put(cell, "$")
-            self.pile_sizes |= dict.fromkeys(door, _BARRIER_PILE_SIZE)
+                self.pile_sizes |= dict.fromkeys((cell, self._opposite(cell)), _BARRIER_PILE_SIZE)
+
+    def _add_wall_with_door(self, line: list[Cell]) -> list[Cell]:
+        """Return the door, if the wall stands. It also leads through the wall's opposite."""
+        first = self.rng.randrange(len(line))
+        door = line[first : first + self.rng.randint(1, 1 + len(line) // 5)]
+        facing = [self._opposite(cell) for cell in door]
+        wall = [
+            cell
+            for cell in line
+            if self._is_empty(cell)
+            and cell not in door
+            and all(math.dist(cell, each) > 1 for each in facing)
+        ]
+        return door if self._try_to_put(dict.fromkeys(wall, "#")) else []
 
     def add_fronts(self) -> None:
         """A wall down the middle, and a town for each player on either side of it."""

@@ -69,6 +69,13 @@ def test_rooms_are_joined_and_each_front_has_both_players(width, height, seed):
     assert all(fronts.is_wall(width // 2, y) for y in range(height))
 
 
+@pytest.mark.parametrize("height", [15, 16])
+def test_rooms_often_have_a_wall_across_the_middle(height):
+    rooms = [generate_map(16, height, seed, TABLE, "rooms") for seed in range(60)]
+    walls = [sum(state.is_wall(x, height // 2) for x in range(16)) for state in rooms]
+    assert sum(length >= 8 for length in walls) >= 20
+
+
 def test_seeds_differ():
     assert len({str(generate_map(24, 24, seed, TABLE)) for seed in range(9)}) >= 8
 

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from numba import config
 from numba.core.errors import TypingError
+from scipy import ndimage
 
-from engine.compiler import jit, vectors
+from engine.compiler import bitboards, jit, vectors
 from engine.compiler.jit import entry, inline, kernel
 from engine.compiler.records import (
     Array,
@@ -16,9 +17,9 @@ from engine.compiler.records import (
     as_numpy,
     copy_bytes,
     either,
-    multiply,
     widen,
 )
+from engine.compiler.vectors import multiply
 
 NARROW = [np.int8, np.uint8, np.int16, np.uint16, np.int32, np.uint32]
 
@@ -194,7 +195,7 @@ def multiply_fields(record):
     multiply(record.product, record.vector, record.matrix)
 
 
-@pytest.mark.parametrize(("height", "width"), [(17, 32), (5, 3), (20, 1), (3, 12)])
+@pytest.mark.parametrize(("height", "width"), [(17, 32), (5, 3), (20, 1), (3, 12), (150, 8)])
 def test_multiply_adds_in_order_to_the_bit(run, rng, height, width):
     lengths = {"product": width, "vector": height, "matrix": height * width}
     record = record_of(**{name: (np.float32, length) for name, length in lengths.items()})
@@ -252,7 +253,7 @@ def test_kernels_call_each_other_and_python_calls_each_kind(run):
 
 def use_vectors(record):
     one, other = vectors.load(record.one), vectors.load(record.other)
-    mixed = vectors.rectified(one * other - record.one[0]) + abs(one)
+    mixed = vectors.larger(one * other - record.one[0], 0) + abs(one)
     vectors.store(record.mixed, vectors.only_where(one > other, mixed))
     record.folded[0], record.folded[1] = vectors.total(mixed), vectors.least(one)
     lanes = vectors.bits_of(one <= other)
@@ -279,3 +280,59 @@ def test_vectors_compute_as_numpy_does(run, rng, length):
     while len(mixed) > 1:
         mixed = np.add(*np.split(mixed, 2))
     assert record.folded.tolist() == [mixed[0], one.min()]
+
+
+def clip_and_count(record, number):
+    lanes = vectors.vector_of((record.one[0], number, number > 0, 0.5))
+    vectors.store(record.clipped, vectors.smaller(lanes / 3, vectors.load(record.one)))
+    vectors.store(record.counts, vectors.ones(lanes < 1) + vectors.ones(lanes >= 1) * 2)
+
+
+@pytest.mark.parametrize("number", [-7, 2])
+def test_vectors_are_made_of_any_numbers(run, number):
+    record = record_of(**dict.fromkeys(("one", "clipped", "counts"), (np.float32, 4)))
+    record.one = [3, 0, 1, 1]
+    run(clip_and_count)(record, number)
+    lanes = np.array([3, number, number > 0, 0.5], np.float32)
+    assert record.clipped.tolist() == np.minimum(lanes / 3, record.one).tolist()
+    assert record.counts.tolist() == (1 + (lanes >= 1)).tolist()
+
+
+def list_grown_cells(record, first, stride):
+    low = bitboards.cells_up_to(record.short, first, stride, -20)
+    marked = bitboards.cells_with(record.long, first, stride, 0x102)
+    cells = bitboards.grown(low & marked | bitboards.only(15, 0) | bitboards.only(3, -1))
+    for place in range(256):
+        cell = bitboards.only(place % 16, place // 16)
+        record.found[place] = not bitboards.is_empty(cells & cell)
+
+
+@pytest.mark.parametrize(("first", "stride"), [(0, 16), (3, 5), (7, 31)])
+def test_bitboards_hold_the_cells_of_a_window(run, rng, first, stride):
+    record = record_of(short=(np.int16, 500), long=(np.int32, 500), found=(bool, 256))
+    record.short, record.long = rng.integers(-30, 60, 500), rng.integers(2**20, size=500)
+    run(list_grown_cells)(record, first, stride)
+    places = first + np.add.outer(stride * np.arange(16), np.arange(16))
+    cells = (record.short[places] <= -20) & (record.long[places] & 0x102 != 0)
+    cells[0, 15] = True
+    assert record.found.tolist() == ndimage.binary_dilation(cells).ravel().tolist()
+
+
+def test_a_window_past_the_end_of_its_array_is_out_of_bounds(checked):
+    record = record_of(short=(np.int16, 256), long=(np.int32, 256), found=(bool, 256))
+    with pytest.raises(IndexError):
+        checked(list_grown_cells)(record, 1, 16)
+
+
+def test_nested_records_and_vectors_are_aligned():
+    class Lanes(Record):
+        values: Array[float] = array(np.float32, 32)
+
+    class Mixed(Record):
+        flag: bool
+        scalars: Scalars
+        lanes: Lanes
+        last: bool
+
+    assert (Mixed.offset_of("scalars"), Mixed.offset_of("lanes")) == (8, 64)
+    assert Mixed.DTYPE.itemsize == 256

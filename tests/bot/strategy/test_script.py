@@ -64,6 +64,33 @@ def test_bases_close_together_share_their_harvesters():
     assert types_of(game)["Worker"] == 4
 
 
+def test_a_soldier_comes_before_a_further_harvester():
+    def trained(stock):
+        state = from_drawing(
+            "$ w b . . k . . . . . . . . . . . . B\n" + ". " * 19, stocks=(stock, 0)
+        )
+        orders = script(harvesters=3, opener=RANGED).act(state, 0, AT_ONCE)
+        return [order.product for order in orders if order.action == Action.PRODUCE]
+
+    assert (trained(2), trained(3)) == (["Ranged"], ["Worker", "Ranged"])
+
+
+def test_a_walker_waits_for_a_cell_that_is_being_left_but_goes_round_a_unit_that_stands():
+    state = from_drawing(". . . . . . . . . . .\nl h . . . . . . . . B")
+    leaving = replace(state, time=7, underway=(Underway(Order.move(1, RIGHT), 0),))
+    frames_left = state.table["Heavy"].move_time - leaving.time
+    assert script().act(leaving, 0, AT_ONCE) == [Order.wait(0, frames_left)]
+    busy = replace(leaving, underway=(Underway(Order.wait(1, 50), 0),))
+    assert script().act(busy, 0, AT_ONCE) == [Order.move(0, UP)]
+
+
+@pytest.mark.parametrize(
+    ("drawing", "direction"), [("l . . .\n. . . B", RIGHT), ("l .\n. .\n. .\n. B", DOWN)]
+)
+def test_a_walker_shortens_the_longer_axis_first(drawing, direction):
+    assert script().act(from_drawing(drawing), 0, AT_ONCE) == [Order.move(0, direction)]
+
+
 def test_a_hit_that_would_miss_is_not_struck():
     state = from_drawing("h W .")
     escaping = replace(state, time=5, underway=(Underway(Order.move(1, RIGHT), 0),))
@@ -129,13 +156,13 @@ def test_a_base_is_built_by_distant_piles_unless_the_enemy_is_as_near(neighbour,
 
 @pytest.mark.parametrize(("local_odds", "action"), [(0, Action.MOVE), (95, Action.WAIT)])
 def test_a_lone_attacker_waits_for_support(local_odds, action):
-    state = from_drawing("b . . . . . . . l . . . . H H $")
+    state = from_drawing("b . . . . . . . . . . . l . . . . H H $")
     orders = script(local_odds=local_odds, caution=0).act(state, 0, AT_ONCE)
     assert orders[-1].action == action
 
 
 def test_an_attacker_that_lacks_support_may_fall_back():
-    state = from_drawing("b . . . . . . . l . . . . H H $")
+    state = from_drawing("b . . . . . . . . . . . l . . . . H H $")
     assert script(local_odds=95, falls_back=1, caution=0).act(state, 0, AT_ONCE)[-1] == Order.move(
         1, LEFT
     )
