@@ -27,7 +27,7 @@ _LARGEST_ARMY = 14
 _EXTRA_UNITS = ("", "", "", "", "w", "ww", "k", "k", "kw", "l", "r", "h")
 _NO_WORKER_SHARE = 0.1
 _MIDDLE_WALL_SHARE = 0.4
-"""How often one is tried. On an even height it has two rows, and needs their doors to meet."""
+"""How often one is tried. On an even height it has two rows."""
 _BLOCKED_DOOR_SHARE = 0.15
 
 Cell = tuple[int, int]

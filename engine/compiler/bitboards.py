@@ -1,6 +1,6 @@
 """Sets of cells in a window of 16 by 16, which kernels keep in one register.
 
-They have `&` and `|`. Interpreted, a set is a NumPy array of booleans.
+They have `&`, `|` and `^`. Interpreted, a set is a NumPy array of booleans.
 """
 
 import operator
@@ -13,9 +13,15 @@ from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-from engine.compiler.lowering import ArrayPointer, Function, item_address
+from engine.compiler.lowering import (
+    ArrayPointer,
+    Function,
+    compiled_as,
+    in_all_lanes,
+    item_address,
+    shuffled,
+)
 from engine.compiler.records import Array, as_numpy
-from engine.compiler.vectors import compiled_as, in_all_lanes, shuffled
 
 Bitboard = NDArray[np.bool_]
 
@@ -40,6 +46,7 @@ def _board_if_boards(one: Any, other: Any) -> Any:
 
 compiled_as(_board_if_boards, ir.IRBuilder.and_, _Board, _Board)(operator.and_)
 compiled_as(_board_if_boards, ir.IRBuilder.or_, _Board, _Board)(operator.or_)
+compiled_as(_board_if_boards, ir.IRBuilder.xor, _Board, _Board)(operator.xor)
 
 
 def _window(array: Array[int], first: int, stride: int) -> NDArray[np.int16]:

@@ -8,7 +8,7 @@ compiling quicker. A negative index is out of bounds here.
 import hashlib
 import operator
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
@@ -35,7 +35,7 @@ check_compatibility()
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_INT64 = ir.IntType(64)
+_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 
 
 class RecordPointer(types.Type):
@@ -185,7 +185,7 @@ type_callable(time.perf_counter)(lambda _: lambda: types.float64)
 def _read_clock(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
     if CLOCK == "PyTime_PerfCounterRaw":
         result = cgutils.alloca_once(builder, _INT64)
-        _call_c(builder, CLOCK, ir.IntType(32), result)
+        _call_c(builder, CLOCK, _INT32, result)
         nanoseconds = builder.load(result)
     else:
         nanoseconds = _call_c(builder, CLOCK, _INT64)
@@ -195,6 +195,33 @@ def _read_clock(_context: Any, builder: Any, _signature: Any, _arguments: Any) -
 def _call_c(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(returns, [each.type for each in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def compiled_as(
+    typer: Callable[..., Any], lower: Callable[..., Any], *kinds: Any
+) -> Callable[[Function], Function]:
+    """`typer` maps the arguments' types to the result's, and `lower` their values to its value."""
+
+    def register(function: Function) -> Function:
+        def lower_call(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            result = lower(builder, *arguments)
+            return context.get_dummy_value() if isinstance(result, ir.StoreInstr) else result
+
+        type_callable(function)(lambda _: typer)
+        lower_builtin(function, *kinds)(lower_call)
+        return function
+
+    return register
+
+
+def shuffled(builder: Any, one: Any, other: Any, places: Sequence[int]) -> Any:
+    """The lanes at these places of both vectors in a row."""
+    return builder.shuffle_vector(one, other, ir.VectorType(_INT32, len(places))(list(places)))
+
+
+def in_all_lanes(builder: Any, value: Any, vector_type: Any) -> Any:
+    first = builder.insert_element(vector_type(None), value, _INT32(0))
+    return shuffled(builder, first, first, [0] * vector_type.count)
 
 
 def compile_as_memcpy(function: Function) -> Function:

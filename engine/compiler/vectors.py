@@ -6,7 +6,7 @@ is the same to the bit.
 """
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,7 +17,7 @@ from numba.core import cgutils, errors
 from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-from engine.compiler.lowering import ArrayPointer, Function
+from engine.compiler.lowering import ArrayPointer, Function, compiled_as, in_all_lanes, shuffled
 from engine.compiler.records import Array, as_numpy
 
 Vector = NDArray[np.float32]
@@ -37,23 +37,6 @@ class _Lanes(types.Type):
 register_model(_Lanes)(lambda manager, lanes: models.PrimitiveModel(manager, lanes, lanes.in_ir))
 
 
-def compiled_as(
-    typer: Callable[..., Any], lower: Callable[..., Any], *kinds: Any
-) -> Callable[[Function], Function]:
-    """`typer` maps the arguments' types to the result's, and `lower` their values to its value."""
-
-    def register(function: Function) -> Function:
-        def lower_call(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            result = lower(builder, *arguments)
-            return context.get_dummy_value() if isinstance(result, ir.StoreInstr) else result
-
-        type_callable(function)(lambda _: typer)
-        lower_builtin(function, *kinds)(lower_call)
-        return function
-
-    return register
-
-
 def _is_vector(given: Any) -> bool:
     return isinstance(given, _Lanes) and not given.are_flags
 
@@ -71,16 +54,6 @@ def _same_vector(vector: Any) -> Any:
 
 def _one_lane(vector: Any) -> Any:
     return types.float32 if _is_vector(vector) else None
-
-
-def shuffled(builder: Any, one: Any, other: Any, places: Sequence[int]) -> Any:
-    """The lanes at these places of both vectors in a row."""
-    return builder.shuffle_vector(one, other, ir.VectorType(_INT32, len(places))(list(places)))
-
-
-def in_all_lanes(builder: Any, value: Any, vector_type: Any) -> Any:
-    first = builder.insert_element(vector_type(None), value, _INT32(0))
-    return shuffled(builder, first, first, [0] * vector_type.count)
 
 
 def _as_vector(builder: Any, value: Any, like: Any) -> Any:
@@ -241,7 +214,7 @@ def bits_of(flags: Flags) -> int:
 )
 def lowest_bit(bits: int) -> int:
     """Of a number that is not 0."""
-    return (bits & -bits).bit_length() - 1
+    return int(bits & -bits).bit_length() - 1
 
 
 def multiply(product: Array[float], vector: Array[float], matrix: Array[float]) -> None:

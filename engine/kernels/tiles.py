@@ -30,7 +30,7 @@ _GATHER_SIDES = 0x01020408
 
 # A set of directions is four bits.
 UPWARD, RIGHTWARD, DOWNWARD, LEFTWARD = (1 << way for way in range(4))
-SIDEWAYS, UPRIGHT = LEFTWARD | RIGHTWARD, UPWARD | DOWNWARD
+HORIZONTAL, VERTICAL = LEFTWARD | RIGHTWARD, UPWARD | DOWNWARD
 _DIRECTIONS = [[way for way in range(4) if ways >> way & 1] for ways in range(16)]
 _DIRECTION_COUNT = np.array([len(ways) for ways in _DIRECTIONS])
 _NTH_DIRECTION = np.array([(ways + [0] * 4)[:4] for ways in _DIRECTIONS]).ravel()

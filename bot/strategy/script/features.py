@@ -17,7 +17,16 @@ from bot.strategy.script.summary import hp_left
 from bot.strategy.script.workspace import REACH_SIDE, EnemyScan, ScriptWorkspace, Threat
 from engine.compiler.jit import inline, kernel
 from engine.compiler.records import Array
-from engine.compiler.vectors import Vector, larger, ones, only_where, smaller, store, vector_of
+from engine.compiler.vectors import (
+    Vector,
+    bits_of,
+    larger,
+    ones,
+    only_where,
+    smaller,
+    store,
+    vector_of,
+)
 from engine.kernels.distances import distance_in, field_towards
 from engine.kernels.packing import action_of
 from engine.kernels.starting import duration
@@ -86,6 +95,7 @@ def _by_cell(up: float, right: float, down: float, left: float, here: float) -> 
 
 @inline
 def _by_action(move: float, hold: float, attack: float, intent: float) -> Vector:
+    """The last three are in `HOLD_LANE`, `ATTACK_LANE` and `INTENT_LANE`."""
     return vector_of((move, move, move, move, hold, attack, intent, intent))
 
 
@@ -119,15 +129,19 @@ def _progress(world: World, workspace: ScriptWorkspace, cell: int, goal: int) ->
 @inline
 def _list_threat_rows(world: World, workspace: ScriptWorkspace, after: _After) -> None:
     choice = workspace.choice
-    choice.threat_count = min(workspace.scan.threat_count, net.MAX_THREAT_ROWS)
-    for index in range(choice.threat_count):
+    choice.threat_count = 0
+    for index in range(workspace.scan.threat_count):
         threat = workspace.scan.threats[index]
         dx, dy = abs(after.x - float32(threat.x)), abs(after.y - float32(threat.y))
         long, short = larger(dx, dy), smaller(dx, dy)
         role = min(workspace.context.roles.of_type[threat.type], WORKER)
         place = long * (long + 1) / 2 + short + float32(role * net.OFFSETS)
         row = place * net.DELAYS + _delay_class(_ready(world, threat) - after.ready)
-        _set(choice.threat_rows, index, only_where(long <= net.WIDEST_OFFSET, row - NONE) + NONE)
+        is_near = long <= net.WIDEST_OFFSET
+        _set(choice.threat_rows, choice.threat_count, only_where(is_near, row - NONE) + NONE)
+        choice.threat_count += bits_of(is_near) != 0
+        if choice.threat_count == net.MAX_THREAT_ROWS:
+            return
 
 
 @inline

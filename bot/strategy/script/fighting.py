@@ -50,7 +50,8 @@ def choose_fight_order(
     network = workspace.networks[plan.is_earlier * FIGHTER_CLASSES + fighter_class]
     choice.fighter_class, held = fighter_class, hold(world, workspace.scan)
     _list_candidates(world, workspace, unit, intent.order, held)
-    if choice.candidate_count == 1:
+    is_searched = is_unrestricted(workspace.bandits, unit, world.time)
+    if choice.candidate_count == 1 and not is_searched:
         return intent.order
     describe_situation(world, workspace, unit, choice.situation)
     weigh_situation(network, choice, workspace.situation_sums)
@@ -66,7 +67,7 @@ def choose_fight_order(
         best, highest = either(value > highest, candidate.order, best), max(value, highest)
     if plan.explores:
         return explore(workspace.trajectory, choice, world.time, unit.owner, rng)
-    if is_unrestricted(workspace.bandits, unit, world.time):
+    if is_searched:
         return search_fight_order(world, workspace, unit, held, best)
     return best
 

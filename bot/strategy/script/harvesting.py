@@ -2,6 +2,7 @@
 
 from bot.scripts.roles import BARRACKS
 from bot.strategy.script.features import Intent
+from bot.strategy.script.neighbours import list_side_near
 from bot.strategy.script.plan import Strategy
 from bot.strategy.script.walking import head_for
 from bot.strategy.script.workspace import (
@@ -202,13 +203,14 @@ def _choose_pile(
     world: World, workspace: ScriptWorkspace, worker: UnitRecord, home: int, digs: bool
 ) -> int:
     """The base's own pile is tried first, since it rules most others out."""
-    piles, least, hauls = world.sides[NOBODY], MAX_COST, home != NONE and not digs
+    found, least, hauls = workspace.found, MAX_COST, home != NONE and not digs
     best = nearest_pile(world, workspace, home) if hauls else NONE
     if best != NONE:
         least = _pile_cost(world, workspace, worker, unit_at(world, best), home, digs, least)
         best = best if least < MAX_COST else NONE
-    for index in range(piles.count):
-        pile = member(world, piles, index)
+    list_side_near(world, workspace, NOBODY, worker.cell, (least - 1) // _STEP_COST)
+    for index in range(found.count):
+        pile = world.units[found.slots[index]]
         bound = _STEP_COST * manhattan(worker, pile)
         bound += cell_manhattan(world, home, pile.cell) if hauls else 0
         if (bound < least) & (pile.cell != best):

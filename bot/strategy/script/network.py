@@ -130,7 +130,7 @@ class FightChoice(Record):
 
     features: Array[ByOrder] = array(ByOrder, ORDER_FEATURES)
     threat_rows: Array[ByOrder] = array(ByOrder, MAX_THREAT_ROWS)
-    """For each of the first threats: the number of its row, or `NONE`."""
+    """For each of the first threats that are close: the number of its row, or `NONE`."""
     threat_count: int
     fighter_class: int
     situation: Array[float] = array(np.float32, SITUATION_FEATURES)
@@ -140,7 +140,7 @@ class FightChoice(Record):
 
 @inline
 def add_candidate(choice: FightChoice, order: int, lane: int, is_offered: bool) -> None:
-    """Unless it is the first, which is what the script intends."""
+    """It counts if it is offered and is not the first, which is what the script intends."""
     candidate = choice.candidates[choice.candidate_count]
     candidate.order, candidate.lane = order, lane
     choice.candidate_count += is_offered & (order != choice.candidates[0].order)

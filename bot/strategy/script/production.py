@@ -31,6 +31,8 @@ from engine.kernels.world import (
 
 _RICH = 12
 """The stock that a barracks leaves alone while walls part it from every enemy."""
+_SOLDIERS_PER_HARVESTER = 2
+"""With fewer, soldiers come before another harvester."""
 _STEP_COST = 64
 _STRAIGHTNESS_SCALE = 8
 """Between equal ways the straight line decides: its squared length over this, below a step."""
@@ -104,11 +106,13 @@ def _soldiers_due(world: World, workspace: ScriptWorkspace, strategy: Strategy) 
 def _wants_harvester(
     world: World, workspace: ScriptWorkspace, strategy: Strategy, cluster: Home
 ) -> bool:
-    """Only a cluster's first may delay a soldier, a building that could start, or all barracks."""
+    """Only a cluster's first may delay the first barracks, or a building that could start."""
     summary, cost = summary_of(workspace), world.types[type_for(workspace, WORKER)].cost
     if cluster.workers == 0 or cluster.workers >= cluster.quota:
         return cluster.workers < cluster.quota
-    if spendable(world.sides[workspace.player]) < cost + _soldiers_due(world, workspace, strategy):
+    needs_soldiers = summary.soldiers < _SOLDIERS_PER_HARVESTER * cluster.workers
+    due = _soldiers_due(world, workspace, strategy) if needs_soldiers else 0
+    if spendable(world.sides[workspace.player]) < cost + due:
         return False
     may_use_savings = summary.barracks > 0 and summary.builder == NONE
     return may_use_savings or _spare(world, workspace) >= cost

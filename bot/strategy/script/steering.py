@@ -75,7 +75,7 @@ def best_directions(
     bound = either(window.beyond > 0, NONE, min(range_squared, UNREACHABLE))
     in_range = cells_up_to(offsets.squared, window.in_offsets, _TABLE_SIDE, bound)
     left = distance(distances, world, start, goal)
-    for gain in range(_LOOKAHEAD, 0, -1):
+    for gain in range(max(min(left - 1, _LOOKAHEAD), 1), 0, -1):
         ends = in_range | _cells_within(offsets, distances, world, window, goal, left - gain)
         found = _first_reached(ends & passable, first_steps, passable)
         if not is_empty(found):
@@ -135,7 +135,8 @@ def _if_among(cells: Bitboard, window: _Window, direction: int) -> int:
 @inline
 def _first_reached(wave: Bitboard, ends: Bitboard, passable: Bitboard) -> Bitboard:
     for _ in range(_LONGEST_WAY):
-        if not is_empty(wave & ends):
+        wider = grown(wave) & passable
+        if (not is_empty(wave & ends)) | is_empty(wider ^ wave):
             break
-        wave = grown(wave) & passable
+        wave = wider
     return wave & ends

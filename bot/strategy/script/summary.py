@@ -82,6 +82,9 @@ def _front_in(summary: Summary, region: int) -> int:
 
 @inline
 def refresh_summaries(world: World, workspace: ScriptWorkspace) -> None:
+    if workspace.piles_version != workspace.regions.version:
+        workspace.piles_version = workspace.regions.version
+        fill_roster(workspace.rosters[NOBODY], world, world.sides[NOBODY])
     for player in range(2):
         summary, side = workspace.summaries[player], world.sides[player]
         youngest = member(world, side, side.count - 1).serial if side.count > 0 else NONE

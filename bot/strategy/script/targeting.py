@@ -68,7 +68,7 @@ def scan_enemies(world: World, workspace: ScriptWorkspace, unit: UnitRecord, loo
 
 @kernel
 def find_target(world: World, workspace: ScriptWorkspace, targeting: int, unit: UnitRecord) -> None:
-    """Fill `workspace.aim`, after the unit's scan."""
+    """Fill `workspace.aim`."""
     aim, roster, enemies = workspace.aim, workspace.rosters[1 - unit.owner], enemies_of(world, unit)
     aim.target, aim.cost, aim.enemy_cell, aim.enemy_distance = NONE, NO_WAY, unit.cell, 2 * NO_WAY
     radius = least_gap(roster, world, enemies, unit.cell)

@@ -11,11 +11,11 @@ from engine.kernels.packing import move, wait
 from engine.kernels.rng import below
 from engine.kernels.tiles import (
     EMPTY,
+    HORIZONTAL,
     LEAVING,
     MOBILE,
-    SIDEWAYS,
     UNCLAIMED,
-    UPRIGHT,
+    VERTICAL,
     direction_count,
     directions_owned,
     directions_with,
@@ -72,7 +72,7 @@ def _preferred(world: World, unit: UnitRecord, goal: int, ways: int) -> int:
         clear |= int(is_alone & (not _has_claim(around))) << direction
     ways = either(clear != 0, clear, ways)
     dx, dy = abs(world.column[goal] - unit.x), abs(world.row[goal] - unit.y)
-    longer = ways & (SIDEWAYS * (dx >= dy) | UPRIGHT * (dy >= dx))
+    longer = ways & (HORIZONTAL * (dx >= dy) | VERTICAL * (dy >= dx))
     return either(longer != 0, longer, ways)
 
 

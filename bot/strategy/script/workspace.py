@@ -193,7 +193,9 @@ class ScriptWorkspace(Record):
     """The second set is for the earlier player in training."""
     situation_sums: Row
     """What the situation adds to the hidden layer, for each order of `choice`."""
-    rosters: Array[Roster] = array(Roster, 2)
+    rosters: Array[Roster] = array(Roster, 3)
+    piles_version: int
+    """The version of the regions for which the piles' roster was filled."""
     judge: Judge
 
     seed: int

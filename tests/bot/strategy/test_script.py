@@ -64,15 +64,15 @@ def test_bases_close_together_share_their_harvesters():
     assert types_of(game)["Worker"] == 4
 
 
-def test_a_soldier_comes_before_a_further_harvester():
-    def trained(stock):
-        state = from_drawing(
-            "$ w b . . k . . . . . . . . . . . . B\n" + ". " * 19, stocks=(stock, 0)
-        )
-        orders = script(harvesters=3, opener=RANGED).act(state, 0, AT_ONCE)
-        return [order.product for order in orders if order.action == Action.PRODUCE]
-
-    assert (trained(2), trained(3)) == (["Ranged"], ["Worker", "Ranged"])
+@pytest.mark.parametrize(
+    ("army", "stock", "trained"),
+    [(". l", 2, ["Ranged"]), (". l", 3, ["Worker", "Ranged"]), ("l l", 2, ["Worker"])],
+)
+def test_the_first_soldiers_come_before_a_further_harvester(army, stock, trained):
+    rows = [f"$ w b . . k . {army}" + " ." * 9 + " B", ". " * 19]
+    state = from_drawing("\n".join(rows), stocks=(stock, 0))
+    orders = script(harvesters=3, opener=RANGED).act(state, 0, AT_ONCE)
+    assert [order.product for order in orders if order.action == Action.PRODUCE] == trained
 
 
 def test_a_walker_waits_for_a_cell_that_is_being_left_but_goes_round_a_unit_that_stands():
