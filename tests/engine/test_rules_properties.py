@@ -1,9 +1,14 @@
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from engine.compiled_state import CompiledState
 from engine.game import Game
+from engine.kernels import entries
+from engine.kernels.tiles import LEAVING
+from engine.kernels.world import cell_number
 from engine.maps import from_drawing
 from engine.orders import Action, Order
 from engine.table import Table, builtin_table
@@ -58,6 +63,22 @@ def test_kernels_agree_with_the_plain_rules(seed):
         plain.advance()
         assert game.state() == plain.state()
     assert plain.next_id > len(start.units)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_exactly_the_cells_of_moving_units_are_marked_as_being_left(seed):
+    rng, game = random.Random(seed), Game(hasty(builtin_table(2, 1 + seed % 3)))
+    loaded = CompiledState(game.state())
+    copy = loaded.spare_world()
+    for _ in range(300):
+        game.step(random_orders(rng, game), [])
+        state, played = game.state(), game._compiled().world
+        movers = [state.by_id[o.unit_id] for o, _ in state.underway if o.action == Action.MOVE]
+        cells = sorted(cell_number(state.width, unit.x, unit.y) for unit in movers)
+        loaded.load(state)
+        entries.copy(copy, played)
+        for world in (played, loaded.world, copy):
+            assert np.flatnonzero(world.tiles[: world.cell_count] & LEAVING).tolist() == cells
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -99,6 +99,15 @@ def test_a_hit_that_would_miss_is_not_struck():
     assert script(caution=0).act(escaping, 0, AT_ONCE)[0].action != Action.ATTACK
 
 
+def test_a_lower_caution_always_favours_the_intent_more():
+    def bonus(caution):
+        agent = script(caution=caution)
+        agent.act(from_drawing("l . . . H"), 0, AT_ONCE)
+        return agent._layers._simulators[0].workspace.choice.candidates[0].value
+
+    assert bonus(1) > bonus(5) > bonus(10) > bonus(100)
+
+
 def test_no_two_units_kill_the_same_enemy():
     orders = script(caution=0).act(from_drawing("r . W\nr . W"), 0, AT_ONCE)
     assert {(order.x, order.y) for order in orders} == {(2, 0), (2, 1)}
