@@ -51,7 +51,7 @@ compiled_as(_board_if_boards, ir.IRBuilder.xor, _Board, _Board)(operator.xor)
 
 def _window(array: Array[int], first: int, stride: int) -> NDArray[np.int16]:
     places = first + stride * np.arange(SIDE)[:, np.newaxis] + np.arange(SIDE)
-    return as_numpy(array)[places].astype(np.int16)
+    return np.array(as_numpy(array)[places], np.int16)
 
 
 def _joined(builder: Any, rows: list[Any]) -> Any:

@@ -20,7 +20,8 @@ from numpy.typing import NDArray
 from engine.compiler.lowering import ArrayPointer, Function, compiled_as, in_all_lanes, shuffled
 from engine.compiler.records import Array, as_numpy
 
-Vector = NDArray[np.float32]
+Vector = NDArray[np.floating[Any]]
+"""Of float32, which NumPy's type hints lose in a division by an int."""
 Flags = NDArray[np.bool_]
 
 _MOST_LANES = 64
