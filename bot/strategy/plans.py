@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -15,6 +15,10 @@ Numbers = tuple[tuple[str, int], ...]
 
 MEASURES = tuple(Goal.__annotations__)
 NEVER = 2**62
+
+_LOWEST = {name: min(values) for name, values in VALUES.items()}
+_HIGHEST = {name: max(values) for name, values in VALUES.items()}
+_NO_GOAL = dict.fromkeys(MEASURES, 0) | {"stock": -NEVER}
 
 
 class Phase(NamedTuple):
@@ -56,13 +60,10 @@ def packed(plan: Plan, noise: float) -> PlanRecord:
 
 
 def _pack(record: PhaseRecord, phase: Phase) -> None:
-    fixed, at_least, at_most, goal = map(dict, phase[:4])
-    for target, widest in ((record.lowest, min), (record.highest, max)):
-        wanted = {name: fixed.get(name, widest(values)) for name, values in VALUES.items()}
-        as_numpy(target.fields)[:] = [
-            min(max(value, at_least.get(name, value)), at_most.get(name, NEVER))
-            for name, value in wanted.items()
-        ]
-    record.has_goal, record.until = bool(goal), phase.until
-    for name in MEASURES:
-        setattr(record.goal, name, goal.get(name, -NEVER if name == "stock" else 0))
+    for target, widest in ((record.lowest, _LOWEST), (record.highest, _HIGHEST)):
+        values = widest | dict(phase.fixed)
+        values |= {name: max(values[name], bound) for name, bound in phase.at_least}
+        values |= {name: min(values[name], bound) for name, bound in phase.at_most}
+        as_numpy(target.fields)[:] = list(values.values())
+    record.has_goal, record.until = bool(phase.goal), phase.until
+    record.goal = cast(Goal, tuple((_NO_GOAL | dict(phase.goal)).values()))
