@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -12,20 +12,26 @@ from bot.htn.settings import Conducts
 from bot.htn.situation import Situation
 from bot.strategy.phases import MAX_PHASES
 from bot.strategy.plans import MEASURES, NEVER, Numbers, Phase, Plan, numbers
-from bot.strategy.strategies import Fields, mutated, variation
+from bot.strategy.strategies import Fields, variation
 
 _Decomposition = planner.Plan[Task]
 
 _MAX_DECOMPOSITIONS = 64
-_NEW_PLAN = 0.55
-_NEW_END = 0.3
+_NEW_PLAN = 0.35
+_WITH_NEW_PARAMETERS = 0.5
+"""Of the new plans: those whose first task is varied at once."""
+_ALL_PHASES = 0.5
+"""Of the changes to a plan; the others are to one phase."""
+_NEW_END = 0.4
 """Of the changes to one phase; the others are to its parameters."""
-_BORROWED, _MUTATED = 0.35, 0.35
-"""How a new plan gets its parameters. Otherwise the strategy network chooses them all."""
 
 
 class Proposals:
-    """For one situation. With `frozen`, every plan has that task alone."""
+    """For one situation. With `frozen`, every plan has that task alone.
+
+    The fields of a plan's last phase hold in the others too, but for their own parameters. So
+    what the race has found outlives a change of task or of plan.
+    """
 
     def __init__(
         self,
@@ -50,14 +56,13 @@ class Proposals:
     def propose(self, leader: Plan, rng: random.Random) -> Plan:
         if len(self._decompositions) > 1 and rng.random() < _NEW_PLAN:
             return self._new_plan(leader, rng)
-        number = min(rng.randrange(len(leader)), rng.randrange(len(leader)))
-        phase, task = leader[number], self._domain.primitives[leader[number].task]
-        if number < len(leader) - 1 and rng.random() < _NEW_END:
+        last = len(leader) - 1
+        if last == 0 or rng.random() < _ALL_PHASES:
+            return self._with_new_parameters(leader, last, rng)
+        number = min(rng.randrange(last), rng.randrange(last))
+        if rng.random() < _NEW_END:
             return self._with_new_end(leader, number, rng)
-        if task.parameters:
-            fields = dict(variation(self._portfolio, (phase,), rng, task.parameters)[0].fixed)
-            phase = phase._replace(fixed=_parameters(task, fields))
-        return (*leader[:number], phase, *leader[number + 1 :])
+        return self._with_new_parameters(leader, number, rng)
 
     @cached_property
     def _decompositions(self) -> list[_Decomposition]:
@@ -81,28 +86,35 @@ class Proposals:
         )
         return (*plan[:number], phase._replace(goal=goal, until=until), *later)
 
+    def _with_new_parameters(self, plan: Plan, number: int, rng: random.Random) -> Plan:
+        """Those of the last phase change in all."""
+        names = self._domain.primitives[plan[number].task].parameters
+        if not names:
+            return plan
+        old = dict(plan[number].fixed)
+        new = dict(variation(self._portfolio, (plan[number],), rng, names)[0].fixed)
+        changed = {name for name in names if old.get(name) != new.get(name)}
+        return tuple(
+            _with_fields(phase, changed, new) if number in (index, len(plan) - 1) else phase
+            for index, phase in enumerate(plan)
+        )
+
     def _new_plan(self, leader: Plan, rng: random.Random) -> Plan:
-        """Where it ends in the leader's last task, it may keep what was found for that."""
-        decomposition, roll, fields = rng.choice(self._decompositions), rng.random(), Fields()
-        if roll < _BORROWED:
-            fields = dict(rng.choice(self._portfolio)[0].fixed)
-        elif roll < _BORROWED + _MUTATED and decomposition.steps[0].parameters:
-            fields = mutated(dict(leader[0].fixed), rng, decomposition.steps[0].parameters)
-        *earlier, last = self._plan(decomposition, fields, rng)
-        if last.task == leader[-1].task:
-            last = last._replace(fixed=rng.choice((leader[-1].fixed, ())))
-        return (*earlier, last)
+        plan = self._plan(rng.choice(self._decompositions), dict(leader[-1].fixed), rng)
+        is_varied = rng.random() < _WITH_NEW_PARAMETERS
+        return self._with_new_parameters(plan, 0, rng) if is_varied else plan
 
     def _plan(
         self, decomposition: _Decomposition, fields: Fields, rng: random.Random | None
     ) -> Plan:
         now, start = self.now, self.now.frame
+        fixed = numbers(_only(fields, decomposition.steps[-1].parameters))
         phases: list[Phase] = []
         for task, path in zip(decomposition.steps, decomposition.paths, strict=True):
             if phases or task is decomposition.steps[-1] or not task.is_done(now):
                 conduct, start = task.conduct(self._conducts), _until(task, start, rng)
                 phase = Phase(
-                    fixed=_parameters(task, fields),
+                    fixed=fixed,
                     at_least=numbers(conduct.at_least),
                     at_most=numbers(conduct.at_most),
                     goal=_goal(task, now, rng),
@@ -116,8 +128,14 @@ class Proposals:
         return (*earlier, last._replace(goal=(), until=NEVER))
 
 
-def _parameters(task: Task, fields: Fields) -> Numbers:
-    return numbers({name: value for name, value in fields.items() if name in task.parameters})
+def _only(fields: Fields, names: Container[str]) -> Fields:
+    return {name: value for name, value in fields.items() if name in names}
+
+
+def _with_fields(phase: Phase, names: Container[str], fields: Fields) -> Phase:
+    """A named field that `fields` lacks is left to the strategy network."""
+    kept = {name: value for name, value in phase.fixed if name not in names}
+    return phase._replace(fixed=numbers(kept | _only(fields, names)))
 
 
 def _goal(task: Task, now: Situation, rng: random.Random | None) -> Numbers:

@@ -63,8 +63,18 @@ def test_proposals_keep_to_their_tasks_and_all_but_the_last_phase_end(seed):
         assert all(phase.until < NEVER for phase in plan[:-1])
         assert all(one.until < other.until for one, other in pairwise(plan))
         for phase in plan:
-            assert dict(phase.fixed).keys() <= set(OPTIONS.primitives[phase.task].parameters)
+            own = {name for name, _ in set(phase.fixed) ^ set(plan[-1].fixed)}
+            assert own <= set(OPTIONS.primitives[phase.task].parameters)
     assert {1, 2, 3} <= lengths <= set(range(1, MAX_PHASES + 1))
+
+
+def test_a_plan_with_other_tasks_keeps_what_was_found_in_every_phase():
+    now = situation(mid_board(l=[(4, 4)]))
+    proposals, rng = Proposals(OPTIONS, HTN.conduct, HTN.plans(), now), random.Random(0)
+    leader = (Phase((("all_in", 0),), task="Finish"),)
+    longer = [plan for _ in range(100) if len(plan := proposals.propose(leader, rng)) > 1]
+    assert len(longer) > 10
+    assert all(("all_in", 0) in phase.fixed for plan in longer for phase in plan)
 
 
 def test_a_task_without_goals_ends_where_its_effect_leads():
