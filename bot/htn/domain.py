@@ -25,7 +25,7 @@ class Task(Primitive[Situation]):
     parameters: tuple[str, ...] = FIELDS
     """The fields of the strategy that it may fix."""
     goals: Callable[[Situation], Sequence[Mapping[str, int]]] = lambda _: ()
-    """The goals at which it may end, named as in `Situation`. Without any, its effect sets one."""
+    """Where it may end, by the fields of `phases.Goal`. Without any, its effect sets one."""
     durations: tuple[int, ...] = ()
     """The frames after which it may end in any case."""
 
