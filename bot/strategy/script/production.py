@@ -3,7 +3,7 @@
 import math
 
 from bot.scripts.basics import can_make
-from bot.scripts.roles import HEAVY, LIGHT, RANGED, SOLDIER_ROLES, WORKER
+from bot.scripts.roles import BARRACKS, HEAVY, LIGHT, RANGED, SOLDIER_ROLES, WORKER
 from bot.strategy.script.harvesting import cluster_of, nearest_home
 from bot.strategy.script.neighbours import power_near
 from bot.strategy.script.plan import Strategy
@@ -53,7 +53,8 @@ def base_order(
         order = _train(world, workspace, base, worker, home.pile)
         cluster.workers += action_of(order) == PRODUCE
         return order
-    if _wants_fighting_worker(world, workspace, strategy, base):
+    has_no_choice = home.pile == NONE and _can_buy_only_workers(world, workspace)
+    if has_no_choice or _wants_fighting_worker(world, workspace, strategy, base):
         find_target(world, workspace, strategy.targeting, base)
         return _train(world, workspace, base, worker, workspace.aim.enemy_cell)
     return until_income(world, workspace)
@@ -116,6 +117,18 @@ def _wants_harvester(
         return False
     may_use_savings = summary.barracks > 0 and summary.builder == NONE
     return may_use_savings or _spare(world, workspace) >= cost
+
+
+@inline
+def _can_buy_only_workers(world: World, workspace: ScriptWorkspace) -> bool:
+    """Whether no more will come in, and the stock is too low for any soldier."""
+    summary, stock = summary_of(workspace), spendable(world.sides[workspace.player])
+    if summary.harvesters_wanted > 0:
+        return False
+    soldier, barracks = type_for(workspace, LIGHT), type_for(workspace, BARRACKS)
+    if NONE in (soldier, barracks):
+        return True
+    return stock < world.types[soldier].cost + world.types[barracks].cost * (summary.barracks == 0)
 
 
 @inline

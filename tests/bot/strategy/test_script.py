@@ -204,6 +204,16 @@ def test_each_front_decides_for_itself_whether_to_attack():
     assert min(strong)[0] > 10 > weak[0]
 
 
+@pytest.mark.parametrize(
+    ("buildings", "stock"),
+    [("b k k", 1), ("b k .", 1), ("b . .", 1), ("b . .", 6), ("b k .", 2), ("k . .", 2)],
+)
+def test_the_last_stock_is_spent_to_finish_an_enemy_without_units(buildings, stock):
+    start = from_drawing(f"{buildings} . . . B\n. . . . . . .", stocks=(stock, 0))
+    for plan in ARCHETYPES[::3]:
+        assert play(script(**dict(plan[0].fixed)), start, 2500).winner == 0
+
+
 def test_a_lost_base_is_rebuilt():
     start = from_drawing("$ . . w .\n. . . . .\n# # # # #\nB . . . .", stocks=(10, 0))
     assert types_of(play(script(), start, 300))["Base"] == 1
