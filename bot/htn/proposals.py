@@ -94,8 +94,9 @@ class Proposals:
         old = dict(plan[number].fixed)
         new = dict(variation(self._portfolio, (plan[number],), rng, names)[0].fixed)
         changed = {name for name in names if old.get(name) != new.get(name)}
+        changes_all = number == len(plan) - 1
         return tuple(
-            _with_fields(phase, changed, new) if number in (index, len(plan) - 1) else phase
+            _with_fields(phase, changed, new) if changes_all or index == number else phase
             for index, phase in enumerate(plan)
         )
 

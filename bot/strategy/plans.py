@@ -65,5 +65,9 @@ def _pack(record: PhaseRecord, phase: Phase) -> None:
         values |= {name: max(values[name], bound) for name, bound in phase.at_least}
         values |= {name: min(values[name], bound) for name, bound in phase.at_most}
         as_numpy(target.fields)[:] = list(values.values())
+    goal = _NO_GOAL | dict(phase.goal)
+    if unknown := goal.keys() - _NO_GOAL:
+        known = ", ".join(MEASURES)
+        raise ValueError(f"the task {phase.task} has the goal {min(unknown)!r}; known are {known}")
     record.has_goal, record.until = bool(phase.goal), phase.until
-    record.goal = cast(Goal, tuple((_NO_GOAL | dict(phase.goal)).values()))
+    record.goal = cast(Goal, tuple(goal.values()))

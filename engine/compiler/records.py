@@ -81,7 +81,7 @@ def array(item: Any, length: int) -> Any:
 
 def as_numpy(field: Array[Any]) -> NDArray[Any]:
     """An array field as the NumPy array that it is, for bulk access from Python."""
-    return cast(NDArray[Any], field)
+    return cast("NDArray[Any]", field)  # Unquoted, each call would build the type.
 
 
 @compile_as_memcpy

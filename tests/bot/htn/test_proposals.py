@@ -13,7 +13,7 @@ from bot.htn.options import OPTIONS
 from bot.htn.planner import Method, all_plans
 from bot.htn.proposals import Proposals
 from bot.strategy.phases import MAX_PHASES
-from bot.strategy.plans import NEVER, Phase
+from bot.strategy.plans import NEVER, Phase, packed
 from engine.budget import Deadline
 from tests.bot.htn.boards import mid_board, situation
 
@@ -126,3 +126,9 @@ def test_a_fall_in_value_brings_a_new_plan(monkeypatch):
         monkeypatch.setattr(f"{searcher}.steady_value", value)
         reasons.append(told(agent, replace(mid_board(), time=frame)).reason)
     assert reasons[1:] == [None, None, "the plan's value has fallen; new plan (play on): Finish"]
+
+
+def test_an_unknown_goal_is_named_with_its_task():
+    plan = (Phase(goal=(("soldiers", 3),), task="Muster"), Phase())
+    with pytest.raises(ValueError, match="Muster has the goal 'soldiers'; known are workers, army"):
+        packed(plan, 0.0)
