@@ -7,6 +7,6 @@ source tools/python.sh
 
 if ! .venv-tests/bin/python -I -m tox --version >/dev/null 2>&1; then
     make_venv .venv-tests
-    pip_install .venv-tests 'tox>=4.15'
+    pip_install .venv-tests 'tox>=4.71'
 fi
 exec .venv-tests/bin/python -I -m tox "$@"

@@ -10,7 +10,9 @@ is_recent() {
 }
 
 find_python() {
-    local candidates=(python3 python3.14 python3.13 python3.12 python3.11 python) each
+    local preferred each
+    preferred=$(<"$(dirname -- "${BASH_SOURCE[0]}")/../.python-version")
+    local candidates=("python$preferred" python3 python3.15 python3.13 python3.12 python3.11 python)
     [[ -z ${PYTHON:-} ]] || candidates=("$PYTHON")
     for each in "${candidates[@]}"; do
         if is_recent "$each"; then

@@ -47,7 +47,7 @@ def starts_in(table, words):
 def checkout(tmp_path, monkeypatch):
     """A folder in which `run_bot.sh` takes the tests' environment for its own."""
     shutil.copytree(ROOT / "tools", tmp_path / "tools")
-    for name in "run_bot.sh", "pyproject.toml":
+    for name in "run_bot.sh", "pyproject.toml", ".python-version":
         shutil.copy(ROOT / name, tmp_path)
     (python := tmp_path / ".venv/bin/python").parent.mkdir(parents=True)
     python.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
