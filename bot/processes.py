@@ -8,6 +8,7 @@ input, and one whose input is no pipe is killed at once.
 """
 
 import _thread
+import atexit
 import os
 import pickle
 import shutil
@@ -77,8 +78,7 @@ class Child(subprocess.Popen[bytes]):
         if not _IS_WINDOWS:
             self.terminate()
         elif self.stdin and self._grace:
-            with suppress(OSError):
-                self.stdin.close()
+            close_pipe(self.stdin)
 
     def stop(self) -> int:
         """End the child and its descendants, and return its exit status."""
@@ -87,12 +87,13 @@ class Child(subprocess.Popen[bytes]):
                 self.ask_to_end()
             _end_tree(self._tag, self.pid, self._grace)
             self._stop_watchdog()
+        if self.stdin:
+            close_pipe(self.stdin)
         return self.wait()
 
     def __exit__(self, *exception: Any) -> None:
         self.stop()
-        with suppress(OSError):  # Closing its input flushes what it never read.
-            super().__exit__(*exception)
+        super().__exit__(*exception)
 
     def _stop_watchdog(self) -> None:
         with self._watchdog:
@@ -135,6 +136,12 @@ def send(pipe: IO[bytes], message: object) -> None:
         pipe.flush()
 
 
+def close_pipe(pipe: IO[Any]) -> None:
+    """Drop what a reader that has gone never read. Left to itself, Python prints a traceback."""
+    with suppress(OSError):
+        pipe.close()
+
+
 def private_pipes() -> tuple[IO[bytes], IO[bytes]]:
     """Take over standard input and output, so that nothing else in this process can touch them.
 
@@ -142,6 +149,7 @@ def private_pipes() -> tuple[IO[bytes], IO[bytes]]:
     """
     reading, writing = sys.stdin.fileno(), sys.stdout.fileno()
     pipes = os.fdopen(os.dup(reading), "rb"), os.fdopen(os.dup(writing), "wb")
+    atexit.register(close_pipe, pipes[1])
     with Path(os.devnull).open("rb") as nothing:
         os.dup2(nothing.fileno(), reading)
     os.dup2(sys.stderr.fileno(), writing)

@@ -1,9 +1,11 @@
 """Keeps standard output for a command's results. What else is written there goes to the log."""
 
+import atexit
 import os
 import sys
 from typing import Any, TextIO
 
+from bot.processes import close_pipe
 from bot.user_agents import namespace
 
 _PLAYERS = (namespace.PREFIX, "bot.user_agents.loading")
@@ -20,6 +22,7 @@ def reserve_stdout() -> None:
     results = os.fdopen(
         os.dup(first.fileno()), "w", buffering=1, encoding=encoding, errors=first.errors
     )
+    atexit.register(close_pipe, results)
     os.dup2(sys.stderr.fileno(), first.fileno())
     sys.stdout = _ByCaller(results)
 

@@ -71,6 +71,14 @@ def test_a_child_may_tidy_up_and_its_sibling_is_left_alone():
         assert sibling.poll() is None
 
 
+def test_what_a_stopped_child_never_read_is_dropped():
+    child = Child([sys.executable, "-c", ""], stdin=subprocess.PIPE)
+    child.wait()
+    send(child.stdin, "unread")
+    child.stop()
+    assert child.stdin.closed
+
+
 def test_run_gives_the_status_and_the_text():
     code = r"import os; os.write(1, b'a\xff'); os.write(2, os.environ['WORD'].encode()); exit(3)"
     done = run([sys.executable, "-c", code], env=os.environ | {"WORD": "b"})

@@ -99,14 +99,15 @@ def main() -> None:
     structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.INFO))
     sys.setswitchinterval(_SWITCH_SECONDS)
     calls = _Calls()
-    for request in requests:
-        method, *arguments = json.loads(request)
-        try:
-            reply = json.dumps({"value": getattr(calls, method)(*arguments)}, default=_plain)
-        except (Exception, SystemExit) as error:
-            reply = json.dumps({"error": [type(error).__name__, str(error)]})
-        replies.write(reply.encode() + b"\n")
-        replies.flush()
+    with replies:
+        for request in requests:
+            method, *arguments = json.loads(request)
+            try:
+                reply = json.dumps({"value": getattr(calls, method)(*arguments)}, default=_plain)
+            except (Exception, SystemExit) as error:
+                reply = json.dumps({"error": [type(error).__name__, str(error)]})
+            replies.write(reply.encode() + b"\n")
+            replies.flush()
 
 
 if __name__ == "__main__":

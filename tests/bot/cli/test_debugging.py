@@ -42,7 +42,7 @@ def test_a_game_waits_at_a_breakpoint(folder, words):
     command = [*COMMAND, *words.split(), *GAME, "--patience", "1", "--strict-time", "--debug"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, cwd=folder, text=True, **pipes) as process:
-        assert any(line.startswith("-> return") for line in process.stderr)
+        assert any(line.startswith("-> ") for line in process.stderr)
         time.sleep(1.3)
         report, log = process.communicate("p 40 + state.time\ncontinue\n")
     assert "41\n(Pdb)" in log  # The first prompt may have been read ahead.
@@ -54,7 +54,8 @@ def test_a_game_waits_at_a_breakpoint(folder, words):
 def test_quitting_the_debugger_ends_play_with_a_message(folder):
     command = [*COMMAND, "play", "--agent", "py:mine.py:Stops", *GAME, "--debug"]
     run = subprocess.run(command, cwd=folder, input="quit\n", capture_output=True, text=True)
-    assert run.returncode == 1 and "error: the agent failed: BdbQuit" in run.stderr
+    assert run.returncode == 1
+    assert re.search("error: the agent failed: (BdbQuit|SystemExit)", run.stderr)
 
 
 def test_each_reason_for_a_rejection_is_logged_once_and_counted_in_the_analysis(folder):

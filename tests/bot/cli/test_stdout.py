@@ -1,5 +1,6 @@
 """What a player prints is no part of a command's results."""
 
+import os
 import subprocess
 import sys
 
@@ -46,3 +47,14 @@ def test_a_players_prints_go_to_standard_error(tmp_path, arguments):
     assert "noise" in run.stderr
     assert "noise" not in run.stdout
     assert orjson.loads(run.stdout) if "--json" in arguments else "frame" in run.stdout
+
+
+@pytest.mark.parametrize("words", ["agents a3n", "match light-rush random --map duel8x8 --json"])
+def test_a_reader_that_has_gone_brings_no_traceback(tmp_path, words):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-P", "-m", "bot", *words.split()]
+    with os.fdopen(writing, "wb") as pipe:
+        run = subprocess.run(command, cwd=tmp_path, stdout=pipe, stderr=subprocess.PIPE, text=True)
+    assert run.returncode == 1
+    assert "BrokenPipeError" not in run.stderr
