@@ -91,6 +91,14 @@ def _plain(value: Any) -> Any:
     return value.tolist()
 
 
+def _reply(calls: _Calls, request: bytes) -> str:
+    method, *arguments = json.loads(request)
+    try:
+        return json.dumps({"value": getattr(calls, method)(*arguments)}, default=_plain)
+    except (Exception, SystemExit) as error:
+        return json.dumps({"error": [type(error).__name__, str(error)]})
+
+
 def main() -> None:
     # What the agent prints or reads must not be taken for a reply or a request.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -101,12 +109,7 @@ def main() -> None:
     calls = _Calls()
     with replies:
         for request in requests:
-            method, *arguments = json.loads(request)
-            try:
-                reply = json.dumps({"value": getattr(calls, method)(*arguments)}, default=_plain)
-            except (Exception, SystemExit) as error:
-                reply = json.dumps({"error": [type(error).__name__, str(error)]})
-            replies.write(reply.encode() + b"\n")
+            replies.write(_reply(calls, request).encode() + b"\n")
             replies.flush()
 
 

@@ -5,7 +5,6 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 
 import structlog
 
@@ -87,8 +86,6 @@ class _Worker(Child):
         """An idle worker ends by itself, and a dead one's fork may hold its output open."""
         self.wait()
         self.stop()
-        with suppress(OSError):  # Closing it flushes what the worker never read.
-            self._requests.close()
 
 
 def _cause_of_death(status: int) -> str:
