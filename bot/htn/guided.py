@@ -21,6 +21,9 @@ from bot.strategy.searcher import StrategySearcher
 from engine.agent import Thoughts
 from engine.state import State
 
+_UNITS_PER_FRAME = 20
+"""Reading a state takes time for each unit, so a crowd is read only every few frames."""
+
 
 class GuidedHtnSettings(StrategyAgentSettings, PlanningSettings):
     conduct: Conducts = Conducts()
@@ -41,7 +44,7 @@ class GuidedHtnAgent(StrategyAgent):
         self._objective = TaskObjective(settings)
         self._proposals: Proposals
         self._best_value = 0.0
-        self._frame = 0
+        self._frame = self._next_reading = 0
         self._guidance = Guidance()
         self.switch: Switch | None = None
         """The change of task or plan on this frame, if any."""
@@ -53,8 +56,9 @@ class GuidedHtnAgent(StrategyAgent):
 
     def review(self, layers: Layers, state: State, player: int) -> Guidance:
         plans, self.switch, self._frame = layers.plans, None, state.time
-        if not state.idle_units(player) and self._plan:
+        if self._plan and (state.time < self._next_reading or not state.idle_units(player)):
             return self._guidance
+        self._next_reading = state.time + len(state.units) // _UNITS_PER_FRAME
         self._read(self._objective, state, player)
         if (raced := plans.plan) != self._plan:
             cause = "the game begins" if plans.gain is None else race_reason(plans.gain)

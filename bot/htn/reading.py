@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bot.htn.forms import Heading
 from bot.htn.settings import Targets, Thresholds
@@ -79,9 +80,7 @@ class SituationReader:
             enemy_workers=enemy_roles.count(WORKER),
             enemy_army=sum(role < SOLDIER_ROLES for role in enemy_roles),
             reaches_pile=bool(near_piles),
-            far_piles=sum(
-                _is_free(pile, bases[:MAX_BASES], buildings[:MAX_BASES]) for pile in near_piles
-            ),
+            far_piles=_count_free(near_piles, bases[:MAX_BASES], buildings[:MAX_BASES]),
             reaches_enemy=bool(near_enemies),
             reaches_enemy_building=bool(near_enemies and buildings),
             threat_distance=self._threat_distance(bases[:MAX_BASES], mobile),
@@ -96,10 +95,8 @@ class SituationReader:
         return mobile, [unit for unit in units if self._roles[unit.type] > WORKER]
 
     def _threat_distance(self, bases: list[Unit], enemies: list[Unit]) -> float:
-        region = self._regions.of
-        pairs = ((base, enemy) for base in bases for enemy in enemies)
-        gaps = (_manhattan(base, enemy) for base, enemy in pairs if region(base) == region(enemy))
-        return min(gaps, default=math.inf)
+        regions = ([self._regions.of(unit) for unit in units] for units in (bases, enemies))
+        return float(_gaps(bases, enemies).min(where=np.equal.outer(*regions), initial=math.inf))
 
 
 class _RegionMap:
@@ -122,16 +119,20 @@ class _RegionMap:
         return {self._labels[unit.y + 1 + dy][unit.x + 1 + dx] for dx, dy in OFFSETS.values()} - {0}
 
 
-def _is_free(pile: Unit, bases: list[Unit], enemy_buildings: list[Unit]) -> bool:
-    own = min((_manhattan(pile, base) for base in bases), default=None)
-    return own is None or FAR_PILE < own < min(
-        (_manhattan(pile, each) for each in enemy_buildings), default=math.inf
-    )
+def _count_free(piles: list[Unit], bases: list[Unit], enemy_buildings: list[Unit]) -> int:
+    if not bases:
+        return len(piles)
+    own = _gaps(piles, bases).min(axis=1)
+    enemy = _gaps(piles, enemy_buildings).min(axis=1, initial=math.inf)
+    return int(((own > FAR_PILE) & (own < enemy)).sum())
+
+
+def _gaps(ones: list[Unit], others: list[Unit]) -> NDArray[np.float64]:
+    """The Manhattan distances, with a row for each of the first."""
+    places = (np.array([complex(unit.x, unit.y) for unit in units]) for units in (ones, others))
+    offsets = np.subtract.outer(*places)
+    return np.asarray(abs(offsets.real) + abs(offsets.imag))
 
 
 def _nearest(home: Unit, units: list[Unit]) -> Unit:
-    return min(units, key=lambda unit: _manhattan(home, unit), default=home)
-
-
-def _manhattan(one: Unit, other: Unit) -> int:
-    return abs(one.x - other.x) + abs(one.y - other.y)
+    return min(units, key=lambda unit: abs(unit.x - home.x) + abs(unit.y - home.y), default=home)
