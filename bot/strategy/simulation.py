@@ -49,6 +49,8 @@ class Simulation(Record):
     game_count: int
     finished: int
     is_under_way: bool
+    next_review: int
+    """The frame on which the slice ends. In a crowd, one slice can take several calls."""
     first_lead: float
     stall: Stall
     games: Array[SimulatedGame] = array(SimulatedGame, MAX_GAMES)
@@ -74,7 +76,7 @@ def simulate(
         workspace.seed = game.seed
         forget_summaries(workspace)  # The strategies may have changed.
         own, enemy = simulation.own.script, simulation.enemy.script
-        play_until(world, workspace, own, enemy, game.seat, world.time + SLICE_FRAMES)
+        play_until(world, workspace, own, enemy, game.seat, simulation.next_review)
         if timer_of(workspace.context).is_expired:
             break
         chance = _review(simulation, workspace, world, game)
@@ -103,6 +105,7 @@ def _review(
     simulation: Simulation, workspace: ScriptWorkspace, world: World, game: SimulatedGame
 ) -> float:
     """Let both players follow their plans, and return our chance to win."""
+    simulation.next_review = world.time + SLICE_FRAMES
     chance, judge, plans = assess_position(workspace, world), workspace.judge, simulation.plans
     follow_plan(simulation.own, plans[game.own_plan], judge, world, game.seat)
     follow_plan(simulation.enemy, plans[game.enemy_plan], judge, world, 1 - game.seat)

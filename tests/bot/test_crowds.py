@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from bot.agents import load_agent
+from bot.strategy.plans import FREE
+from bot.strategy.simulator import GameSimulator
 from engine.budget import Deadline
 from engine.compiler.jit import entry
 from engine.fog import visible_cells
@@ -82,3 +84,15 @@ def test_a_player_sees_the_discs_round_its_units(type_name, side):
     radius = state.table[type_name].sight_radius
     discs = [(x - unit.x) ** 2 + (y - unit.y) ** 2 <= radius**2 for unit in state.units_of(0)]
     assert (visible_cells(state, 0) == np.any(discs, axis=0)).all()
+
+
+def test_a_simulated_game_ends_at_its_horizon_though_every_slice_runs_out_of_time():
+    simulator = GameSimulator(crowd(400, 64, "Worker"), load_agent("a3n").values.weights(), 100)
+    simulator.set_plans(0, [FREE], 0.0)
+    simulator.start([(0, 0, 0, 1)])
+    calls, values = 0, None
+    while values is None and calls <= 102:
+        start_timer(simulator.timer, time.perf_counter())
+        calls, values = calls + 1, simulator.resume(1)[1]
+    assert values is not None
+    assert calls > 10
