@@ -36,6 +36,9 @@ from engine.kernels.world import (
 _SITE_RADIUS = 3
 _BUILDER_RADIUS = 7
 _MAX_BASES = 8
+_MAX_BARRACKS = 10
+_SURPLUS, _SURPLUS_PER_BARRACKS = 9, 4
+"""With so much left after paying for one, more barracks are built than the strategy wants."""
 _WORTHWHILE_PILES = 14
 _SAFE_LEAD = 4
 _EARLY_START = 2
@@ -112,11 +115,13 @@ def build_intent(
 @inline
 def _wants_barracks(world: World, workspace: ScriptWorkspace, strategy: Strategy) -> bool:
     summary, barracks = summary_of(workspace), type_for(workspace, BARRACKS)
-    if barracks == NONE or summary.barracks >= strategy.barracks:
-        return False
-    if summary.workers < strategy.workers_before_barracks:
+    if barracks == NONE or strategy.barracks == summary.barracks == 0:
         return False
     spare = spendable(world.sides[workspace.player]) - world.types[barracks].cost
+    if spare >= _SURPLUS + _SURPLUS_PER_BARRACKS * summary.barracks:
+        return summary.barracks < _MAX_BARRACKS
+    if summary.barracks >= strategy.barracks or summary.workers < strategy.workers_before_barracks:
+        return False
     if summary.barracks == 0 and summary.harvesters_wanted > 0:
         return strategy.stock_before_barracks == 0 or spare >= strategy.stock_before_barracks
     return spare >= strategy.stock_before_barracks

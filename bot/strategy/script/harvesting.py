@@ -40,6 +40,7 @@ _LOAD_BONUS = 6
 _CLUSTER_RADIUS = 9
 _DETOUR_SHIFT, _CLUSTER_SHIFT = 32, 52
 _STEPS_PER_EXTRA_HARVESTER = 10
+_MUCH_NEARER = 5
 
 # What speaks against a pile. A step from there to the base costs 1.
 _STEP_COST = 10
@@ -166,8 +167,19 @@ def _join_cluster(
     if home.pile != NONE:
         extra = cell_manhattan(world, home.cell, home.pile) // _STEPS_PER_EXTRA_HARVESTER
         wanted = strategy.harvesters + max(min(extra, strategy.harvesters - 1), 0)
+        if extra > 0 and _is_served_better(world, summary, home):
+            wanted = min(wanted, 1)
         cluster_of(workspace, number).quota += wanted
         summary.harvesters_wanted += wanted
+
+
+@inline
+def _is_served_better(world: World, summary: Summary, home: Home) -> bool:
+    """Whether another base is much nearer to its pile."""
+    limit, found = cell_manhattan(world, home.cell, home.pile) - _MUCH_NEARER, False
+    for number in range(summary.home_count):
+        found |= cell_manhattan(world, summary.homes[number].cell, home.pile) < limit
+    return found
 
 
 @inline

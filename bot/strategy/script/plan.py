@@ -31,7 +31,7 @@ class Strategy(Record):
     """Workers beyond the harvesters."""
     expansion: int = _one_of(ONLY_TO_REBUILD, WHEN_PILES_ARE_FAR, EAGERLY, BEFORE_BARRACKS)
     barracks: int = _one_of(1, 0, 2, 3, 4, 5, 8)
-    """How many are wanted in all."""
+    """How many are wanted in all. Unless there is to be none, a large stock buys more."""
     workers_before_barracks: int = _one_of(2, 1, 3, 4, 6, 10)
     """No barracks is begun with fewer workers."""
     stock_before_barracks: int = _one_of(0, 1, 2, 4)

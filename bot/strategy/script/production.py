@@ -33,6 +33,7 @@ _RICH = 12
 """The stock that a barracks leaves alone while walls part it from every enemy."""
 _SOLDIERS_PER_HARVESTER = 2
 """With fewer, soldiers come before another harvester."""
+_SPARE_WORKERS = 4
 _STEP_COST = 64
 _STRAIGHTNESS_SCALE = 8
 """Between equal ways the straight line decides: its squared length over this, below a step."""
@@ -109,14 +110,25 @@ def _wants_harvester(
 ) -> bool:
     """Only a cluster's first may delay the first barracks, or a building that could start."""
     summary, cost = summary_of(workspace), world.types[type_for(workspace, WORKER)].cost
-    if cluster.workers == 0 or cluster.workers >= cluster.quota:
-        return cluster.workers < cluster.quota
+    if cluster.workers >= cluster.quota or _has_enough_workers(workspace, strategy, cluster):
+        return False
+    if cluster.workers == 0:
+        return True
     needs_soldiers = summary.soldiers < _SOLDIERS_PER_HARVESTER * cluster.workers
     due = _soldiers_due(world, workspace, strategy) if needs_soldiers else 0
     if spendable(world.sides[workspace.player]) < cost + due:
         return False
     may_use_savings = summary.barracks > 0 and summary.builder == NONE
     return may_use_savings or _spare(world, workspace) >= cost
+
+
+@inline
+def _has_enough_workers(workspace: ScriptWorkspace, strategy: Strategy, cluster: Home) -> bool:
+    """Those that are stuck or far away count too, or each jam would bring more into it."""
+    summary = summary_of(workspace)
+    if cluster.workers == 0 and summary.front_count > 1:
+        return False  # The others may be behind a wall.
+    return summary.workers >= summary.harvesters_wanted + min(strategy.militia, _SPARE_WORKERS)
 
 
 @inline

@@ -75,6 +75,39 @@ def test_the_first_soldiers_come_before_a_further_harvester(army, stock, trained
     assert [order.product for order in orders if order.action == Action.PRODUCE] == trained
 
 
+def trained_in(rows, stock, **fields):
+    orders = script(**fields).act(from_drawing("\n".join(rows), stocks=(stock, 0)), 0, AT_ONCE)
+    return [order.product for order in orders if order.action == Action.PRODUCE]
+
+
+@pytest.mark.parametrize(("far_away", "trained"), [("w .", ["Worker"]), ("w w", [])])
+def test_workers_that_are_far_away_are_not_replaced_without_end(far_away, trained):
+    rows = ["$ w b" + " ." * 20 + f" {far_away}" + " ." * 9 + " B", ". " * 35]
+    assert trained_in(rows, 3, harvesters=3, barracks=0) == trained
+
+
+def test_a_front_gets_its_first_harvester_however_many_workers_the_other_has():
+    rows = ["$ . b . . . . . . . . . . . B", "# " * 15, "w w w w . . . . . . . . . . B"]
+    assert trained_in(rows, 3, barracks=0) == ["Worker"]
+
+
+def test_a_base_wants_one_harvester_for_a_far_pile_that_another_base_is_near():
+    rows = ["$ . b" + " ." * 20 + " b" + " ." * 9 + " B", ". " * 34]
+    game = play(script(barracks=0), from_drawing("\n".join(rows), stocks=(15, 0)), 210)
+    assert types_of(game)["Worker"] == 3
+
+
+@pytest.mark.parametrize(
+    ("barracks", "wanted", "stock", "builds"),
+    [("k", 1, 14, False), ("k", 1, 24, True), ("k", 0, 24, True), (".", 0, 24, False)],
+)
+def test_a_large_stock_buys_further_barracks(barracks, wanted, stock, builds):
+    rows = [f"$ w b . {barracks}" + " ." * 30 + " B", *[". " * 36] * 3]
+    start = from_drawing("\n".join(rows), stocks=(stock, 0))
+    game = play(script(barracks=wanted, harvesters=1), start, 260)
+    assert types_of(game)["Barracks"] == (barracks == "k") + builds
+
+
 def test_a_walker_waits_for_a_cell_that_is_being_left_but_goes_round_a_unit_that_stands():
     state = from_drawing(". . . . . . . . . . .\nl h . . . . . . . . B")
     leaving = replace(state, time=7, underway=(Underway(Order.move(1, RIGHT), 0),))
