@@ -3,11 +3,12 @@
 import random
 from collections.abc import Sequence
 from itertools import dropwhile
+from typing import Literal
 
 from pydantic import Field
 
 from bot.htn.controller import Switch
-from bot.htn.domain import TASKS, GameDomain, Task
+from bot.htn.domain import DOMAIN, TASKS, GameDomain, Task
 from bot.htn.objective import TaskObjective, annotated
 from bot.htn.options import OPTIONS
 from bot.htn.proposals import Proposals
@@ -26,12 +27,14 @@ _UNITS_PER_FRAME = 20
 
 
 class GuidedHtnSettings(StrategyAgentSettings, PlanningSettings):
+    methods: Literal["options", "paper"] = "options"
+    """Whether simulation chooses among the methods, or those of the paper rule."""
     conduct: Conducts = Conducts()
     value_fall: float = Field(default=0.25, gt=0, le=1)
     """A plan is given up when its value in simulated games, from 0 to 1, falls this far."""
 
     def build(self, seed: int) -> "GuidedHtnAgent":
-        return GuidedHtnAgent(self, seed)
+        return GuidedHtnAgent(self, seed, DOMAIN if self.methods == "paper" else OPTIONS)
 
 
 class GuidedHtnAgent(StrategyAgent):
