@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,23 @@ def test_a_frozen_task_ignores_a_threat():
     agent = load_agent("htn-paper", ["freeze=build"]).build(0)
     plans = [thoughts_on(agent, state).plan for state in (mid_board(), mid_board(L=[(4, 4)]))]
     assert plans == ["BuildAndDefend"] * 2
+
+
+@pytest.mark.parametrize(
+    ("methods", "task"), [("options", "Finish"), ("paper", "CollectResources")]
+)
+def test_the_papers_methods_can_rule_the_guided_agent(methods, task):
+    agent = load_agent("htn", [f"methods={methods}", "strategy.enabled=false"]).build(0)
+    assert thoughts_on(agent, mid_board()).plan == task
+
+
+def test_a_crowd_is_read_only_every_few_frames():
+    crowd = {"w": [(x, y) for x in range(6, 16) for y in range(4)]}
+    agent = load_agent("htn", ["methods=paper", "strategy.enabled=false"]).build(0)
+    calm = thoughts_on(agent, mid_board(**crowd)).plan
+    alarms = (replace(mid_board(**crowd, L=[(4, 4)]), time=frame) for frame in (1, 2))
+    assert [thoughts_on(agent, state).plan for state in alarms] == [calm, "PreventAttack"]
+    assert calm != "PreventAttack"
 
 
 def test_each_task_chooses_its_unrestricted_units():

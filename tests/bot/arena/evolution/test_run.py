@@ -130,6 +130,12 @@ def test_a_run_without_a_game_binds_no_folder(tmp_path, played):
     assert run(tmp_path).games > 0
 
 
+def test_the_guided_regime_times_a_task_of_htn(tmp_path):
+    small = {"sizes": ["mid"], "tasks": ["collect"], "generations": 0, "check_rounds": 0}
+    result = run_evolution(resolve_regime(load_regime("guided", small)), tmp_path, workers=1)
+    assert result.history["mid.collect"][-1].archive[0].cost < 500
+
+
 def test_the_papers_regimes_are_shipped():
     regimes = {name: load_regime(name, {}) for name in regime_names()}
     papers = [regimes[f"paper-{name}"] for name in ("t20", "t30", "f1")]
