@@ -174,9 +174,9 @@ def test_threads_share_the_iterations_and_agree_on_a_better_strategy():
 
 @pytest.mark.parametrize("seat", [0, 1])
 def test_a_simulation_counts_what_either_seat_has_just_begun(seat):
-    """Both sides decide on the frame of the order, and the stock would pay for many barracks."""
+    """Both sides decide on the frame of the order, and the stock would pay for three barracks."""
     rows = "$ . . . . # B\n. . w . . # .\nb . . . . # .\n. . w . . # .\n. . . . . # ."
-    start = from_drawing(rows.swapcase() if seat else rows, stocks=(30, 30))
+    start = from_drawing(rows.swapcase() if seat else rows, stocks=(15, 15))
     simulator = GameSimulator(start, NETWORKS)
     plans = [script_plan(dict(IDLER[0].fixed), 0)] * 2
     plans[seat] = script_plan(DEFAULTS | {"barracks": 1}, 0)
