@@ -34,14 +34,16 @@ class GuidedHtnSettings(StrategyAgentSettings, PlanningSettings):
     """A plan is given up when its value in simulated games, from 0 to 1, falls this far."""
 
     def build(self, seed: int) -> "GuidedHtnAgent":
-        return GuidedHtnAgent(self, seed, DOMAIN if self.methods == "paper" else OPTIONS)
+        return GuidedHtnAgent(self, seed)
 
 
 class GuidedHtnAgent(StrategyAgent):
     def __init__(
-        self, settings: GuidedHtnSettings, seed: int, domain: GameDomain = OPTIONS
+        self, settings: GuidedHtnSettings, seed: int, domain: GameDomain | None = None
     ) -> None:
+        """Without a domain, it is the one that the setting `methods` names."""
         super().__init__(settings, seed)
+        domain = domain or (DOMAIN if settings.methods == "paper" else OPTIONS)
         self._planning, self._domain, self._portfolio = settings, domain, settings.plans()
         self._frozen = domain.primitives[TASKS[settings.freeze].name] if settings.freeze else None
         self._objective = TaskObjective(settings)
@@ -59,7 +61,8 @@ class GuidedHtnAgent(StrategyAgent):
 
     def review(self, layers: Layers, state: State, player: int) -> Guidance:
         plans, self.switch, self._frame = layers.plans, None, state.time
-        if self._plan and (state.time < self._next_reading or not state.idle_units(player)):
+        is_fresh = state.time < self._next_reading and plans.plan == self._plan
+        if self._plan and (is_fresh or not state.idle_units(player)):
             return self._guidance
         self._next_reading = state.time + len(state.units) // _UNITS_PER_FRAME
         self._read(self._objective, state, player)

@@ -106,7 +106,8 @@ class Layers:
         self._model.observe(seen)
         self._model.apply_plans(1 - player)
         value = 2 * self.plans.value - 1
-        fight = self._fights.decide(player, self.strategy, guidance, deadline, self._team)
+        script = self._simulators[0].followed_script()
+        fight = self._fights.decide(player, script, guidance, deadline, self._team)
         self._model.expect(state, 1 - player, deadline)
         slices = self.plans.think(player, deadline.after(fight.playouts), self._team)
         self._thoughts = Thoughts(

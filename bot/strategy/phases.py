@@ -43,6 +43,7 @@ class Goal(Record):
 class PhaseRecord(Record):
     lowest: FieldValues
     highest: FieldValues
+    bounds_barracks: bool
     has_goal: bool
     goal: Goal
     until: int
@@ -75,6 +76,7 @@ def follow_plan(
     _choose_fields(judge.outputs[player], plan.phases[follower.phase], follower.values)
     adopt_values(follower)
     follower.script.noise = plan.noise
+    follower.script.bounds_barracks = plan.phases[follower.phase].bounds_barracks
 
 
 @inline

@@ -65,6 +65,7 @@ def _pack(record: PhaseRecord, phase: Phase) -> None:
         values |= {name: max(values[name], bound) for name, bound in phase.at_least}
         values |= {name: min(values[name], bound) for name, bound in phase.at_most}
         as_numpy(target.fields)[:] = list(values.values())
+    record.bounds_barracks = "barracks" in dict(phase.at_most)
     goal = _NO_GOAL | dict(phase.goal)
     if unknown := goal.keys() - _NO_GOAL:
         known = ", ".join(MEASURES)

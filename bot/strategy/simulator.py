@@ -30,7 +30,7 @@ _SPARE_PLAN = MAX_PLANS - 1
 
 def script_plan(strategy: Fields, noise: float) -> ScriptPlan:
     values = tuple(strategy[name] for name in FIELDS)
-    return cast(ScriptPlan, np.array([(values, noise, False, False)], ScriptPlan.DTYPE)[0])
+    return cast(ScriptPlan, np.array([(values, noise, False, False, False)], ScriptPlan.DTYPE)[0])
 
 
 class GameSimulator:
@@ -68,6 +68,10 @@ class GameSimulator:
         follower = self.simulation.present[_SPARE_PLAN]
         values = as_numpy(follower.values.fields).tolist()
         return plan[follower.phase :], dict(zip(FIELDS, values, strict=True))
+
+    def followed_script(self) -> ScriptPlan:
+        """What `follow_now` last came to, as kernels read it."""
+        return self.simulation.present[_SPARE_PLAN].script
 
     def start(self, games: Sequence[Pairing]) -> None:
         """From the state last loaded."""

@@ -14,8 +14,8 @@ from bot.strategy.fight.search import give_orders, merge_bandits, open_fight, ru
 from bot.strategy.fight.workspace import ENEMY_DRAWS, MAX_UNRESTRICTED, FightSearch, FightSettings
 from bot.strategy.opponents import OpponentModel
 from bot.strategy.script.bandits import BanditSettings
-from bot.strategy.simulator import OWN_NOISE, GameSimulator, script_plan
-from bot.strategy.strategies import Fields
+from bot.strategy.script.plan import ScriptPlan
+from bot.strategy.simulator import GameSimulator
 from engine.agent import Option
 from engine.budget import Deadline, batches
 from engine.compiler.records import as_numpy, copy_bytes
@@ -72,7 +72,7 @@ class FightSearcher:
     def decide(
         self,
         player: int,
-        strategy: Fields,
+        script: ScriptPlan,
         guidance: Guidance,
         deadline: Deadline,
         team: ThreadTeam,
@@ -80,7 +80,7 @@ class FightSearcher:
         """Orders are given before the search too, in case it leaves no time for that."""
         first = self._first
         for sampler in self._samplers:
-            sampler.set_up(player, strategy, guidance)
+            sampler.set_up(player, script, guidance)
         first.open(deadline)
         orders, playouts = first.orders(deadline), 0
         is_deciding = self._table.own_choices > 0
@@ -141,17 +141,15 @@ class _Sampler:
         self.simulator, self.fight = simulator, FightSearch.new()
         self.root, self.world = (simulator.compiled.spare_world() for _ in range(2))
         self._most_unrestricted = settings.max_unrestricted
-        self._strategy: Fields = {}
         self.fight.settings = FightSettings.packed(settings)
         simulator.workspace.bandits.settings = BanditSettings.packed(settings)
         seed_rng(self.fight.rng, "fights", seed)
 
-    def set_up(self, player: int, strategy: Fields, guidance: Guidance) -> None:
+    def set_up(self, player: int, script: ScriptPlan, guidance: Guidance) -> None:
         fight = self.fight
         fight.player = player
         fight.settings.max_unrestricted = min(guidance.max_unrestricted, self._most_unrestricted)
-        if strategy != self._strategy:
-            self._strategy, fight.own_plan = strategy, script_plan(strategy, OWN_NOISE)
+        fight.own_plan = script
         if guidance.objective is not None:
             copy_bytes(fight.objective, guidance.objective, Objective.DTYPE.itemsize)
 

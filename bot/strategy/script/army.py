@@ -6,7 +6,7 @@ from bot.strategy.script.neighbours import power_near
 from bot.strategy.script.plan import AT_ONCE, WITH_ARMY, WORKERS_FIRST, Strategy
 from bot.strategy.script.roster import next_cell
 from bot.strategy.script.summary import front_attacks
-from bot.strategy.script.targeting import find_intruder, find_target
+from bot.strategy.script.targeting import RAZING, find_intruder, find_target
 from bot.strategy.script.walking import any_free_neighbour, head_for, touches_loaded_friend
 from bot.strategy.script.workspace import NO_WAY, ScriptWorkspace, steps, summary_of
 from engine.compiler.jit import inline, kernel
@@ -50,7 +50,9 @@ def _choose_target(
     if _is_raider(world, workspace, strategy, unit):
         find_target(world, workspace, WORKERS_FIRST, unit)
         return aim.target
-    find_target(world, workspace, strategy.targeting, unit)
+    # About half of a crushing army razes, or one fleeing worker could keep all of it busy.
+    razes = summary_of(workspace).is_crushing and unit.serial % 2 == 1
+    find_target(world, workspace, RAZING if razes else strategy.targeting, unit)
     attacks = _attacks(world, workspace, strategy, unit)
     if home == NONE or (attacks and strategy.recall == 0):
         return aim.target

@@ -118,7 +118,7 @@ def _wants_barracks(world: World, workspace: ScriptWorkspace, strategy: Strategy
     if barracks == NONE or strategy.barracks == summary.barracks == 0:
         return False
     spare = spendable(world.sides[workspace.player]) - world.types[barracks].cost
-    if spare >= _SURPLUS + _SURPLUS_PER_BARRACKS * summary.barracks:
+    if summary.may_add_barracks and spare >= _SURPLUS + _SURPLUS_PER_BARRACKS * summary.barracks:
         return summary.barracks < _MAX_BARRACKS
     if summary.barracks >= strategy.barracks or summary.workers < strategy.workers_before_barracks:
         return False

@@ -31,7 +31,7 @@ class Strategy(Record):
     """Workers beyond the harvesters."""
     expansion: int = _one_of(ONLY_TO_REBUILD, WHEN_PILES_ARE_FAR, EAGERLY, BEFORE_BARRACKS)
     barracks: int = _one_of(1, 0, 2, 3, 4, 5, 8)
-    """How many are wanted in all. Unless there is to be none, a large stock buys more."""
+    """How many are wanted in all. A large stock buys more, but never the first."""
     workers_before_barracks: int = _one_of(2, 1, 3, 4, 6, 10)
     """No barracks is begun with fewer workers."""
     stock_before_barracks: int = _one_of(0, 1, 2, 4)
@@ -99,6 +99,8 @@ class ScriptPlan(Record):
     strategy: Strategy
     noise: float
     """The spread of a random term in the value of each order in a fight."""
+    bounds_barracks: bool
+    """Whether a task limits the barracks. If so, a large stock buys no more than are wanted."""
     explores: bool
     """In training: whether orders in fights are drawn from the policy, and noted."""
     is_earlier: bool

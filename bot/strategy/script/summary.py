@@ -2,7 +2,7 @@
 
 from bot.scripts.roles import BARRACKS, SOLDIER_ROLES
 from bot.strategy.script.material import is_soldier
-from bot.strategy.script.plan import Strategy
+from bot.strategy.script.plan import ScriptPlan, Strategy
 from bot.strategy.script.roster import fill_roster
 from bot.strategy.script.workspace import (
     MAX_FRONTS,
@@ -38,15 +38,17 @@ _CRUSHING_LEAD = 5.0
 
 
 @inline
-def start_turn(world: World, workspace: ScriptWorkspace, strategy: Strategy, player: int) -> None:
+def start_turn(world: World, workspace: ScriptWorkspace, plan: ScriptPlan, player: int) -> None:
     refresh_regions(workspace.regions, world)
     refresh_summaries(world, workspace)
     workspace.player, workspace.has_incoming = player, False
     summary, enemy_power = workspace.summaries[player], workspace.summaries[1 - player].power
     has_run_dry = world.sides[NOBODY].count == 0 or summary.home_count + summary.bases_rising == 0
     is_late = world.time > _LATE_GAME * workspace.judge.survey.frame_limit
-    is_crushing = summary.power > _CRUSHING_RATIO * enemy_power + _CRUSHING_LEAD
-    summary.is_all_in = is_crushing or (strategy.all_in != 0 and (has_run_dry or is_late))
+    strategy, summary.may_add_barracks = plan.strategy, not plan.bounds_barracks
+    summary.is_crushing = summary.power > _CRUSHING_RATIO * enemy_power + _CRUSHING_LEAD
+    summary.is_finishing = summary.is_crushing and is_late
+    summary.is_all_in = summary.is_crushing or (strategy.all_in != 0 and (has_run_dry or is_late))
     summary.is_attacking = summary.is_all_in or _is_ready(
         strategy, summary.soldiers, summary.power, enemy_power
     )

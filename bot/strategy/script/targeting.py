@@ -28,9 +28,13 @@ from engine.kernels.world import (
     type_of,
 )
 
+RAZING = WORKERS_FIRST + 1
+"""A targeting that no strategy has: buildings, even from far away."""
+
 _PRESSING_STEPS = 2
 _PREFERENCE_STEPS = 4
 _RAIDING_STEPS = 14
+_RAZING_STEPS = 100
 _SHOOTING_ACROSS = 6
 _LONGEST_DETOUR = 4
 _PARTED = 2 * NO_WAY
@@ -155,8 +159,9 @@ def _reluctance(world: World, targeting: int, enemy: UnitRecord, way: int) -> in
     unit_type = type_of(world, enemy)
     if targeting == ARMED_FIRST:
         return _PREFERENCE_STEPS * (not unit_type.can_attack)
-    if targeting == BUILDINGS_FIRST:
-        return _PREFERENCE_STEPS * (unit_type.can_move & (way > _PRESSING_STEPS))
+    if targeting in (BUILDINGS_FIRST, RAZING):
+        extra = _RAZING_STEPS if targeting == RAZING else _PREFERENCE_STEPS
+        return extra * (unit_type.can_move & (way > _PRESSING_STEPS))
     if targeting == FRAIL_FIRST:
         return _PREFERENCE_STEPS * (unit_type.hp > 1)
     if targeting == WORKERS_FIRST:

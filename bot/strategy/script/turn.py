@@ -33,7 +33,7 @@ def take_turn(world: World, workspace: ScriptWorkspace, plan: ScriptPlan, player
     if side.idle == 0:
         return
     first = orders.count
-    start_turn(world, workspace, plan.strategy, player)
+    start_turn(world, workspace, plan, player)
     list_idle(world, side, workspace.idle)
     for index in range(workspace.idle.count):
         if must_end_turn(world, workspace.context, index):

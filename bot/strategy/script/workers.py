@@ -30,7 +30,8 @@ def work_intent(
     if scan.armed_distance <= strategy.alarm_radius:
         return Intent(NONE, NONE)
     is_shut_in = is_walled_off(world, workspace, strategy, worker)
-    if not (is_shut_in or _has_work(workspace, worker, home)):
+    # Harvesters could jam the only way out until the frame limit.
+    if not is_shut_in and (summary.is_finishing or not _has_work(workspace, worker, home)):
         return Intent(NONE, NONE)
     if home == NONE and worker.resources > 0 and summary.bases_rising > 0:
         return Intent(hold(world, scan), NONE)

@@ -96,6 +96,11 @@ class Summary(Record):
     """One that is known to hold an enemy, or `NONE`."""
     next_income: int
     is_all_in: bool
+    is_crushing: bool
+    """Whether it is far stronger than the enemy."""
+    is_finishing: bool
+    """The same, late in the game."""
+    may_add_barracks: bool
     front_count: int
     fronts: Array[Front] = array(Front, MAX_FRONTS)
     seniority: Array[int] = array(int, MAX_UNITS)

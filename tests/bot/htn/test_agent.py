@@ -6,10 +6,11 @@ import pytest
 from structlog.testing import CapturingLogger
 
 from bot.agents import load_agent
+from bot.htn.guided import GuidedHtnAgent
 from engine.budget import Deadline
 from engine.errors import InputError
 from engine.game import Game
-from engine.maps import own_map
+from engine.maps import from_drawing, own_map
 from engine.orders import Action
 from engine.table import builtin_table
 from tests.bot.htn.boards import mid_board
@@ -45,8 +46,22 @@ def test_a_frozen_task_ignores_a_threat():
     ("methods", "task"), [("options", "Finish"), ("paper", "CollectResources")]
 )
 def test_the_papers_methods_can_rule_the_guided_agent(methods, task):
-    agent = load_agent("htn", [f"methods={methods}", "strategy.enabled=false"]).build(0)
-    assert thoughts_on(agent, mid_board()).plan == task
+    settings = load_agent("htn", [f"methods={methods}", "strategy.enabled=false"]).values
+    for agent in (settings.build(0), GuidedHtnAgent(settings, 0)):
+        assert thoughts_on(agent, mid_board()).plan == task
+
+
+@pytest.mark.parametrize(
+    ("bound", "barracks"), [("{}", 2), ("{barracks=0}", 1), ("{barracks=1}", 1)]
+)
+def test_a_large_stock_buys_no_barracks_past_a_tasks_bound(bound, barracks):
+    overrides = ["strategy.enabled=false", "portfolio=[{}]", f"conduct.finish.at_most={bound}"]
+    agent = load_agent("htn", overrides).build(0)
+    rows = ["$ w b . k" + " ." * 30 + " B", *[". " * 36] * 3]
+    game = Game(from_drawing("\n".join(rows), stocks=(24, 0)))
+    while game.time < 260:
+        game.step(agent.act(game.state(), 0, Deadline(iterations=1)), [])
+    assert [unit.type for unit in game.state().units_of(0)].count("Barracks") == barracks
 
 
 def test_a_crowd_is_read_only_every_few_frames():

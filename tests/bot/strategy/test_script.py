@@ -108,6 +108,29 @@ def test_a_large_stock_buys_further_barracks(barracks, wanted, stock, builds):
     assert types_of(game)["Barracks"] == (barracks == "k") + builds
 
 
+def test_half_of_a_crushing_army_leaves_a_worker_to_the_others():
+    far = " ." * 12
+    rows = [f"B{far} h . . . . . . .", *[f".{far} h . . . . . . ."] * 2, f".{far} h . . . . . . W"]
+    state = from_drawing("\n".join(rows))
+    army = play(script(), state, 60).state().units_of(0)
+    assert sorted(unit.x > 13 for unit in army) == [False, False, True, True]
+
+
+def test_harvesters_do_not_jam_a_won_game_to_its_end():
+    rows = [
+        ". w w w $ . . . .",
+        "r b . w w . . . .",
+        ". w w r $ . . . .",
+        ". l k r $ . . . .",
+        ". . . r $ . . K .",
+        ". . . r $ . . . .",
+        ". . . . $ . . B .",
+        ". . . . $ . . . .",
+    ]
+    start = replace(from_drawing("\n".join(rows), stocks=(0, 0)), time=1800)
+    assert play(script(harvesters=6, barracks=0), start, 3000).winner == 0
+
+
 def test_a_walker_waits_for_a_cell_that_is_being_left_but_goes_round_a_unit_that_stands():
     state = from_drawing(". . . . . . . . . . .\nl h . . . . . . . . B")
     leaving = replace(state, time=7, underway=(Underway(Order.move(1, RIGHT), 0),))
