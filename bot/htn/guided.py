@@ -69,7 +69,9 @@ class GuidedHtnAgent(StrategyAgent):
         if (raced := plans.plan) != self._plan:
             cause = "the game begins" if plans.gain is None else race_reason(plans.gain)
             self._note(raced, f"{cause}; {_summary(raced)}")
-        layers.follow_plan(player, state.time)
+        # Success can end a need, as a new base leaves no far pile. So the goal is looked at first.
+        has_failed = len(raced) > 1 and self._task_in(raced).unmet_need(self._proposals.now)
+        layers.follow_plan(player, state.time, at_once=bool(has_failed))
         if len(plans.plan) < len(raced):
             self._note(plans.plan, f"{raced[0].task} is done", follows_success=True)
         if self._frozen is None:
@@ -111,6 +113,7 @@ class GuidedHtnAgent(StrategyAgent):
         elif plans.steady_value < self._best_value - self._planning.value_fall:
             self._best_value = 0.0
             self._replan(plans, "the plan's value has fallen")
+            plans.enter(plan)  # The enemy may be the cause, and this plan still the best answer.
 
     def _replan(
         self, plans: StrategySearcher, cause: str, *, follows_success: bool = False

@@ -90,9 +90,9 @@ class Layers:
             deadline = replace(deadline, at=min(deadline.at, latest))
         self.plans.think(None, deadline, self._team)
 
-    def follow_plan(self, player: int, frame: int) -> None:
+    def follow_plan(self, player: int, frame: int, *, at_once: bool = False) -> None:
         """Drop the phases that have ended and choose the strategy, as often as simulations do."""
-        if self.plans.plan == self._followed and frame < self._next_review:
+        if self.plans.plan == self._followed and frame < self._next_review and not at_once:
             return
         self._followed, self.strategy = self._simulators[0].follow_now(self.plans.plan, player)
         self._next_review = frame + SLICE_FRAMES

@@ -99,9 +99,12 @@ class Race:
         self.set_leader(best.plan)
         return best.bound(0)
 
+    def enter(self, plan: Plan) -> None:
+        self._untried.append(plan)
+
     def set_leader(self, leader: Plan) -> None:
         """The old leader races on, so that a change by chance is soon undone."""
-        self._untried.append(self.leader)
+        self.enter(self.leader)
         self.drop_leader(leader)
 
     def drop_leader(self, successor: Plan) -> None:

@@ -68,6 +68,11 @@ class StrategySearcher:
         for racer in self._racers:
             racer.restart(plan)
 
+    def enter(self, plan: Plan) -> None:
+        """Make it the next challenger."""
+        for racer in self._racers:
+            racer.race.enter(plan)
+
     @property
     def value(self) -> float:
         """How the strategy in force has lately done in simulations, from 0 to 1."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.strategy.plans import Plan, packed
-from bot.strategy.script.plan import FIELDS, MAX_PLANS, ScriptPlan
+from bot.strategy.script.plan import FIELDS, MAX_PLANS, ScriptPlan, Strategy
 from bot.strategy.script.playing import prepare_root
 from bot.strategy.script.workspace import Networks, new_workspace
 from bot.strategy.simulation import Simulation, apply_plans, simulate
@@ -29,8 +29,9 @@ _SPARE_PLAN = MAX_PLANS - 1
 
 
 def script_plan(strategy: Fields, noise: float) -> ScriptPlan:
-    values = tuple(strategy[name] for name in FIELDS)
-    return cast(ScriptPlan, np.array([(values, noise, False, False, False)], ScriptPlan.DTYPE)[0])
+    plan: ScriptPlan = np.zeros(1, ScriptPlan.DTYPE)[0]
+    plan.strategy, plan.noise = cast(Strategy, tuple(strategy[name] for name in FIELDS)), noise
+    return plan
 
 
 class GameSimulator:

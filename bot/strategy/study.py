@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 import structlog
@@ -117,7 +116,7 @@ class Study:
                 )
         except FileNotFoundError:
             return None
-        except (OSError, BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
+        except Exception as error:  # Damage can make zipfile and NumPy raise almost anything.
             _log.warning("a study is damaged, and is passed over", path=str(path), cause=str(error))
             return None
         fits = all(

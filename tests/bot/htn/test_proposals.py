@@ -111,6 +111,13 @@ def test_a_failed_need_brings_a_new_plan():
     assert alarm.reason == "CollectResources needs no threat to a base; new plan (play on): Finish"
 
 
+def test_a_task_whose_success_ends_its_need_is_done_and_the_plan_goes_on():
+    agent, piles = ruled_by("Expand", "BuildAndDefend", "Finish"), [(0, 0), (0, 12)]
+    assert told(agent, mid_board(piles=piles)).plan == "Expand"
+    later = told(agent, replace(mid_board(piles=piles, b=[(2, 2), (1, 11)]), time=1))
+    assert (later.plan, later.reason) == ("BuildAndDefend", "Expand is done")
+
+
 def test_a_new_plan_keeps_the_parameters_of_the_failed_ones_end():
     proposals = Proposals(OPTIONS, HTN.conduct, HTN.plans(), situation(mid_board()))
     failed = (Phase(task="Expand"), Phase((("militia", 40),), task="Finish"))
@@ -121,11 +128,13 @@ def test_a_new_plan_keeps_the_parameters_of_the_failed_ones_end():
 
 def test_a_fall_in_value_brings_a_new_plan(monkeypatch):
     agent, searcher = ruled_by("BuildAndDefend", "Finish"), "bot.strategy.searcher.StrategySearcher"
-    reasons = []
+    reasons, entered = [], []
+    monkeypatch.setattr("bot.strategy.race.Race.enter", lambda _, plan: entered.append(plan))
     for frame, value in enumerate((0.8, 0.8, 0.6, 0.5)):
         monkeypatch.setattr(f"{searcher}.steady_value", value)
         reasons.append(told(agent, replace(mid_board(), time=frame)).reason)
     assert reasons[1:] == [None, None, "the plan's value has fallen; new plan (play on): Finish"]
+    assert [plan[0].task for plan in entered] == ["BuildAndDefend"]
 
 
 def test_an_unknown_goal_is_named_with_its_task():

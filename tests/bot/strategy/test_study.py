@@ -67,6 +67,7 @@ def test_the_environment_may_name_the_folder(first, monkeypatch):
         lambda _: b"text",
         lambda old: old[:9000],
         lambda old: old[:9000] + b"?" * 9 + old[9009:],
+        lambda old: old.replace(b"PK\x01\x02\x2d\x03\x2d", b"PK\x01\x02\x2d\x03\xff"),
     ],
 )
 def test_a_damaged_study_is_passed_over_and_made_again(first, tmp_path, damage):
