@@ -31,9 +31,9 @@ class Strategy(Record):
     """Workers beyond the harvesters."""
     expansion: int = _one_of(ONLY_TO_REBUILD, WHEN_PILES_ARE_FAR, EAGERLY, BEFORE_BARRACKS)
     barracks: int = _one_of(1, 0, 2, 3, 4, 5, 8)
-    """How many are wanted in all. A large stock buys more, but never the first."""
+    """How many are wanted in all. A large stock buys more, unless none is wanted or standing."""
     workers_before_barracks: int = _one_of(2, 1, 3, 4, 6, 10)
-    """No barracks is begun with fewer workers."""
+    """No barracks is begun with fewer workers, except from a large stock."""
     stock_before_barracks: int = _one_of(0, 1, 2, 4)
     """What must be left after paying for one. With 0, the stock is saved up for the first."""
     barracks_forward: int = _one_of(0, -2, 2)
